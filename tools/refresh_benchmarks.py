@@ -16,8 +16,9 @@ import pandas as pd
 from puzzlelab import bench, lab
 from puzzlelab.bench import report
 from puzzlelab.bench.running import PUZZLES, SUITES
-from puzzlelab.lab import checks, files
+from puzzlelab.lab import files
 from puzzlelab.lab.results import SHIPPED
+from puzzlelab.lab.units import seconds_text
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "benchmarks.md"
 MARK = "<!-- The rest of this page is written by tools/refresh_benchmarks.py. -->\n"
@@ -55,7 +56,7 @@ def machine_section(run: pd.DataFrame) -> list[str]:
 def cluster_summary(run: pd.DataFrame) -> str:
     rows = {(row["task"], row["variant"]): row for row in bench.ratios(run).to_dict("records")}
     trips = {name: row["seconds"] / row["size"] for (task, name), row in rows.items() if task == "empty tasks"}
-    costs = ", ".join(f"{checks.seconds_text(seconds)} with {name}" for name, seconds in trips.items())
+    costs = ", ".join(f"{seconds_text(seconds)} with {name}" for name, seconds in trips.items())
     return (
         f"An empty task's round trip takes {costs}. On a simulation that takes two threads "
         f"{rows['simulation', 'threads']['seconds']:.0f} s, two Dask workers take "

@@ -14,6 +14,7 @@ from puzzlelab.arithmetic.rules import CALCULORDS, COSTS_SOUGHT, checked_hand
 from puzzlelab.arithmetic.values import BYTES_PER_NODE, PAIRS, USED, fill_sizes, new_table
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.lab.watch import Progress, Watch
 
 Tick = Callable[[int], None]
@@ -119,9 +120,9 @@ def admit(hand: list[int], rung: str, budget: float, memory: float) -> float:
     operations, states = predict(hand, rung)
     seconds, size = operations * _RUNGS[rung].seconds_per_operation, states * _RUNGS[rung].bytes_per_state
     if seconds > budget or size > memory:
-        cost = checks.seconds_text(seconds) + (f" and {checks.bytes_text(size)}" if size else "")
+        cost = seconds_text(seconds) + (f" and {bytes_text(size)}" if size else "")
         limits = [f"`budget` (now {budget:g} seconds)"] * (seconds > budget)
-        limits += [f"`memory` (now {checks.bytes_text(memory)})"] * (size > memory)
+        limits += [f"`memory` (now {bytes_text(memory)})"] * (size > memory)
         raise InputError(
             f"{rung!r} would take about {cost} for {operations:.3g} operations on {len(hand)} numbers: "
             f"raise {' and '.join(limits)} to run it"

@@ -17,6 +17,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.bits import leading_zeros
 from puzzlelab.lab.compiled import helper, kernel
 from puzzlelab.lab.streams import mix
+from puzzlelab.lab.units import bytes_text
 
 FORGET, REMEMBER, SORT_AND_REMEMBER = range(3)
 STEPS_PER_CALL = 500_000
@@ -59,7 +60,7 @@ def explore(
 def _grown(walk: Walk, memory: float) -> Walk:
     needed = 2 * (walk.memo.nbytes + walk.slots.nbytes)
     if needed > memory:
-        raise InputError(f"the memo has outgrown the limit of {checks.bytes_text(memory)}: raise `memory` to go on")
+        raise InputError(f"the memo has outgrown the limit of {bytes_text(memory)}: raise `memory` to go on")
     checks.require_memory("the memo", needed)
     larger = walk._replace(memo=np.empty(2 * walk.memo.size, np.int64), slots=np.zeros(2 * walk.slots.size, np.int64))
     larger.memo[: walk.memo.size] = walk.memo

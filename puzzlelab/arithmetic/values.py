@@ -19,6 +19,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.bits import leading_zeros, trailing_zeros
 from puzzlelab.lab.compiled import helper, kernel
+from puzzlelab.lab.units import bytes_text
 
 NO_DIVISION, WHOLE, FRACTIONS = range(len(DIVISIONS))
 NOTHING = 2**63 - 1  # the result of an operation that the rules forbid
@@ -58,7 +59,7 @@ def grown(table: Table, limit: int) -> Table:
     if room > min(limit, 2**30):
         raise InputError(
             f"these numbers make too many different values for the limit of "
-            f"{checks.bytes_text(table.values.size * BYTES_PER_NODE)}: use fewer or smaller ones"
+            f"{bytes_text(table.values.size * BYTES_PER_NODE)}: use fewer or smaller ones"
         )
     checks.require_memory("the values of these numbers", room * BYTES_PER_NODE)
     larger = new_table(0, room)._replace(starts=table.starts, stops=table.stops, state=table.state)

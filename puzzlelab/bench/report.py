@@ -3,8 +3,8 @@
 import pandas as pd
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab import checks
 from puzzlelab.lab.summary import require_columns, speedups, summarise
+from puzzlelab.lab.units import seconds_text
 
 RACE = ["puzzle", "task", "size"]
 LEGEND = "A ratio is a time over the last variant's in the same repeat. * marks a time scaled up from a sample."
@@ -38,7 +38,7 @@ def lines(table: pd.DataFrame) -> list[list[str]]:
     new_task, new_size = (~rows.duplicated(keys) for keys in (RACE[:2], RACE))
     for row, names_task, names_size in zip(rows.to_dict("records"), new_task, new_size, strict=True):
         size = f"{row['size']:,} {row['unit']}".replace(" %", "%")
-        time = checks.seconds_text(row["seconds"]) + "*" * (row["share"] < 1)
+        time = seconds_text(row["seconds"]) + "*" * (row["share"] < 1)
         compared = [f"{rounded(row['ratio'])}×", f"{rounded(row['low'])}–{rounded(row['high'])}"]
         compared = ["", ""] if row["variant"] == row["baseline"] else compared
         note = "" if pd.isna(row["note"]) else row["note"]

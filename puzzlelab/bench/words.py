@@ -6,8 +6,8 @@ from typing import Any
 
 from puzzlelab import words
 from puzzlelab.bench.contest import Contest
-from puzzlelab.lab import checks
 from puzzlelab.lab.timing import same
+from puzzlelab.lab.units import bytes_text
 from puzzlelab.words import rivals
 
 NAMES = ("set", "marisa-trie", "DAWG2", "packed", "double-array")
@@ -43,7 +43,7 @@ def contests(seed: int) -> Iterator[Contest]:
         return all(word in other and f"{word}?" not in other for word in sorted(first)[::100])
 
     def size_text(built: object) -> str:
-        return checks.bytes_text(rivals.size_of(built))
+        return bytes_text(rivals.size_of(built))
 
     askers = {name: partial(look_up, name) if name in known else None for name in NAMES}
     task = f"{len(WORKLOADS) * QUERIES_EACH:,} look-ups"

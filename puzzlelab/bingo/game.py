@@ -33,6 +33,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.chunks import Runner
 from puzzlelab.lab.compiled import kernel
 from puzzlelab.lab.streams import below, child_seed, draw, resolve_seed, stream
+from puzzlelab.lab.units import seconds_text
 from puzzlelab.lab.watch import Progress
 
 PRIZES = ("line", "two lines", "full house")
@@ -132,7 +133,7 @@ def room(
     if games * tickets > MAX_TICKETS:
         raise InputError(
             f"{games:,} games of {tickets:,} tickets would take about "
-            f"{checks.seconds_text(games * tickets * SECONDS_PER_TICKET)}. The limit is {MAX_TICKETS:.0e} tickets a run"
+            f"{seconds_text(games * tickets * SECONDS_PER_TICKET)}. The limit is {MAX_TICKETS:.0e} tickets a run"
         )
 
     def table(results: Ints) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.chunks import Paused, Runner
 from puzzlelab.lab.compiled import helper, kernel
 from puzzlelab.lab.streams import below, draw, resolve_seed, stream
+from puzzlelab.lab.units import seconds_text
 from puzzlelab.lab.watch import Progress
 
 MAX_DRAWS = 10**10  # expected, in one run
@@ -133,7 +134,7 @@ def _simulate(runner: Runner, task: Task, n: int, what: str, draws_each: float, 
     if (draws := max(n, 1) * draws_each) > MAX_DRAWS:
         raise InputError(
             f"hopeless: {what} need about {draws_each:.3g} {columns[DRAWS]} each, so {n:,} would take about "
-            f"{checks.seconds_text(draws * SECONDS_PER_DRAW)}. The limit is {MAX_DRAWS:.0e} {columns[DRAWS]} a run"
+            f"{seconds_text(draws * SECONDS_PER_DRAW)}. The limit is {MAX_DRAWS:.0e} {columns[DRAWS]} a run"
         )
 
     def table(counts: Ints) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 
 from puzzlelab.errors import InputError
+from puzzlelab.lab.units import bytes_text
 
 T = TypeVar("T")
 
@@ -101,23 +102,3 @@ def require_memory(what: str, size: float) -> None:
     """Refuse, before allocating, a request for `size` bytes that would not fit."""
     if size > 2**24 and size > (free := usable_memory()):
         raise InputError(f"{what} would need {bytes_text(size)} of memory, and {bytes_text(free)} is free")
-
-
-def bytes_text(size: float) -> str:
-    """A size for people, such as "162 MB"."""
-    return _in_units(size, {"bytes": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12, "PB": 1e15})
-
-
-def seconds_text(seconds: float) -> str:
-    """A duration for people, such as "25 s" or "3.2 hours"."""
-    units = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1, "minutes": 60, "hours": 3600, "days": 86400, "years": 3.156e7}
-    return _in_units(seconds, units)
-
-
-def _in_units(amount: float, units: dict[str, float]) -> str:
-    if amount > 1e300:  # also an int too large to become a float
-        return f"over 1e+280 {list(units)[-1]}"
-    reached = (unit for unit in units if amount >= 0.9995 * units[unit])  # 999.6 kB is 1 MB
-    unit = max(reached, key=units.__getitem__, default=next(iter(units)))
-    shown = float(f"{amount / units[unit]:.3g}")
-    return f"{shown:,g} {unit}"

@@ -3,7 +3,8 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+import stat
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -44,6 +45,23 @@ def locate(source: object, named: Mapping[str, Path]) -> Path:
     if isinstance(source, str) and not os.path.lexists(path):
         raise InputError(f"there is no file {checks.brief(source)}, and the shipped names are {', '.join(named)}")
     return path
+
+
+def require_replaceable(path: PathLike, kind: str, is_own: Callable[[Path], object], *, overwrite: bool) -> None:
+    """The rule of every writer: without `overwrite`, it replaces only a writable file of its own kind.
+
+    `is_own(file)` is false, or raises an InputError, if the file is not `kind`, such as "a program".
+    """
+    target = as_path(path)
+    if checks.flag("overwrite", overwrite) or not os.path.isfile(target):  # noqa: PTH113  (is_file raises for a long name)
+        return
+    status = target.stat()
+    if not (status.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
+        raise InputError(f"{path} is read-only. It was left as it is; overwrite=True replaces it")
+    with suppress(InputError):
+        if not status.st_size or is_own(target):
+            return
+    raise InputError(f"{path} is not {kind}. It was left as it is; overwrite=True replaces it")
 
 
 @contextmanager

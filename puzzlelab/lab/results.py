@@ -20,6 +20,7 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import cells, checks, files, machine, text
+from puzzlelab.lab.units import bytes_text
 
 FORMAT = 1
 ABOUT, ROW_END = "puzzlelab", "."
@@ -109,7 +110,7 @@ def table_text(types: Mapping[Any, str], rows: Iterable[Iterable[Any]], /, **abo
 def require_loadable(size: int) -> None:
     """Refuse to write a file of more bytes than `read` accepts."""
     if size > text.MAX_BYTES:
-        raise InputError(f"the results would be over a file's limit of {checks.bytes_text(text.MAX_BYTES)}")
+        raise InputError(f"the results would be over a file's limit of {bytes_text(text.MAX_BYTES)}")
 
 
 def row_text(types: Mapping[Any, str], row: Iterable[Any], end: str = ROW_END) -> str:
@@ -156,7 +157,7 @@ def read(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A file's table and its description. A sweep's last line is dropped if a crash tore it."""
     try:
         if path.exists() and not (path.is_file() and path.stat().st_size <= text.MAX_BYTES):
-            raise InputError(f"{path} must be a file of at most {checks.bytes_text(text.MAX_BYTES)}")
+            raise InputError(f"{path} must be a file of at most {bytes_text(text.MAX_BYTES)}")
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error

@@ -9,6 +9,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.charsets import guess_encoding
 from puzzlelab.lab.files import PathLike, as_path
+from puzzlelab.lab.units import bytes_text
 
 MAX_BYTES = 500_000_000
 _NOT_TEXT = {
@@ -45,7 +46,7 @@ def decode(
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{name} is a damaged gzip file: {error}") from error
     if len(content) > limit:
-        raise InputError(f"{name} is over the limit of {checks.bytes_text(limit)}")
+        raise InputError(f"{name} is over the limit of {bytes_text(limit)}")
     for start, kind in _NOT_TEXT.items():
         if content.startswith(start):
             raise InputError(f"{name} is {kind}: save it as plain text or CSV")

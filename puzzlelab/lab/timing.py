@@ -21,6 +21,7 @@ from numba.core import event
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import seconds_text
 from puzzlelab.lab.watch import Progress, Watch
 
 Variant = Callable[[Any], object]
@@ -100,7 +101,7 @@ class _Entrant:
 
     def stays_for(self, size: float, budget: float) -> bool:
         if not self.dropped and (seconds := _predicted(self.best, size)) > budget:
-            self.dropped = f"size {size:,} would take about {checks.seconds_text(seconds)} or more"
+            self.dropped = f"size {size:,} would take about {seconds_text(seconds)} or more"
         return not self.dropped
 
     def try_out(self, size: float, data: object) -> object:

@@ -60,6 +60,11 @@ class Status:
         return callback
 
 
+def on_enter(field: ipywidgets.Text, callback: Callable[[], object]) -> None:
+    """Call back when Enter is pressed in a text field, whether or not its text has changed."""
+    field.on_msg(lambda _field, message, _buffers: message.get("event") == "submit" and callback())
+
+
 class Picture:
     """A figure in a panel, which any thread may redraw."""
 

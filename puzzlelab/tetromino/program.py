@@ -9,6 +9,7 @@ from typing import Self
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks, files
 from puzzlelab.lab.text import read_text
+from puzzlelab.lab.units import bytes_text
 from puzzlelab.tetromino import tile_machine
 from puzzlelab.tetromino.pattern import Pattern, comment_lines, parse_line
 from puzzlelab.tetromino.rules import PIECES, piece_name
@@ -43,7 +44,7 @@ class Program:
         """Read one pattern a line, or Tile Machine's JSON. Errors call the text by `name`."""
         text = checks.instance("text", text, str).replace("\ufeff", "")
         if len(text) > MAX_FILE_BYTES:
-            raise InputError(f"{name} is over the limit of {checks.bytes_text(MAX_FILE_BYTES)}")
+            raise InputError(f"{name} is over the limit of {bytes_text(MAX_FILE_BYTES)}")
         if text.lstrip().startswith(("[", "{")):
             sheets = tile_machine.sheets_in(text, name)
             _check_count(len(sheets), f"{name}: ")
@@ -83,7 +84,7 @@ class Program:
         as_text = checks.choice("format", format, ("text", "tile-machine")) == "text"
         text = str(self) if as_text else tile_machine.write(self.patterns)
         if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
-            raise InputError(f"the file would not load again: it is over {checks.bytes_text(MAX_FILE_BYTES)}")
+            raise InputError(f"the file would not load again: it is over {bytes_text(MAX_FILE_BYTES)}")
         files.write_text(path, text)
 
     def __len__(self) -> int:

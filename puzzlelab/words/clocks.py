@@ -11,6 +11,7 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import seconds_text
 from puzzlelab.words import rivals
 from puzzlelab.words.lexicon import BY_NAME, Lexicon
 from puzzlelab.words.workloads import Source
@@ -135,7 +136,7 @@ def run_clocks(
                 if count is None:
                     share = clock.slice * max(3, int(QUICK_SECONDS / pace / clock.slice))
                 elif count * pace > MAX_SECONDS:
-                    cost = checks.seconds_text(count * pace)
+                    cost = seconds_text(count * pace)
                     raise InputError(
                         f"{clock.facts['kind']} would take {cost} for {count:,} queries, and the limit is an hour"
                     )

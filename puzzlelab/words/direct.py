@@ -8,6 +8,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.bits import trailing_zeros
 from puzzlelab.lab.compiled import helper, kernel
+from puzzlelab.lab.units import bytes_text
 from puzzlelab.words.alphabet import FOREIGN, Codes, Encoded
 from puzzlelab.words.bitfields import PADDING, Bytes, eight_bytes
 from puzzlelab.words.kind import NOWHERE, Flags, Kind, Numbers, emit
@@ -29,9 +30,7 @@ def _build(words: Encoded, letters: int) -> Direct:
         spans.insert(0, 1 + letters * spans[0])
     size, what = spans[0] // 8 + PADDING, f"a direct array for words of up to {longest} letters out of {letters}"
     if size > MAX_BYTES:
-        raise InputError(
-            f"{what} would need {checks.bytes_text(size)}, and the limit is {checks.bytes_text(MAX_BYTES)}"
-        )
+        raise InputError(f"{what} would need {bytes_text(size)}, and the limit is {bytes_text(MAX_BYTES)}")
     checks.require_memory(what, size)
     direct = Direct(np.zeros(size, np.uint8), np.array(spans, np.int64))
     _mark(direct, words.codes, words.starts)

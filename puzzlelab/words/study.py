@@ -13,6 +13,7 @@ import pandas as pd
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.streams import resolve_seed
+from puzzlelab.lab.units import bytes_text
 from puzzlelab.lab.watch import Progress, Watch
 from puzzlelab.words import rivals
 from puzzlelab.words.clocks import Built, right_answers, run_clocks
@@ -137,6 +138,6 @@ def recommend(table: pd.DataFrame, budget: float) -> pd.DataFrame:
     smallest = rows.drop_duplicates(_settings(table)).sort_values("bytes").tail(1)
     for kind, size in zip(smallest.kind, smallest.bytes, strict=True):
         if size > budget:
-            needs = f"the smallest, {kind}, needs {checks.bytes_text(size)}"
-            raise InputError(f"nothing fits in {checks.bytes_text(budget)}: {needs}")
+            needs = f"the smallest, {kind}, needs {bytes_text(size)}"
+            raise InputError(f"nothing fits in {bytes_text(budget)}: {needs}")
     return rows[rows.bytes <= budget].drop_duplicates(_settings(table), keep="last")

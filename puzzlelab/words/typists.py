@@ -14,6 +14,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.chunks import Runner
 from puzzlelab.lab.compiled import helper, kernel
 from puzzlelab.lab.streams import below, draw, resolve_seed, stream
+from puzzlelab.lab.units import seconds_text
 from puzzlelab.lab.watch import Progress
 from puzzlelab.words.alphabet import Alphabet, Codes, Encoded
 from puzzlelab.words.kind import Numbers
@@ -76,7 +77,7 @@ def monkeys(
     if not ordered:
         raise InputError("the monkeys need at least one word, to know which letters to type")
     if count > MAX_STRINGS:
-        cost = checks.seconds_text(count * SECONDS_A_STRING)
+        cost = seconds_text(count * SECONDS_A_STRING)
         raise InputError(f"{count:,} strings would take about {cost} on one core, and the limit is {MAX_STRINGS:,}")
     alphabet = Alphabet.of(ordered)
     work = partial(_type_chunk, build(ordered), alphabet, count, seed, poor)

@@ -121,6 +121,18 @@ class Lab:
             "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
         )
 
+    def type(self, field, text, *, then="Tab"):
+        """Replace a field's text by real key presses, and press `then`. Tab must leave the field."""
+        field.click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.press("Backspace")
+        self.page.keyboard.type(text)
+        expect(field).to_have_value(text)
+        if then:
+            self.page.keyboard.press(then)
+        if then == "Tab":
+            expect(field).not_to_be_focused()
+
     def theme(self, name):
         """Switch to "Light" or "Dark"."""
         if self.page.locator("body").get_attribute("data-jp-theme-name") != f"JupyterLab {name}":

@@ -5,6 +5,7 @@ import pytest
 
 from puzzlelab import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import bytes_text, seconds_text
 
 
 def test_numpy_values_come_back_as_pythons():
@@ -49,6 +50,6 @@ def test_memory_is_refused_just_past_what_is_free(monkeypatch):
 
 
 def test_amounts_are_written_for_people():
-    assert list(map(checks.bytes_text, [0, 999_999, 162e6])) == ["0 bytes", "1 MB", "162 MB"]
+    assert list(map(bytes_text, [0, 999_999, 162e6])) == ["0 bytes", "1 MB", "162 MB"]
     times = [2e-6, 0.9999, 11_520, 10**400]
-    assert list(map(checks.seconds_text, times)) == ["2 µs", "1 s", "3.2 hours", "over 1e+280 years"]
+    assert list(map(seconds_text, times)) == ["2 µs", "1 s", "3.2 hours", "over a million years"]

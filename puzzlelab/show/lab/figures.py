@@ -12,6 +12,7 @@ from matplotlib.axis import Axis
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.summary import CONTEXT, STATISTICS, key_column, summarise
+from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.show import style
 
 WIDE_RANGE = 20  # an axis whose values span this factor is logarithmic, unless told otherwise
@@ -107,9 +108,9 @@ def plain_ticks(axis: Axis, text: Callable[[float], str]) -> None:
 
 def _unit(column: str) -> Callable[[float], str]:
     if column.endswith("seconds"):
-        return lambda value: checks.seconds_text(value) if 0 < value < 60 else f"{number_text(value)} s"
+        return lambda value: seconds_text(value) if 0 < value < 60 else f"{number_text(value)} s"
     if column.endswith("bytes"):
-        return lambda value: checks.bytes_text(value) if value > 0 else number_text(value)
+        return lambda value: bytes_text(value) if value > 0 else number_text(value)
     return number_text
 
 

@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
+from puzzlelab.lab.units import seconds_text
 from puzzlelab.show.tetromino import advice
 from puzzlelab.show.tetromino.measuring import Measurement
 from puzzlelab.show.tetromino.workspace import Workspace
@@ -112,7 +112,7 @@ def _finite(number: float) -> float | None:
 def _duration(seconds: float) -> str:
     if not math.isfinite(seconds):
         return "time unknown"
-    amount, unit = checks.seconds_text(min(max(seconds, 1), 1e12)).split()
+    amount, unit = seconds_text(min(max(seconds, 1), 1e12)).split()
     whole = round(float(amount.replace(",", "")))
     return f"about {whole:,} {unit.removesuffix('s') if whole == 1 and unit != 's' else unit}"
 

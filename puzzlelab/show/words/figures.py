@@ -11,6 +11,7 @@ from matplotlib.transforms import Bbox
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.show import style
 from puzzlelab.show.lab.figures import colours, plain_ticks
 from puzzlelab.words import study
@@ -43,8 +44,8 @@ def frontier(table: pd.DataFrame, *, budget: float | None = None, ax: Axes | Non
         )
     for kind, size, ns in zip(table.kind, table.bytes, table.ns, strict=True):
         ax.plot(size, ns, "o" if kind in BY_NAME else "s", color=shades[kind], ms=7)
-    plain_ticks(ax.xaxis, checks.bytes_text)
-    plain_ticks(ax.yaxis, lambda ns: checks.seconds_text(ns / 1e9))
+    plain_ticks(ax.xaxis, bytes_text)
+    plain_ticks(ax.yaxis, lambda ns: seconds_text(ns / 1e9))
     row = table.iloc[0]
     form = "encoded" if row.input == "encoded" else "from a list of str"
     ax.set_title(style.literal(f"{row.get('size', 0):,} words; workload “{row.get('workload')}”, {form}"), loc="left")

@@ -10,15 +10,14 @@ from puzzlelab import words
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.text import decode, numbered_lines
+from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.lab.watch import Interrupted
 from puzzlelab.show.panel import Background, Picture, Status
 from puzzlelab.show.words import figures, structures
 from puzzlelab.words.reader import SHIPPED, parse
 
 SIZES = [("as it is", 0), *((f"{size:,} words", size) for size in (1_000, 10_000, 100_000, 1_000_000))]
-BUDGETS = [
-    (checks.bytes_text(size), size) for size in (step * 10**power for power in range(3, 10) for step in (1, 2, 5))
-]
+BUDGETS = [(bytes_text(size), size) for size in (step * 10**power for power in range(3, 10) for step in (1, 2, 5))]
 INPUTS = [("a list of str", "str"), ("encoded (our kinds only)", "encoded")]
 OWN_QUERIES = "uploaded queries"
 
@@ -50,7 +49,7 @@ class _Structures(ipywidgets.VBox):  # type: ignore[misc]
             raise
         lexicon = words.build(chosen, kind)
         verdict = f" “{query}” is {'one' if query in lexicon else 'not one'} of them." if query else ""
-        self.status.say(f"{kind}: {len(lexicon)} words in {checks.bytes_text(lexicon.nbytes)}.{verdict}")
+        self.status.say(f"{kind}: {len(lexicon)} words in {bytes_text(lexicon.nbytes)}.{verdict}")
 
 
 def structure_explorer(text: str = "bar bars bat bats cab car cars cat cats", query: str = "cars") -> ipywidgets.VBox:
@@ -163,10 +162,8 @@ class _Frontier(ipywidgets.VBox):  # type: ignore[misc]
             figures.frontier(table, budget=budget, ax=ax)
         try:
             best = words.recommend(table, budget).iloc[0]
-            cost = f"{checks.seconds_text(best.ns / 1e9)} a query in {checks.bytes_text(best.bytes)}"
-            advice = (
-                f"Fastest within {checks.bytes_text(budget)}: {best.kind}, at {cost}, on the workload {best.workload}."
-            )
+            cost = f"{seconds_text(best.ns / 1e9)} a query in {bytes_text(best.bytes)}"
+            advice = f"Fastest within {bytes_text(budget)}: {best.kind}, at {cost}, on the workload {best.workload}."
         except InputError as error:
             advice = f"With this budget {error}."
         self.status.say(f"{advice}\n{self.notes}")
