@@ -6,11 +6,12 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.13
-  - charset-normalizer>=3.3
+  - chardet>=7.4
   - distributed>=2025.1
   - filelock>=3.13
   - ipykernel>=6.29,!=7.0.0
   - ipywidgets>=8.1.2
+  - joblib>=1.4
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
   - numba>=0.65

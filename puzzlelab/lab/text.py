@@ -4,10 +4,12 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
+
+import chardet
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.charsets import guess_encoding
 from puzzlelab.lab.files import PathLike, as_path
 from puzzlelab.lab.units import bytes_text
 
@@ -22,24 +24,37 @@ _NOT_TEXT = {
 }
 
 
-def read_text(path: PathLike, *, encoding: str | None = None, limit: int = MAX_BYTES, strict: bool = False) -> str:
+class Decoded(NamedTuple):
+    """A file's text, and the encoding that it was read in."""
+
+    text: str
+    encoding: str
+
+
+def read_text(path: PathLike, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
     """The text of a file of at most `limit` bytes. See `decode`."""
+    return decode(read_bytes(path, limit=limit), str(path), encoding=encoding, limit=limit)
+
+
+def read_bytes(path: PathLike, *, limit: int = MAX_BYTES) -> bytes:
+    """A file's bytes, or enough of them for `decode` to tell that it is over the limit."""
     try:
         with as_path(path).open("rb") as file:
-            content = _read_up_to(file, limit)
+            return _read_up_to(file, limit)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
-    return decode(content, str(path), encoding=encoding, limit=limit, strict=strict)
 
 
-def decode(
-    content: bytes, name: str, *, encoding: str | None = None, limit: int = MAX_BYTES, strict: bool = False
-) -> str:
+def decode(content: bytes, name: str, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
     """A file's bytes, gzipped or not, as text with no byte order mark and with "\\n" line ends.
 
-    Without `encoding`, the likeliest is used, and a damaged byte becomes U+FFFD. If `strict`, a file
-    that could as well be in another encoding is refused: for readers that take an `encoding` themselves.
+    Without `encoding`, chardet chooses one.
     """
+    return decoded(content, name, encoding=encoding, limit=limit).text
+
+
+def decoded(content: bytes, name: str, *, encoding: str | None = None, limit: int = MAX_BYTES) -> Decoded:
+    """`decode`, for a reader that shows the encoding too."""
     if content.startswith(b"\x1f\x8b") and len(content) <= limit:
         try:
             content = _read_up_to(gzip.GzipFile(fileobj=io.BytesIO(content)), limit)
@@ -50,10 +65,14 @@ def decode(
     for start, kind in _NOT_TEXT.items():
         if content.startswith(start):
             raise InputError(f"{name} is {kind}: save it as plain text or CSV")
-    guessed = encoding is None
-    encoding = guess_encoding(content, name, strict) if guessed else checks.instance("encoding", encoding, str)
+    if encoding is None:
+        # All of it: a sorted list may have its first accent far from the top.
+        encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name} is not a text file, or else needs its encoding to be given")
+    checks.instance("encoding", encoding, str)
     try:
-        text = content.decode(encoding, "replace" if guessed else "strict")
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: not valid {encoding} text") from None
@@ -62,7 +81,8 @@ def decode(
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{name} is not a text file: line {line} has a zero byte")
-    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), encoding)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

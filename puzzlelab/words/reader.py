@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.charsets import DAMAGED
 from puzzlelab.lab.files import PathLike, locate, shipped
-from puzzlelab.lab.text import read_text
+from puzzlelab.lab.text import decoded, read_bytes
 from puzzlelab.words.columns import DELIMITERS, NUMBER, Line, word_cells
-from puzzlelab.words.rules import MAX_LENGTH, Skipped, WordList, fold
+from puzzlelab.words.rules import MAX_LENGTH, Skipped, WordList, fold, is_turkish
 
 SHIPPED = {name: shipped("data") / "words" / f"{name}.txt.gz" for name in ("ru", "en")}
 BYTES_PER_LINE, BYTES_PER_CELL, BYTES_PER_CHARACTER = 450, 70, 4  # roughly, while a list is parsed
@@ -37,10 +37,10 @@ def load(
     number from 0) and `header` are guessed, and are asked for only when the file leaves real doubt.
     """
     path = locate(source, SHIPPED)
-    text = read_text(path, encoding=encoding, strict=True)
+    text, encoding = decoded(read_bytes(path), str(path), encoding=encoding)
     if isinstance(source, str) and source in SHIPPED and raw is False and column is None and header is None:
         return WordList(tuple(text.split()), str(source))  # these need no cleaning
-    return parse(text, path.name, raw=raw, column=column, header=header)
+    return replace(parse(text, path.name, raw=raw, column=column, header=header), encoding=encoding)
 
 
 def parse(
@@ -55,7 +55,10 @@ def parse(
     lines = [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     skipped: list[Skipped] = []
     first_seen: dict[str, int] = {}
-    for line, word, fault in _entries(lines, name, raw, column, header):
+    entries = list(_entries(lines, name, raw, column, header))
+    turkish = not raw and is_turkish("".join(word for _, word, fault in entries if not fault))
+    for line, word, fault in entries:
+        word = word if raw else fold(word, turkish=turkish)
         if not fault and first_seen.setdefault(word, line.number) != line.number:
             fault = f"repeats line {first_seen[word]}"
         if fault:
@@ -63,7 +66,7 @@ def parse(
     if not first_seen:
         why = f": line {skipped[-1].line}, {checks.brief(skipped[-1].text)}, is {skipped[-1].reason}" if skipped else ""
         raise InputError(f"{name} has no words{why}")
-    return WordList(tuple(first_seen), name, tuple(sorted(skipped)))
+    return WordList(tuple(first_seen), name, tuple(sorted(skipped)), turkish=turkish)
 
 
 def _entries(
@@ -105,11 +108,10 @@ def _word_in(cell: str, after_word: re.Pattern[str]) -> tuple[str, str]:
         letters = [part for part in _JOINERS.sub("", cell) if not unicodedata.category(part).startswith("M")]
         if not "".join(letters).isalpha():
             return cell, _fault(cell) or "not made of letters (raw=True keeps anything)"
-    word = fold(cell)
-    return word, _fault(word)
+    return cell, _fault(fold(cell))
 
 
 def _fault(word: str) -> str:
-    if DAMAGED in word:
+    if "\ufffd" in word:
         return "damaged: some of its bytes are no character"
     return f"longer than {MAX_LENGTH} letters" if len(word) > MAX_LENGTH else "" if word.strip() else "without a word"

@@ -2,12 +2,14 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import count_text
 
 MAX_LETTERS = 250
 MAX_LENGTH = 255
@@ -15,9 +17,26 @@ RANDOM_LENGTHS = range(4, 25)  # of the article's random strings
 POOR_FACTOR, POOR_STEP, POOR_BITS = 16_598_013, 12_820_163, 24  # Visual Basic's Rnd, a congruential generator
 
 
-def fold(text: str) -> str:
-    """`text` as `load` spells words: composed (NFC), in lower case, and with е for ё."""
-    return unicodedata.normalize("NFC", checks.instance("text", text, str).lower()).replace("ё", "е")
+def fold(text: str, *, turkish: bool = False) -> str:
+    """`text` as `load` spells words: composed (NFC), in lower case, and with е for ё.
+
+    İ becomes i. I becomes i too, or ı if `turkish`.
+    """
+    text = unicodedata.normalize("NFC", checks.instance("text", text, str)).replace("İ", "i")
+    text = text.replace("I", "ı") if turkish else text
+    return unicodedata.normalize("NFC", text.lower()).replace("ё", "е")
+
+
+def is_turkish(text: str) -> bool:
+    """Whether ı and İ are everyday letters of a text, as in Turkish, and not a name's or two."""
+    text = unicodedata.normalize("NFC", text)
+    return 4 * sum(map(text.count, "ıİ")) > sum(map(text.count, "iI"))
+
+
+def folding(words: Sequence[str]) -> Callable[[str], str]:
+    """The `fold` that suits these words: for a list from `load`, the one that made it."""
+    loaded_so = isinstance(words, WordList) and words.turkish
+    return partial(fold, turkish=loaded_so or is_turkish("".join(words)))
 
 
 class Skipped(NamedTuple):
@@ -30,11 +49,17 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class WordList(Sequence[str]):
-    """Sorted, distinct words from `load`. `skipped` has the (line, text, reason) of each line that added none."""
+    """Sorted, distinct words from `load`.
+
+    `skipped` has the (line, text, reason) of each line that added none. `encoding` is the one that
+    the file was read in, and `turkish` says that I was taken for the capital of ı.
+    """
 
     words: tuple[str, ...]
     name: str = field(default="words", compare=False)
     skipped: tuple[Skipped, ...] = field(default=(), compare=False)
+    encoding: str | None = field(default=None, compare=False)
+    turkish: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "words", tuple(sorted_words(self.words)))
@@ -55,7 +80,8 @@ class WordList(Sequence[str]):
     def __repr__(self) -> str:
         span = f", {self.words[0]} … {self.words[-1]}" if self.words else ""
         skipped = f"; lines in .skipped: {len(self.skipped):,}" if self.skipped else ""
-        return f"<{self.name}: {len(self):,} words{span}{skipped}>"
+        read = f"; read as {self.encoding}" if self.encoding else ""
+        return f"<{self.name}: {count_text(len(self), 'word')}{span}{read}{skipped}>"
 
 
 def as_list(name: str, items: Iterable[str]) -> list[str]:

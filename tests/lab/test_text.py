@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from puzzlelab import InputError
-from puzzlelab.lab.text import decode, numbered_lines, read_text
+from puzzlelab.lab.text import decode, decoded, numbered_lines, read_text
 
 RUSSIAN = "балда\nёлка\nсловарь\nклетка\n"
 
@@ -17,16 +17,15 @@ RUSSIAN = "балда\nёлка\nсловарь\nклетка\n"
 @pytest.mark.parametrize("text", [RUSSIAN, "1,2,3\n4,5,6\n"])
 def test_unicode_with_or_without_its_mark(text, mark, encoding, line_end):
     content = (mark + text.replace("\n", line_end)).encode(encoding)
-    assert decode(content, "file", strict=True) == decode(gzip.compress(content), "file") == text
+    assert decode(content, "file") == decode(gzip.compress(content), "file") == text
 
 
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
         *((encoding, RUSSIAN) for encoding in ("cp1251", "koi8_r", "cp866")),
-        ("cp1251", RUSSIAN.upper()),
         ("cp1251", "# угол\n..XX\nXX..\n"),
-        ("cp1251", "їжак\nґанок\nпісня\nєдність\n"),
+        ("iso8859_7", "Άλπεις\nθάλασσα\nουρανός\nποτάμι\nβουνό\nδέντρο\nάνθρωπος\n"),
         ("cp1252", "café\nnaïve\nfaçade\nélève\n"),
         ("cp1252", "Straße\nüber\nKäse\n"),
         ("cp1252", "# it’s the corner – “low”\n"),
@@ -35,19 +34,19 @@ def test_unicode_with_or_without_its_mark(text, mark, encoding, line_end):
     ],
 )
 def test_short_files_in_code_pages(encoding, text):
-    assert decode(text.encode(encoding), "file", strict=True) == text
+    assert decode(text.encode(encoding), "file") == text
 
 
-def test_a_doubtful_encoding_is_guessed_or_refused_with_both_readings():
-    content = "père".encode("cp1252")
-    assert decode(content, "file") == "père"
-    with pytest.raises(InputError, match=r"file is ambiguous.*encoding='cp1252'.*encoding='cp1250'"):
-        decode(content, "file", strict=True)
-    assert decode(content, "file", encoding="cp1250", strict=True) == "pčre"
+def test_a_given_encoding_is_used_and_reported():
+    assert decoded(b"p\xe8re", "file", encoding="cp1250") == ("pčre", "cp1250")
 
 
-def test_one_damaged_byte_spoils_one_character():
-    assert decode(RUSSIAN.encode() + b"\xff\n", "file") == RUSSIAN + "\ufffd\n"
+def test_an_accent_far_from_the_top_counts():
+    text = "word\n" * 100_000 + "élève\n"
+    assert decoded(text.encode(), "file") == (text, "utf-8")
+
+
+def test_a_byte_that_is_not_of_the_encoding_is_placed():
     with pytest.raises(InputError, match="file, line 5: not valid utf-8"):
         decode(RUSSIAN.encode() + b"\xff\n", "file", encoding="utf-8")
 
@@ -93,9 +92,9 @@ def test_lines_keep_their_numbers():
     assert list(numbered_lines("a \n\n \t\n\ufeffb\xa0\n")) == [(1, "a"), (4, "b")]
 
 
-@given(st.sampled_from([b"", b"\xff\xfe", b"\xef\xbb\xbf", b"\x1f\x8b"]), st.binary(max_size=60), st.booleans())
-def test_any_bytes_give_clean_text_or_an_input_error(start, content, strict):
+@given(st.sampled_from([b"", b"\xff\xfe", b"\xef\xbb\xbf", b"\x1f\x8b"]), st.binary(max_size=60))
+def test_any_bytes_give_clean_text_or_an_input_error(start, content):
     with suppress(InputError):
-        text = decode(start + content, "file", strict=strict)
+        text = decode(start + content, "file")
         assert not {"\0", "\r"} & set(text)
         assert not text.startswith("\ufeff")

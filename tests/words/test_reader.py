@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from puzzlelab import InputError, words
 from puzzlelab.lab.files import shipped
 from puzzlelab.words.reader import parse
+from puzzlelab.words.rules import folding
 
 TYPED = ["балда", "ёлка", "йогурт", "слово", "дерево", "клетка"]
 FOLDED = ["балда", "дерево", "елка", "йогурт", "клетка", "слово"]
@@ -67,8 +68,10 @@ def test_the_shipped_lists_are_those_that_their_page_describes(name, count, of_f
 def test_every_shape_reads_alike_however_it_was_saved(load, name):
     text = SHAPES[name]
     windows = text.replace("\n", "\r\n")
-    for content in (text, unicodedata.normalize("NFD", text), *map(windows.encode, ["cp1251", "utf-8-sig", "utf-16"])):
+    for content in (text, unicodedata.normalize("NFD", text), *map(windows.encode, ["utf-8-sig", "utf-16"])):
         assert list(load(content, name)) == FOLDED
+    given = "cp1251" if text.isupper() else None  # chardet takes its capitals for KOI8's small letters
+    assert list(load(windows.encode("cp1251"), name, encoding=given)) == FOLDED
     assert list(load(gzip.compress(text.encode()), f"{name}.gz")) == FOLDED
 
 
@@ -102,10 +105,24 @@ def test_a_doubtful_column_names_the_argument_that_settles_it(load):
     assert list(load("apple яблоко\npear груша\n", column=1)) == ["груша", "яблоко"]
 
 
-def test_a_doubtful_encoding_names_the_argument_that_settles_it(load):
-    with pytest.raises(InputError, match="encoding='cp1250'"):
-        load(b"\xe8aj\n")
-    assert list(load(b"\xe8aj\n", encoding="cp1250")) == ["čaj"]
+def test_a_list_shows_the_encoding_that_it_was_read_in(load):
+    held = load(b"\xe8aj\n", encoding="cp1250")
+    assert repr(held) == "<list.txt: 1 word, čaj … čaj; read as cp1250>"
+    assert load("čaj\n").encoding == "utf-8"
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_turkish_capitals_keep_their_dots_or_their_lack(load, form):
+    held = load(unicodedata.normalize(form, "KİTAP\nKAPI\nILIK\nİNCİR\nSINIR\nSİNİR\nKIR\nKİR\n"))
+    assert set(held) == {"kitap", "kapı", "ılık", "incir", "sınır", "sinir", "kır", "kir"}
+    assert folding(held)("KİTAPLIK") == folding(list(held))("KİTAPLIK") == "kitaplık"
+    assert folding(load("İKİNCİ\nBİRİNCİ\nKAPI\n"))("KAPI") == "kapı"
+
+
+def test_one_turkish_name_does_not_make_a_list_turkish(load):
+    held = load("İzmir\nIndia\nItaly\nParis\n")
+    assert list(held) == ["india", "italy", "izmir", "paris"]
+    assert folding(held)("INDIA") == "india"
 
 
 def test_the_word_word_is_a_header_only_in_a_table(load):

@@ -120,7 +120,7 @@ class _Frontier(ipywidgets.VBox):  # type: ignore[misc]
         name, column = self.source.value, self.column.value.strip()
         if name not in self.uploads:
             return words.load(name)
-        text = decode(self.uploads[name], name, encoding=self.encoding.value.strip() or None, strict=True)
+        text = decode(self.uploads[name], name, encoding=self.encoding.value.strip() or None)
         return parse(text, name, raw=self.raw.value, column=int(column) if column.isdecimal() else column or None)
 
     def _workloads(self) -> Any:
