@@ -9,6 +9,7 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -65,30 +66,43 @@ def _options(allocates: bool) -> dict[str, Any]:
     return {"error_model": "numpy", "_nrt": allocates}
 
 
-class _ForgivingCache(cast(Any, FunctionCache)):  # type: ignore[misc]
-    """A damaged entry or a full disk costs a compilation, not a crash."""
+class _CheckedCache(cast(Any, FunctionCache)):  # type: ignore[misc]
+    """One kernel's folder, with a checksum: damaged machine code can load, and then crash Python.
+
+    A damaged entry or a full disk costs a compilation.
+    """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # unpickling damaged bytes can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
+        folder = Path(self.cache_path)
+        with suppress(OSError):
+            if (folder / "checksum").read_bytes() == _checksum(folder):
+                return super().load_overload(sig, target_context)
+        with suppress(OSError):
+            self.flush()  # or saving would read the damaged index
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):
+        folder = Path(self.cache_path)
+        with suppress(OSError):
             super().save_overload(sig, data)
+            (folder / "checksum").write_bytes(_checksum(folder))
+
+
+def _checksum(folder: Path) -> bytes:
+    entries = sorted(folder.glob("*.nb[ic]"))
+    return hashlib.sha256(b"".join(entry.read_bytes() for entry in entries)).digest()
 
 
 def _attach_cache(compiled: Any, function: Callable[..., Any]) -> None:
     folder = _cache_folder(function.__module__)
     if folder is None:
         return
-    users_folder, _settings.CACHE_DIR = _settings.CACHE_DIR, str(folder)
+    # numba keeps entries for each Python. Apart, one Python's checksum can't pass another's damage.
+    own = f"{function.__name__}-{sys.implementation.cache_tag}"
+    users_folder, _settings.CACHE_DIR = _settings.CACHE_DIR, str(folder / own)
     try:
         with suppress(RuntimeError):  # numba found no folder that it can write to
-            compiled._cache = _ForgivingCache(function)
+            compiled._cache = _CheckedCache(function)
     finally:
         _settings.CACHE_DIR = users_folder
 

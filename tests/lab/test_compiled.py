@@ -110,11 +110,51 @@ def test_it_runs_with_no_writable_folder(toy):
     assert not list(toy.package.rglob("*.nb[ic]"))
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-def test_a_damaged_entry_is_compiled_again_and_mended(toy, suffix):
-    (entry,) = toy.cache.rglob(f"*.{suffix}")
-    entry.write_bytes(entry.read_bytes()[:40])
-    assert [(run["value"], run["cached"]) for run in (toy.run(), toy.run())] == [(21, False), (21, True)]
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc", "checksum"])
+def test_a_damaged_entry_is_compiled_again_and_mended(toy, pattern):
+    (entry,) = toy.cache.rglob(pattern)
+    content = entry.read_bytes()
+    at = min(1024, len(content) // 2)  # in the machine code, which unpickles whatever it holds
+    entry.write_bytes(content[:at] + bytes(512) + content[at + 512 :])
+    runs = [toy.run(), toy.run()]
+    assert [(run["value"], run["cached"]) for run in runs] == [(21, False), (21, True)]
+
+
+def increment(x):
+    return x + 1
+
+
+@pytest.fixture
+def new_kernel(tmp_path, monkeypatch):
+    """Makes a kernel that knows only what is on the disk, as in a new process."""
+    monkeypatch.setattr(compiled, "_cache_folder", lambda module: tmp_path)
+    monkeypatch.setattr(compiled, "KERNELS", [])
+    assert compiled.kernel(increment)(1) == 2
+    return lambda: compiled.kernel(increment)
+
+
+def test_no_damaged_byte_is_ever_loaded(new_kernel, tmp_path):
+    for entry in sorted(tmp_path.rglob("*.nb[ic]")):
+        for at in range(0, entry.stat().st_size, 512):
+            content = entry.read_bytes()
+            entry.write_bytes(content[:at] + bytes(512) + content[at + 512 :])
+            kernel = new_kernel()
+            assert (kernel(1), bool(kernel.stats.cache_hits)) == (2, False)
+    kernel = new_kernel()
+    assert (kernel(1), bool(kernel.stats.cache_hits)) == (2, True)
+
+
+@pytest.mark.parametrize("step", ["load_overload", "save_overload"])
+def test_the_cache_forgives_the_disk_and_hides_no_bug(new_kernel, monkeypatch, step):
+    def fail(*arguments):
+        raise failure
+
+    monkeypatch.setattr(compiled.FunctionCache, step, fail)
+    failure = OSError("No space left on device")
+    assert new_kernel()(0.5) == 1.5
+    failure = TypeError("a bug")
+    with pytest.raises(TypeError, match="a bug"):
+        new_kernel()(1j)
 
 
 def test_only_our_folders_unused_for_a_month_are_pruned(toy):
