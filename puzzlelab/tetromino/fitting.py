@@ -54,7 +54,9 @@ def draft_of(pattern: Pattern) -> Draft | None:
     """None if tests on a window can't say what the pattern says."""
     shape = SHAPE_NUMBERS[piece_cells(pattern)]
     tests = frozenset(TEST_NUMBERS.get(cell, -1) for cell in pattern.cells.items() if cell[1] != PIECE)
-    return None if pattern.nowalls or -1 in tests or not tests & _own_tests(shape)[1] else Draft(shape, tests)
+    if pattern.nowalls or pattern.nofloor or -1 in tests or not tests & _own_tests(shape)[1]:
+        return None
+    return Draft(shape, tests)
 
 
 def drafts_of(patterns: Sequence[Pattern]) -> list[Draft]:

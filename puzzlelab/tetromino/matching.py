@@ -20,7 +20,8 @@ from puzzlelab.tetromino.rules import FALLBACK_X, PIECES, SHAPE_NUMBERS
 
 # Where each plane starts. The empty lanes between them fail any test that reaches past a wall.
 WALLED, SOLID, VACANT, SKY = (LANES + 2 * LANES * plane for plane in range(4))
-PLANE_WORDS = SKY + 2 * LANES
+ABOVE_FLOOR = SKY + 2 * LANES  # a plane that never changes
+PLANE_WORDS = ABOVE_FLOOR + LANES
 NO_PATTERN = -1
 FALLBACK_COLUMNS = np.array([1 << FALLBACK_X[piece] for piece in PIECES])
 RIGHT_WALLS = np.array([0] * LANES + [2**32 - 1] + [0] * LANES, np.uint32)  # load from 16 - width
@@ -69,13 +70,15 @@ def tests_of(pattern: Pattern) -> list[tuple[int, int]]:
     filled = sorted((cell for cell in cells if pattern.cells[cell] == FILLED), key=lambda cell: -cell[1])
     others = sorted((cell for cell in cells if cell not in filled), key=lambda cell: cell[1])
     cells.sort(key=lambda cell: filled.index(cell) if cell in filled else others.index(cell))
-    return [(planes[pattern.cells[x, y]] + x, y - bottom) for x, y in cells]
+    tests = [(planes[pattern.cells[x, y]] + x, y - bottom) for x, y in cells]
+    return [*tests, (ABOVE_FLOOR, 0)] if pattern.nofloor else tests
 
 
 def new_planes(frame: Frame) -> Words:
-    """Room for `spread`, with the walls that lie outside the lanes already drawn."""
+    """Room for `spread`, with what is the same for every board already drawn."""
     planes = np.zeros(PLANE_WORDS, np.uint32)
     planes[[WALLED - 1, WALLED + frame.width]] = (2 << frame.height) - 1
+    planes[ABOVE_FLOOR:] = ~np.uint32(1)
     return planes
 
 

@@ -25,21 +25,23 @@ from puzzlelab.tetromino.rules import (
 
 MAX_SIDE = 10
 FILLED, EMPTY, ANYTHING, PIECE = "#.?o"
-FLAGS = ("nowalls", "off")
+FLAGS = ("nowalls", "nofloor", "off")
 
 
 @dataclass(frozen=True, repr=False)
 class Pattern:
     """A piece, and a picture such as "ooo/#o#": rows from the top, of # filled, . empty, ? anything, o the piece.
 
-    With `nowalls` the walls don't count as filled. An `off` pattern is kept but not used. `comment`
-    follows it on its line, and `heading` is the comment lines above it; `==` ignores both.
+    With `nowalls` the walls don't count as filled, and with `nofloor` the floor doesn't. An `off`
+    pattern is kept but not used. `comment` follows it on its line, and `heading` is the comment
+    lines above it; `==` ignores both.
     """
 
     piece: str
     picture: str
     _: KW_ONLY
     nowalls: bool = False
+    nofloor: bool = False
     off: bool = False
     comment: str = field(default="", compare=False)
     heading: str = field(default="", compare=False)
@@ -49,8 +51,7 @@ class Pattern:
         checked = {
             "piece": piece,
             "picture": _checked_picture(piece, checks.instance("picture", self.picture, str)),
-            "nowalls": checks.flag("nowalls", self.nowalls),
-            "off": checks.flag("off", self.off),
+            **{flag: checks.flag(flag, getattr(self, flag)) for flag in FLAGS},
             "comment": " ".join(checks.instance("comment", self.comment, str).splitlines()).strip(),
             "heading": comment_lines("heading", self.heading),
         }
@@ -110,8 +111,8 @@ def parse_line(line: str, heading: str = "") -> Pattern:
     flags = [word.lower() for word in words[1:]]
     for flag in flags:
         if flag not in FLAGS:
-            raise InputError(f"unknown flag {checks.brief(flag)}: use 'nowalls' or 'off', and start a comment with ';'")
-    return Pattern(piece, words[0], nowalls="nowalls" in flags, off="off" in flags, comment=comment, heading=heading)
+            raise InputError(f"unknown flag {checks.brief(flag)}: use {', '.join(FLAGS)}, and start a comment with ';'")
+    return Pattern(piece, words[0], **dict.fromkeys(flags, True), comment=comment, heading=heading)
 
 
 def comment_lines(name: str, text: str) -> str:

@@ -3,7 +3,9 @@
 import html
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from puzzlelab.errors import InputError
@@ -15,6 +17,7 @@ from puzzlelab.tetromino.pattern import Pattern, comment_lines, parse_line
 from puzzlelab.tetromino.rules import PIECES, piece_name
 
 MAX_PATTERNS = 2000
+FORMATS = ("text", "tile-machine")
 MAX_FILE_BYTES = 10_000_000
 SHOWN_PER_PIECE = 12
 SHIPPED = {path.stem: path for path in sorted((files.shipped("data") / "programs").glob("*.txt"))}
@@ -46,10 +49,9 @@ class Program:
         if len(text) > MAX_FILE_BYTES:
             raise InputError(f"{name} is over the limit of {bytes_text(MAX_FILE_BYTES)}")
         if text.lstrip().startswith(("[", "{")):
-            sheets = tile_machine.sheets_in(text, name)
-            _check_count(len(sheets), f"{name}: ")
-            converted, left_out = tile_machine.read(sheets, name)
-            return cls(converted, footer=left_out)
+            columns = tile_machine.columns_in(text, name)
+            _check_count(sum(len(column["sheets"]) for column in columns), f"{name}: ")
+            text = tile_machine.to_text(columns, name)
         patterns: list[Pattern] = []
         header = ""
         comments: list[str] = []
@@ -74,15 +76,20 @@ class Program:
         piece = piece_name(piece)
         return tuple(pattern for pattern in self.patterns if pattern.piece == piece)
 
-    def save(self, path: files.PathLike, *, format: str | None = None) -> None:
-        """Write the program as "text", or as "tile-machine" JSON, which is the default for a .json path.
+    def text(self, *, format: str = "text") -> str:
+        """What `save` writes: "text", which is `str(program)`, or "tile-machine" JSON."""
+        if checks.choice("format", format, FORMATS) == "text":
+            return str(self)
+        return tile_machine.from_text(str(self))
 
-        Only text keeps comments and the patterns that are off.
+    def save(self, path: files.PathLike, *, format: str | None = None, overwrite: bool = False) -> None:
+        """Write the program as "text" or as "tile-machine" JSON. Either keeps all of it.
+
+        JSON is the default for a .json path, and for a file that the game saved. Without
+        `overwrite`, only a writable program is replaced.
         """
-        if format is None:
-            format = "tile-machine" if files.as_path(path).suffix.lower() == ".json" else "text"
-        as_text = checks.choice("format", format, ("text", "tile-machine")) == "text"
-        text = str(self) if as_text else tile_machine.write(self.patterns)
+        files.require_replaceable(path, "a program", _is_program, overwrite=overwrite)
+        text = self.text(format=_format_for(files.as_path(path)) if format is None else format)
         if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
             raise InputError(f"the file would not load again: it is over {bytes_text(MAX_FILE_BYTES)}")
         files.write_text(path, text)
@@ -119,9 +126,12 @@ class Program:
         return tuple(self.for_piece(piece) for piece in PIECES)
 
 
-def load(source: files.PathLike) -> Program:
-    """A shipped program, such as "starter" or "champion", or a file in either format."""
-    text = read_text(files.locate(source, SHIPPED), limit=MAX_FILE_BYTES)
+def load(source: files.PathLike, *, encoding: str | None = None) -> Program:
+    """A shipped program, such as "starter" or "champion", or a file in either format.
+
+    The file's `encoding`, such as "cp1251", is detected unless it is given.
+    """
+    text = read_text(files.locate(source, SHIPPED), encoding=encoding, limit=MAX_FILE_BYTES)
     if not text.strip():
         warnings.warn(f"{source} is empty, so the program has no patterns", stacklevel=2)
     return Program.parse(text, name=str(source))
@@ -130,3 +140,17 @@ def load(source: files.PathLike) -> Program:
 def _check_count(count: int, place: str) -> None:
     if count > MAX_PATTERNS:
         raise InputError(f"{place}{count:,} patterns are over the limit of {MAX_PATTERNS:,}")
+
+
+def _is_program(path: Path) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        load(path)
+    return True
+
+
+def _format_for(path: Path) -> str:
+    """Tile Machine's own files have no extension, and must still open there once they are saved."""
+    with suppress(InputError, OSError):
+        if path.is_file() and tile_machine.columns_in(read_text(path, limit=MAX_FILE_BYTES), ""):
+            return "tile-machine"
+    return "tile-machine" if path.suffix.lower() == ".json" else "text"

@@ -24,6 +24,8 @@ def fits(pattern: Pattern, filled: Cells, place: Cell, rules: Rules) -> bool:
         in_wall = x in (-1, rules.width)
         if not -1 <= x <= rules.width or y < -1 or (in_wall and pattern.nowalls):
             return False
+        if y == -1 and pattern.nofloor:
+            return False
         if y >= rules.height and kind != PIECE:
             return False
         if (in_wall or y == -1 or (x, y) in filled) != (kind == FILLED):

@@ -1,23 +1,42 @@
-"""The JSON that the game Tile Machine saves. Its y grows downwards."""
+"""The JSON that the game Tile Machine saves, to and from a program's text. Its y grows downwards.
+
+Each form carries what only the other can say. The JSON holds the whole text, under a key that the
+game ignores, and the text holds a sheet that is more than a pattern in a comment line.
+"""
 
 import json
+import re
 import warnings
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.tetromino.pattern import ANYTHING, EMPTY, FILLED, MAX_SIDE, PIECE, Pattern, picture_of, piece_cells
+from puzzlelab.tetromino.pattern import (
+    ANYTHING,
+    EMPTY,
+    FILLED,
+    MAX_SIDE,
+    PIECE,
+    Pattern,
+    parse_line,
+    picture_of,
+    piece_cells,
+)
 from puzzlelab.tetromino.rules import PIECES, SHAPES, Cell, cells_of, corner
 
+Columns = list[dict[str, Any]]
+
+OWN_KEY, VERSION = "puzzlelab", 1
+KEPT_SHEET = re.compile(rf"; ([{PIECES}]) sheet ([1-9]\d{{0,3}}) [^:]*: (\{{.*\}})")
 KINDS = {0: EMPTY, 8: FILLED, 9: ANYTHING}
 CODES = {kind: code for code, kind in KINDS.items()}
 # The game steers a piece by a box round it. This is each rotation's distance from the box's left edge.
 INSETS = {"I": (0, 2), "T": (0, 1, 1, 1), "S": (1, 1), "Z": (0, 1), "O": (1,), "J": (0, 1, 1, 1), "L": (1, 1, 0, 1)}
 
 
-def sheets_in(text: str, name: str) -> list[tuple[str, int, Any]]:
-    """Each sheet, with its piece and its number among that piece's."""
+def columns_in(text: str, name: str) -> Columns:
+    """For each piece, an object with its "sheets"."""
     try:
         columns = json.loads(text, parse_float=_number)
     except json.JSONDecodeError as error:
@@ -27,11 +46,7 @@ def sheets_in(text: str, name: str) -> list[tuple[str, int, Any]]:
     whole = isinstance(columns, list) and len(columns) == len(PIECES)
     if not whole or not all(isinstance(column, dict) and isinstance(column.get("sheets"), list) for column in columns):
         raise InputError(f"{name}: a Tile Machine program is a list of seven objects, each with 'sheets'")
-    return [
-        (piece, number, sheet)
-        for piece, column in zip(PIECES, columns, strict=True)
-        for number, sheet in enumerate(column["sheets"], 1)
-    ]
+    return list(columns)
 
 
 def _number(text: str) -> float:
@@ -40,32 +55,66 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() else value
 
 
-def read(sheets: list[tuple[str, int, Any]], name: str) -> tuple[list[Pattern], str]:
-    """The sheets' patterns, and comment lines that keep the sheets which can't be patterns."""
-    patterns, left_out = [], ""
-    for piece, number, sheet in sheets:
-        place = f"{name}, {piece} sheet {number}"
-        try:
-            pattern, doubt = _read_sheet(piece, sheet)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
-        if doubt:
-            warnings.warn(f"{place} {doubt}", stacklevel=4)
-        if pattern:
-            patterns.append(pattern)
-        else:
-            left_out += f"; {piece} sheet {number} {doubt}: {json.dumps(sheet)}\n"
-    return patterns, left_out
+def to_text(columns: Columns, name: str) -> str:
+    """The program's text, with a warning for each sheet that plays differently here."""
+    text, doubts = _read_sheets(columns, name)
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=4)
+    own = columns[0].get(OWN_KEY, {"version": VERSION, "text": ""})
+    if not isinstance(own, dict) or own.get("version") != VERSION or type(own.get("text")) is not str:
+        raise InputError(f"{name}: its {OWN_KEY!r} key is damaged, or from a newer puzzlelab")
+    saved: str = own["text"]
+    with suppress(InputError):
+        if _read_sheets(_columns_of(saved), name)[0] == text:
+            return saved
+    earlier = "".join(f"; {line}\n" for line in saved.splitlines())
+    return f"{text}; Before its sheets were edited, the program was:\n{earlier}" if saved else text
 
 
-def write(patterns: Sequence[Pattern]) -> str:
-    if any(pattern.off for pattern in patterns):
-        warnings.warn("Tile Machine has no 'off' flag, so those patterns are left out", stacklevel=3)
-    columns = [
-        {"sheets": [_sheet(p) for p in patterns if p.piece == piece and not p.off], "tetrNum": number}
-        for number, piece in enumerate(PIECES)
-    ]
+def from_text(text: str) -> str:
+    """The JSON of a program's text."""
+    columns = _columns_of(text)
+    columns[0][OWN_KEY] = {"version": VERSION, "text": text}
     return json.dumps(columns, separators=(",", ":"))
+
+
+def _read_sheets(columns: Columns, name: str) -> tuple[str, list[str]]:
+    """The text that the sheets alone give, and how any of them plays differently here."""
+    patterns, kept, doubts = [], [], []
+    for piece, column in zip(PIECES, columns, strict=True):
+        for number, sheet in enumerate(column["sheets"], 1):
+            place = f"{piece} sheet {number}"
+            try:
+                pattern, doubt = _read_sheet(piece, sheet)
+            except InputError as error:
+                raise InputError(f"{name}, {place}: {error}") from None
+            if pattern:
+                patterns.append(f"{pattern}\n")
+            if doubt:
+                doubts.append(f"{name}, {place} {doubt}")
+            if doubt or sheet.get("exceptions") or sheet.get("symmetry"):
+                why = doubt or "has exceptions or symmetry, which play no part"
+                kept.append(f"; {place} {why}: {json.dumps(sheet)}\n")
+    return "".join(patterns + kept), doubts
+
+
+def _columns_of(text: str) -> Columns:
+    """The sheets of the patterns that are on, and those that comment lines keep."""
+    lines = [line.strip() for line in text.splitlines()]
+    patterns = [parse_line(line) for line in lines if line[:1] not in ("", ";")]
+    sheets = {
+        piece: [_sheet(pattern) for pattern in patterns if pattern.piece == piece and not pattern.off]
+        for piece in PIECES
+    }
+    for kept in filter(None, map(KEPT_SHEET.fullmatch, lines)):
+        column = sheets[kept[1]]
+        with suppress(ValueError):  # once it or its pattern has been edited, it is only a comment
+            sheet = json.loads(kept[3])
+            if pattern := _read_sheet(kept[1], sheet)[0]:
+                column[column.index(_sheet(pattern))] = sheet
+            else:
+                column.insert(int(kept[2]) - 1, sheet)
+    return [{"sheets": sheets[piece], "tetrNum": number} for number, piece in enumerate(PIECES)]
 
 
 def _read_sheet(piece: str, sheet: Any) -> tuple[Pattern | None, str]:
@@ -82,7 +131,10 @@ def _read_sheet(piece: str, sheet: Any) -> tuple[Pattern | None, str]:
     if any(constrained.get(cell) == FILLED for cell in landing):
         return None, "lands on a filled cell, so it is left out"
     picture = picture_of(constrained | dict.fromkeys(landing, PIECE)) if landing else ""
-    pattern = Pattern(piece, picture, nowalls=not checks.flag("walls", sheet.get("walls", True)))
+    nowalls = not checks.flag("walls", sheet.get("walls", True))
+    # The game's switch bars the floor too. Its sheets have this key, and ours for `nowalls` don't.
+    nofloor = nowalls and "exceptionOffset" in sheet
+    pattern = Pattern(piece, picture, nowalls=nowalls, nofloor=nofloor)
     return pattern, "" if constrained else "has no constrained cell; here it matches wherever the piece fits"
 
 
@@ -127,5 +179,6 @@ def _sheet(pattern: Pattern) -> dict[str, Any]:
         "symmetry": False,
         "walls": not pattern.nowalls,
         "exceptions": [],
+        **({"exceptionOffset": []} if pattern.nofloor else {}),
         "pattern": [[CODES[kind] for kind in column] for column in zip(*box, strict=True)],
     }

@@ -55,7 +55,8 @@ def random_pattern(rng):
         for _ in range(rng.choice([0, 1, 2, 3, 6]))
     }
     picture = picture_of(cells | dict.fromkeys(shape.cells, "o"))
-    return Pattern(shape.piece, picture, nowalls=rng.random() < 0.3, off=rng.random() < 0.1)
+    chances = {"nowalls": 0.3, "nofloor": 0.3, "off": 0.1}
+    return Pattern(shape.piece, picture, **{flag: rng.random() < chances[flag] for flag in chances})
 
 
 def random_program(rng):

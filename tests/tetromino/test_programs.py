@@ -53,9 +53,9 @@ def test_random_programs_survive_both_formats(tmp_path):
     for rng in generators(20):
         program = samples.random_program(rng)
         assert Program.parse(str(program)) == program
-        on = Program(pattern for pattern in program if not pattern.off)
-        on.save(tmp_path / "mine.json")
-        assert tetromino.load(tmp_path / "mine.json") == on
+        program.save(tmp_path / "mine.json")
+        assert str(tetromino.load(tmp_path / "mine.json")) == str(program)
+        assert (tmp_path / "mine.json").read_text() == program.text(format="tile-machine")
 
 
 def test_tile_machines_own_file_is_medium():
@@ -69,22 +69,98 @@ def test_an_empty_file_is_pointed_out(tmp_path):
         assert tetromino.load(tmp_path / "mine") == Program()
 
 
-def test_writing_for_tile_machine_warns_of_patterns_that_are_off(tmp_path):
-    with pytest.warns(UserWarning, match="no 'off' flag"):
-        STARTER.save(tmp_path / "saved", format="tile-machine")
-    assert len(tetromino.load(tmp_path / "saved")) == len(STARTER) - 1
+def sheets_of(text):
+    return [column["sheets"] for column in json.loads(text)]
 
 
-def test_a_sheet_with_no_equivalent_is_named_and_kept():
+def test_json_keeps_comments_and_hides_what_is_off_from_the_game():
+    for program in (STARTER, Program.parse(COMMENTED)):
+        saved = program.text(format="tile-machine")
+        assert str(Program.parse(saved)) == program.text() == str(program)
+        assert sum(map(len, sheets_of(saved))) == len(program) - 1
+
+
+def test_stored_json_still_opens():
+    assert str(tetromino.load(CASES / "format-1.json")) == "I o#/o#/o#/o#/#? nowalls\nT ooo/#o#/?#?\n"
+    assert str(tetromino.load(CASES / "with-text-1.json")) == COMMENTED + "O oo/oo/## nofloor\n"
+
+
+def test_edited_sheets_win_over_the_text_beside_them_which_stays_as_comments():
+    columns = json.loads(Program.parse(COMMENTED).text(format="tile-machine"))
+    columns[1]["sheets"][0]["walls"] = False
+    program = Program.parse(json.dumps(columns))
+    assert program == Program.parse("T ooo/#o# nowalls")
+    assert all(line in program.footer for line in COMMENTED.splitlines())
+
+
+def test_the_games_own_switch_bars_the_floor_too():
+    ours = (CASES / "format-1.json").read_text()
+    theirs = ours.replace('"exceptions":[]', '"exceptions":[],"exceptionOffset":[]')
+    barred = Program.parse(theirs)
+    assert str(barred) == "I o#/o#/o#/o#/#? nowalls nofloor\nT ooo/#o#/?#?\n"
+    assert sheets_of(barred.text(format="tile-machine"))[0] == sheets_of(theirs)[0]
+    well, standing = ["#.########"] * 4, [{(1, 0), (1, 1), (1, 2), (1, 3)}]
+    assert tetromino.placements(Program.parse(ours), well, "I") == standing
+    assert tetromino.placements(barred, well, "I") == tetromino.placements(Program(), well, "I")
+
+
+def test_nofloor_leaves_the_walls_and_survives_a_mirror():
+    pattern = Pattern("O", "#oo/#oo/?##", nofloor=True)
+    assert repr(pattern.mirrored()) == "Pattern('O', 'oo#/oo#/##?', nofloor=True)"
+    for field, corner in (([], (1, 0)), (["##........"], (0, 1))):  # the first falls unmatched
+        assert min(*tetromino.placements(Program([pattern]), field, "O")) == corner
+
+
+def test_sheets_that_are_more_than_a_pattern_survive_the_text_form():
     columns = json.loads(TILE_MACHINE)
-    columns[1]["sheets"][2]["landing"] = 0
+    columns[1]["sheets"][2]["landing"] = columns[1]["sheets"][3]["landing"] = 0
+    columns[2]["sheets"][1]["exceptions"] = [columns[3]["sheets"][0]]
     columns[4]["sheets"][0]["pattern"] = [[9]]
     with pytest.warns(UserWarning, match="sheet") as caught:
         program = Program.parse(json.dumps(columns))
     assert "T sheet 3 has no landing" in str(caught[0].message)
-    assert "O sheet 1 has no constrained cell" in str(caught[1].message)
-    assert len(program) == 41
-    assert json.dumps(columns[1]["sheets"][2]) in str(program)
+    assert "O sheet 1 has no constrained cell" in str(caught[2].message)
+    assert len(program) == 40
+    edited = Program.parse(f"{program}L ooo/o??\n")
+    saved = edited.text(format="tile-machine")
+    for piece, number in ((1, 2), (1, 3), (2, 1), (4, 0)):
+        assert sheets_of(saved)[piece][number] == columns[piece]["sheets"][number]
+    assert sum(map(len, sheets_of(saved))) == 43
+    with pytest.warns(UserWarning, match="sheet"):
+        assert str(Program.parse(saved)) == str(edited)
+
+
+def test_the_games_file_stays_json_when_it_is_saved(tmp_path):
+    path = tmp_path / "program"
+    path.write_text(TILE_MACHINE)
+    STARTER.save(path)
+    assert path.read_text() == STARTER.text(format="tile-machine")
+    STARTER.save(path, format="text")
+    assert path.read_text() == str(STARTER)
+
+
+@pytest.mark.parametrize("content", [b"Chapter 1", b"size,mean\n1,2", b'{"a": 1}', b"%PDF-1.4"])
+def test_saving_replaces_no_other_kind_of_file(tmp_path, content):
+    path = tmp_path / "thesis"
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=r"thesis is not a program.*overwrite=True"):
+        STARTER.save(path)
+    assert path.read_bytes() == content
+    STARTER.save(path, overwrite=True)
+    assert tetromino.load(path) == STARTER
+
+
+def test_saving_leaves_a_read_only_program(tmp_path):
+    MEDIUM.save(path := tmp_path / "mine.txt")
+    path.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        STARTER.save(path)
+    assert tetromino.load(path) == MEDIUM
+
+
+def test_an_encoding_can_be_given(tmp_path):
+    (tmp_path / "mine").write_bytes("O oo/oo  ; да\n".encode("cp866"))
+    assert tetromino.load(tmp_path / "mine", encoding="cp866").patterns[0].comment == "да"
 
 
 def test_a_mirrored_pattern_plays_the_mirrored_move():
@@ -125,10 +201,11 @@ def test_a_bad_line_is_named_with_its_file_and_cause(tmp_path, line, cause):
         (TILE_MACHINE[:500], "line 1: damaged JSON"),
         ("[" * 100_000, "damaged JSON"),
         ("[]", "seven objects"),
+        (STARTER.text(format="tile-machine").replace('"version":1', '"version":2'), "newer"),
         (TILE_MACHINE.replace('"landing"', '"lending"', 1), "I sheet 1: 'landing' is missing"),
         ("O oo/oo\n" * 2001, "line 2001: 2,001 patterns are over the limit of 2,000"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_file_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
@@ -151,7 +228,9 @@ def test_a_name_that_is_both_shipped_and_a_file_is_refused(tmp_path, monkeypatch
         tetromino.load("meduim")
 
 
-@pytest.mark.parametrize("text", [str(STARTER), TILE_MACHINE], ids=["text", "json"])
+@pytest.mark.parametrize(
+    "text", [str(STARTER), TILE_MACHINE, STARTER.text(format="tile-machine")], ids=["text", "json", "our json"]
+)
 def test_damaged_files_raise_nothing_but_input_errors(tmp_path, text):
     scraps = [*'o#.?/;[]{},:"-0189 \n\r\0ё', "null", "true", "1e999", "9" * 5000, "[[]]", " off", "\ufeff", "\x85"]
     read = 0
