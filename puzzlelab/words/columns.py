@@ -3,18 +3,20 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.words.shapes import NUMBER, SAMPLE_ROWS, trimmed, word_fault
 
-SAMPLE_ROWS, SAMPLE_COLUMNS, TITLE_ROWS = 1000, 200, 10
+SAMPLE_COLUMNS, TITLE_ROWS = 200, 10
 DELIMITERS = "\t;,|"
-NUMBER = re.compile(r"[-+(]?[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[%)]?", re.IGNORECASE)
 
 _WORD_HEADINGS = re.compile(r"(head)?words?|lemma|nouns?|term|token|слов[оа]|лемма|существительное|wort|mot|palabra")
 _OTHER_HEADINGS = re.compile(r"id|rank|pos|count|freq\w*|definition|meaning|translation|частота|значение|перевод")
+_MISSING = re.compile(r"\W*|#?n[./]?a\.?|<na>|nan|null|none|nil|unknown|missing|tbd|#.+[!?]|н/д|нет")
+_TAGS = ("noun", "существительное")  # beside a word, these give its part of speech
 _TOTAL = re.compile(r"(Total|TOTAL|Итого|ИТОГО|Всего):?")
 _FIRST_SEPARATOR = re.compile(r"[\t;,|:=/]|\s[-–—(]")
 
@@ -25,11 +27,10 @@ class Line(NamedTuple):
 
 
 Row = tuple[Line, list[str]]
-WordIn = Callable[[str], tuple[str, str]]  # a cell's word, and its fault
 
 
 def word_cells(
-    lines: list[Line], name: str, column: str | int | None, header: bool | None, word_in: WordIn
+    lines: list[Line], name: str, column: str | int | None, header: bool | None
 ) -> Iterator[tuple[Line, str, str]]:
     """Each line with the text that holds its word, or with the reason why it is no row of data."""
     tabular = bool(re.search(r"\.[ct]sv(\.gz)?$", name.lower()))
@@ -40,11 +41,11 @@ def word_cells(
         spaced = column is not None and all(" " in line.text.strip() for line in lines[:TITLE_ROWS])
         delimiter = _delimiter(lines) or (" " if spaced else "," if tabular else "")
     rows = _rows(lines, delimiter, name)
-    start = _first_data_row(rows, column, header, tabular or bool(delimiter), word_in)
+    start = _first_data_row(rows, column, header, tabular or bool(delimiter))
     yield from ((line, "", "the header" if line is rows[start - 1][0] else "a title") for line, _ in rows[:start])
     if start and len(rows) > start + 1 and _TOTAL.fullmatch(rows[-1][1][0]) and any(rows[-1][1][1:]):
         yield rows.pop()[0], "", "a row of totals"
-    index = _column(rows[start - 1][1] if start else [], _sample(rows[start:]), name, column, word_in)
+    index = _column(rows[start - 1][1] if start else [], _sample(rows[start:]), name, column)
     yield from ((line, cells[index] if index < len(cells) else "", "") for line, cells in rows[start:])
 
 
@@ -57,7 +58,7 @@ def _delimiter(lines: list[Line]) -> str:
     texts = [line.text.strip(" ") for line in lines[:: 1 + len(lines) // SAMPLE_ROWS]]
     found = (_FIRST_SEPARATOR.search(re.sub(r'"[^"]*"|(?<=\D )\d[\d,.]*$', "", text)) for text in texts)
     votes = Counter(match[0] for match in found if match and match[0] in DELIMITERS)
-    return next((mark for mark, count in votes.most_common(1) if 2 * count >= len(texts)), "")
+    return next((mark for mark, count in votes.most_common(1) if 2 * count > len(texts)), "")
 
 
 def _rows(lines: list[Line], delimiter: str, name: str) -> list[Row]:
@@ -84,9 +85,7 @@ def _rows(lines: list[Line], delimiter: str, name: str) -> list[Row]:
     return rows
 
 
-def _first_data_row(
-    rows: list[Row], column: str | int | None, header: bool | None, tabular: bool, word_in: WordIn
-) -> int:
+def _first_data_row(rows: list[Row], column: str | int | None, header: bool | None, tabular: bool) -> int:
     """0, or the row after the header. Titles, which are narrower than the table or no word, may come before that."""
     sample, top = _sample(rows), [cells for _, cells in rows[:TITLE_ROWS]]
     if header is False or not sample:
@@ -101,7 +100,7 @@ def _first_data_row(
     if not tabular:  # "word count" heads a list of frequencies, but "word" alone is a word
         return int(len(parts := top[at][0].lower().split()) > 1 and all(map(_is_heading, parts)))
     if width == 1:
-        at = next((at for at, cells in enumerate(top) if not word_in("".join(cells))[1]), 0)
+        at = next((at for at, cells in enumerate(top) if not word_fault("".join(cells))), 0)
         return at + 1 if _WORD_HEADINGS.fullmatch("".join(top[at]).lower()) else 0
     return at + 1 if _is_header(top[at], body) else 0
 
@@ -111,7 +110,9 @@ def _is_header(cells: list[str], body: list[list[str]]) -> bool:
 
     def heads(index: int, cell: str) -> bool:
         recurs = sum(row[index : index + 1] == [cell] for row in body) > 1
-        return _share(body, index, NUMBER.fullmatch) > 0.8 or (_is_heading(cell.lower()) and not recurs)
+        if _is_heading(cell.lower()) and not recurs and not (index and cell.lower() in _TAGS):
+            return True
+        return _is_numeric(_cells_at(body, index)) and not _MISSING.fullmatch(cell.lower())
 
     titled = any(cell and heads(index, cell) for index, cell in enumerate(cells[:SAMPLE_COLUMNS]))
     return titled and not any(map(NUMBER.fullmatch, cells))
@@ -121,11 +122,16 @@ def _is_heading(cell: str) -> bool:
     return bool(_WORD_HEADINGS.fullmatch(cell) or _OTHER_HEADINGS.fullmatch(cell))
 
 
-def _share(sample: list[list[str]], index: int, holds: Callable[[str], object]) -> float:
-    return sum(index < len(cells) and bool(holds(cells[index])) for cells in sample) / max(len(sample), 1)
+def _cells_at(sample: list[list[str]], index: int) -> list[str]:
+    return [cells[index] if index < len(cells) else "" for cells in sample]
 
 
-def _column(headings: list[str], sample: list[list[str]], name: str, column: str | int | None, word_in: WordIn) -> int:
+def _is_numeric(cells: list[str]) -> bool:
+    given = [cell for cell in cells if not _MISSING.fullmatch(cell.lower())]
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in given) > 0.8 * len(given)
+
+
+def _column(headings: list[str], sample: list[list[str]], name: str, column: str | int | None) -> int:
     width, folded = max(map(len, [headings, *sample, [""]])), [heading.lower() for heading in headings]
     if isinstance(column, str):
         if folded.count(column.strip().lower()) != 1:
@@ -134,13 +140,13 @@ def _column(headings: list[str], sample: list[list[str]], name: str, column: str
     if column is not None:
         return checks.integer(f"column, for {name},", column, 0, width - 1)
     named = [index for index, heading in enumerate(folded) if _WORD_HEADINGS.fullmatch(heading)]
-    wordy = named or [
-        index
-        for index in range(min(width, SAMPLE_COLUMNS))
-        if _share(sample, index, lambda cell: not word_in(cell)[1]) >= 0.5
-    ]
-    variety = {index: len({word_in(cells[index])[0] for cells in sample if index < len(cells)}) for index in wordy}
-    wordy = named or [index for index in wordy if 2 * variety[index] > max(variety.values())]  # not tags, which repeat
+    variety = {}
+    for index in range(min(width, SAMPLE_COLUMNS)):
+        found = [text for text in trimmed(_cells_at(sample, index)) if not word_fault(text)]
+        if 2 * len(found) >= len(sample):
+            variety[index] = len(set(found))
+    most = max(variety.values(), default=0)
+    wordy = named or [index for index in variety if 2 * variety[index] > most]  # tags repeat
     if len(wordy) > 1:
         options = (
             checks.brief(headings[index] if index < len(headings) and headings[index] else index) for index in wordy[:4]

@@ -7,7 +7,7 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.units import bytes_text
+from puzzlelab.lab.units import bytes_text, count_text
 from puzzlelab.words import bitmap, dawg, direct, double_array, flat, packed, sparse, trie
 from puzzlelab.words.alphabet import Alphabet, Encoded
 from puzzlelab.words.kind import Flags
@@ -44,7 +44,7 @@ class Queries:
         return self._encoded.starts.size - 1
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} encoded queries>"
+        return f"<encoded queries: {len(self):,}>"
 
 
 class Lexicon:
@@ -131,7 +131,7 @@ class Lexicon:
         return iter(self.with_prefix(""))
 
     def __repr__(self) -> str:
-        return f"<{self._kind} lexicon: {self._size:,} words in {bytes_text(self.nbytes)}>"
+        return f"<{self._kind} lexicon: {count_text(self._size, 'word')} in {bytes_text(self.nbytes)}>"
 
 
 def build(words: Iterable[str], kind: str = "double-array") -> Lexicon:

@@ -1,25 +1,36 @@
-"""Word lists from files, in the shapes that people keep them in."""
+"""Word lists and queries from files, in the shapes that people keep them in."""
 
+import json
 import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.files import PathLike, locate, shipped
-from puzzlelab.lab.text import decoded, read_bytes
-from puzzlelab.words.columns import DELIMITERS, NUMBER, Line, word_cells
-from puzzlelab.words.rules import MAX_LENGTH, Skipped, WordList, fold, is_turkish
+from puzzlelab.lab.text import Decoded, decoded, numbered_lines, read_bytes, read_text
+from puzzlelab.lab.units import count_text
+from puzzlelab.words.columns import DELIMITERS, Line, word_cells
+from puzzlelab.words.hunspell import Affixes
+from puzzlelab.words.rules import Skipped, WordList, fold, folding, is_turkish
+from puzzlelab.words.shapes import NOT_ONE_WORD, key_fault, trimmed, word_fault
 
 SHIPPED = {name: shipped("data") / "words" / f"{name}.txt.gz" for name in ("ru", "en")}
 BYTES_PER_LINE, BYTES_PER_CELL, BYTES_PER_CHARACTER = 450, 70, 4  # roughly, while a list is parsed
 
-_DEFINITION = r"[:=](?!//)|\s[-–—#(\[]|\t"
-_AFTER_WORD = re.compile(rf"{_DEFINITION}|/[A-Z0-9]")
-_AFTER_HUNSPELL_WORD = re.compile(rf"\s\w\w:|{_DEFINITION}|/")
-_JOINERS = re.compile(r"[-‐'’·\u200c\u200d]")
-_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\xad]")
+_MARKUP = re.compile(r"""\s*(\{\s*("|$)|\[\s*(["'{\[]|$)|<[?!]?\w)""")
+_COMMENT = re.compile(r"\s*(//|#(?![,;\t|]))")  # "#," heads a column of row numbers
+_COUNT = re.compile(r"\s*\d+\s*(#.*)?")
+
+
+class _Entry(NamedTuple):
+    """A line, with the text that should be its word, or else why it is not meant to have one."""
+
+    line: Line
+    text: str = ""
+    aside: str = ""
 
 
 def load(
@@ -30,88 +41,149 @@ def load(
     column: str | int | None = None,
     header: bool | None = None,
 ) -> WordList:
-    """The words of "ru", "en" or a file: one from each line, composed (NFC), in lower case, and with е for ё.
+    """The words of "ru", "en" or a file: composed (NFC), in lower case, and with е for ё.
 
-    A line may also hold a frequency, a definition or Hunspell flags, or be a row of a table. `raw=True`
-    keeps each line as it is instead, or each cell of `column`. `encoding`, `column` (a heading, or a
-    number from 0) and `header` are guessed, and are asked for only when the file leaves real doubt.
+    A file has a word on each line, perhaps with a frequency or a definition; or it is a table, a
+    JSON array or a Hunspell dictionary. `raw=True` keeps each line as it is instead, or each cell of
+    `column`. `encoding`, `column` (a heading, or a number from 0) and `header` are guessed if not
+    given. A file in which most lines give no word is refused.
     """
     path = locate(source, SHIPPED)
-    text, encoding = decoded(read_bytes(path), str(path), encoding=encoding)
-    if isinstance(source, str) and source in SHIPPED and raw is False and column is None and header is None:
-        return WordList(tuple(text.split()), str(source))  # these need no cleaning
-    return replace(parse(text, path.name, raw=raw, column=column, header=header), encoding=encoding)
+    if source in SHIPPED and raw is False and column is None and header is None:
+        return WordList(tuple(read_text(path, encoding="utf-8").split()), str(source))  # clean
+    file = decoded(read_bytes(path), str(path), encoding=encoding)
+    beside = path.with_name(affix_name(path.name))
+    affixes = read_bytes(beside) if beside != path and beside.is_file() else b""
+    return parse(file, path.name, raw=raw, column=column, header=header, affixes=affixes)
+
+
+def affix_name(name: str) -> str:
+    """The name of a Hunspell dictionary's .aff file. Any other name is returned as it is."""
+    return re.sub(r"\.dic(\.gz)?$", ".aff", name, flags=re.IGNORECASE)
 
 
 def parse(
-    text: str, name: str, *, raw: bool = False, column: str | int | None = None, header: bool | None = None
+    file: Decoded,
+    name: str,
+    *,
+    raw: bool = False,
+    column: str | int | None = None,
+    header: bool | None = None,
+    affixes: bytes = b"",
 ) -> WordList:
-    """`load`, for a file that has been read."""
+    """`load`, for a file that has been read. `affixes` is the .aff file beside it, if any."""
     raw = checks.flag("raw", raw)
     header = None if header is None else checks.flag("header", header)
-    count, cells = text.count("\n"), sum(map(text.count, DELIMITERS))
-    size = BYTES_PER_LINE * count + BYTES_PER_CELL * cells + BYTES_PER_CHARACTER * len(text)
-    checks.require_memory(f"reading the {count:,} lines of {name}", size)
-    lines = [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    entries = _entries(file, name, raw, column, header, affixes)
+    turkish = not raw and is_turkish("".join(entry.text for entry in entries))
     skipped: list[Skipped] = []
+    faulty: list[Skipped] = []
     first_seen: dict[str, int] = {}
-    entries = list(_entries(lines, name, raw, column, header))
-    turkish = not raw and is_turkish("".join(word for _, word, fault in entries if not fault))
-    for line, word, fault in entries:
-        word = word if raw else fold(word, turkish=turkish)
-        if not fault and first_seen.setdefault(word, line.number) != line.number:
-            fault = f"repeats line {first_seen[word]}"
-        if fault:
-            skipped.append(Skipped(line.number, line.text, fault))
+    for line, text, aside in entries:
+        word = text if raw else fold(text, turkish=turkish)
+        if aside or not word.strip():
+            skipped.append(Skipped(*line, aside or key_fault(word)))
+        elif fault := key_fault(word) if raw else word_fault(word):
+            faulty.append(Skipped(*line, fault))
+        elif word in first_seen:
+            skipped.append(Skipped(*line, f"repeats line {first_seen[word]}"))
+        else:
+            first_seen[word] = line.number
+    _refuse_misreading(entries, faulty, f"{name}, read as {file.encoding},")
     if not first_seen:
-        why = f": line {skipped[-1].line}, {checks.brief(skipped[-1].text)}, is {skipped[-1].reason}" if skipped else ""
-        raise InputError(f"{name} has no words{why}")
-    return WordList(tuple(first_seen), name, tuple(sorted(skipped)), turkish=turkish)
+        raise InputError(f"{name} has no words" + (f". See {skipped[-1]}" if skipped else ""))
+    if not raw and column is None:
+        _refuse_labels(entries, name)
+    reported = tuple(sorted(skipped + faulty))
+    return WordList(tuple(first_seen), name, reported, file.encoding, turkish, raw)
+
+
+def parse_queries(file: Decoded, name: str, words: Sequence[str]) -> list[str]:
+    """A file's queries in order, with repeats: read and folded like `words`, if those are folded."""
+    queries = [line for _, line in numbered_lines(file.text)]
+    spell, letters = folding(words), "\n".join(words)
+    if (isinstance(words, WordList) and words.raw) or spell(letters) != letters:
+        return queries
+    with suppress(InputError):  # a log has no need to look like a word list
+        queries = [text for _, text, _ in _entries(file, name) if text]
+    return list(map(spell, queries))
 
 
 def _entries(
-    lines: list[Line], name: str, raw: bool, column: str | int | None, header: bool | None
-) -> Iterator[tuple[Line, str, str]]:
-    """Each line with its word, and with the reason why it adds none, if it doesn't."""
+    file: Decoded,
+    name: str,
+    raw: bool = False,
+    column: str | int | None = None,
+    header: bool | None = None,
+    affixes: bytes = b"",
+) -> list[_Entry]:
+    """An entry for each line that is not blank. The file's shape is decided here, once."""
+    text = file.text
+    count, cells = text.count("\n"), sum(map(text.count, DELIMITERS))
+    size = BYTES_PER_LINE * count + BYTES_PER_CELL * cells + BYTES_PER_CHARACTER * len(text)
+    checks.require_memory(f"reading the {count:,} lines of {name}", size)
+    if (items := _json_items(text)) is not None:
+        return [_Entry(item, item.text if raw else item.text.strip()) for item in items]
+    lines = [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if raw and column is None:
-        yield from (
-            (line, line.text, "the header" if header and line is lines[0] else _fault(line.text)) for line in lines
+        top = [_Entry(line, aside="the header") for line in lines[:1] if header]
+        return top + [_Entry(line, line.text) for line in lines[len(top) :]]
+    if lines and _MARKUP.match(lines[0].text):
+        raise InputError(
+            f"{name} looks like JSON, XML or HTML, and is no plain array of words: "
+            "save it with a word on each line, or as CSV"
         )
-        return
-    if lines and re.match(r"""\s*(\{\s*("|$)|\[\s*(["'{\[]|$)|<[?!]?\w)""", lines[0].text):
-        raise InputError(f"{name} looks like JSON, XML or HTML: save it with a word on each line, or as CSV")
-    comments = {line for line in lines if line.text.lstrip().startswith(("# ", "//")) or _is_remark(line.text)}
-    yield from ((line, "", "a comment") for line in comments)
-    lines = [line for line in lines if line not in comments]
-    hunspell = bool(lines) and lines[0].text.strip().isdecimal()
-    if hunspell:
-        yield lines.pop(0), "", "a count of words"
-    after_word = _AFTER_HUNSPELL_WORD if hunspell else _AFTER_WORD
-    for line, cell, fault in word_cells(lines, name, column, header, lambda cell: _word_in(cell, after_word)):
-        word, reason = (cell, _fault(cell)) if raw else _word_in(cell, after_word)
-        yield line, word, fault or reason
+    asides = [_Entry(line, aside="a comment") for line in lines if _COMMENT.match(line.text)]
+    lines = [line for line in lines if not _COMMENT.match(line.text)]
+    is_counted = bool(lines and _COUNT.fullmatch(lines[0].text))
+    if is_counted:
+        asides.append(_Entry(lines.pop(0), aside="a count of words"))
+    if column is None and (affixes or (is_counted and affix_name(name) != name)):
+        return asides + _stems(lines, Affixes(affixes, file.encoding))
+    rows = list(word_cells(lines, name, column, header))
+    texts = [cell for _, cell, _ in rows]
+    texts = texts if raw else trimmed(texts)
+    return asides + [_Entry(row[0], text, row[2]) for row, text in zip(rows, texts, strict=True)]
 
 
-def _is_remark(text: str) -> bool:
-    """Whether a line starts with #, other than as the heading of a column of row numbers."""
-    return text.lstrip().startswith("#") and not re.match(r"\s*#[,;\t|]", text)
+def _json_items(text: str) -> list[Line] | None:
+    """The strings of a JSON array, or the keys of an object of numbers. Items count as lines."""
+    try:
+        items = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(items, dict) and all(isinstance(value, int | float) for value in items.values()):
+        items = list(items)
+    if isinstance(items, list) and all(isinstance(item, str) for item in items):
+        return [Line(number, item) for number, item in enumerate(items, 1)]
+    return None
 
 
-def _word_in(cell: str, after_word: re.Pattern[str]) -> tuple[str, str]:
-    """The folded word that a cell holds, and what is wrong with it, if anything."""
-    if not cell.isalpha():
-        cell = after_word.split(_INVISIBLE.sub("", cell).strip(), maxsplit=1)[0].rstrip(",; ")
-        parts = [part for part in cell.split() if not NUMBER.fullmatch(part) and part not in "-*•"]
-        if len(parts) > 1:
-            return cell, _fault(cell) or "more than one word (raw=True keeps phrases)"
-        cell = re.sub(r"""^(["'“«])(.*)["'”»]$""", r"\2", parts[0]) if parts else cell
-        letters = [part for part in _JOINERS.sub("", cell) if not unicodedata.category(part).startswith("M")]
-        if not "".join(letters).isalpha():
-            return cell, _fault(cell) or "not made of letters (raw=True keeps anything)"
-    return cell, _fault(fold(cell))
+def _stems(lines: list[Line], affixes: Affixes) -> list[_Entry]:
+    """A Hunspell dictionary's entries. It indents its comments with a tab."""
+    return [
+        _Entry(line, aside="a comment") if line.text.startswith("\t") else _Entry(line, *affixes.entry(line.text))
+        for line in lines
+    ]
 
 
-def _fault(word: str) -> str:
-    if "\ufffd" in word:
-        return "damaged: some of its bytes are no character"
-    return f"longer than {MAX_LENGTH} letters" if len(word) > MAX_LENGTH else "" if word.strip() else "without a word"
+def _refuse_misreading(entries: list[_Entry], faulty: list[Skipped], name: str) -> None:
+    """If most lines are faulty, the few words that are left are accidents."""
+    count = sum(bool(text) and not aside for _, text, aside in entries)
+    if 2 * len(faulty) > count:
+        advice = ". If each line starts with its word, pass column=0"
+        raise InputError(
+            f"{name} has no word on {len(faulty):,} of {count_text(count, 'line')}. "
+            f"See {faulty[0]}" + advice * (faulty[0].reason == NOT_ONE_WORD)
+        )
+
+
+def _refuse_labels(entries: list[_Entry], name: str) -> None:
+    """A word that starts most of the different lines is a label, as in "word=river"."""
+    texts = {line.text.lower(): text for line, text, aside in entries if text and not aside}
+    for label, count in Counter(texts.values()).most_common(1):
+        if count > max(2, len(texts) / 2):
+            raise InputError(
+                f"most lines of {name} give the same word, {checks.brief(label)}: "
+                "save it with a word on each line, or as CSV"
+            )

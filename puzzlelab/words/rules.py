@@ -46,13 +46,17 @@ class Skipped(NamedTuple):
     text: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"line {self.line}, {checks.brief(self.text)}: {self.reason}"
+
 
 @dataclass(frozen=True, repr=False)
 class WordList(Sequence[str]):
     """Sorted, distinct words from `load`.
 
     `skipped` has the (line, text, reason) of each line that added none. `encoding` is the one that
-    the file was read in, and `turkish` says that I was taken for the capital of ı.
+    the file was read in, `turkish` says that I was taken for the capital of ı, and `raw` that
+    nothing was folded.
     """
 
     words: tuple[str, ...]
@@ -60,6 +64,7 @@ class WordList(Sequence[str]):
     skipped: tuple[Skipped, ...] = field(default=(), compare=False)
     encoding: str | None = field(default=None, compare=False)
     turkish: bool = field(default=False, compare=False)
+    raw: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "words", tuple(sorted_words(self.words)))

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -12,14 +12,19 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.files import PathLike
 from puzzlelab.lab.streams import resolve_seed
+from puzzlelab.lab.text import decoded, read_bytes
 from puzzlelab.lab.units import bytes_text
 from puzzlelab.lab.watch import Progress, Watch
 from puzzlelab.words import rivals
 from puzzlelab.words.clocks import Built, right_answers, run_clocks
 from puzzlelab.words.lexicon import BY_NAME, KINDS, build
-from puzzlelab.words.rules import as_list, sorted_words
-from puzzlelab.words.workloads import WORKLOADS, Workload, resized, source
+from puzzlelab.words.reader import parse_queries
+from puzzlelab.words.rules import WordList, as_list, sorted_words
+from puzzlelab.words.workloads import WORKLOADS, resized, source
+
+Workload = PathLike | Iterable[str]
 
 INPUTS = ("str", "encoded")
 SETTING = ["size", "workload", "length", "input"]  # rows are comparable when these are equal
@@ -37,6 +42,7 @@ def compare(
     count: int | None = None,
     peers: bool = True,
     others: Mapping[str, Any] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
     progress: Progress = True,
     stop: threading.Event | None = None,
@@ -48,6 +54,9 @@ def compare(
     `count` queries, in constant memory. `peers` adds set, bisect, pandas, and marisa-trie and DAWG2 if
     installed. `others` names objects that support `in`, or functions that make one from the words.
 
+    A file's queries are read and folded as `load` would, unless the words are raw or have capitals.
+    `encoding` is those files'. A list of queries is taken exactly as it is.
+
     `ns` is the median time of a query. Compare it only between rows of the same `input`: peers take
     "str" alone. `attrs["refused"]` says why a kind has no rows for some size.
     """
@@ -58,9 +67,10 @@ def compare(
         [len(ordered)] if sizes is None else [checks.integer("a size", n, 1) for n in checks.collection("sizes", sizes)]
     )
     count = None if count is None else checks.integer("count", count, 1)
-    loads = list(
-        product(_named(workloads).items(), [None] if lengths is None else checks.collection("lengths", lengths))
-    )
+    spelled = words if isinstance(words, WordList) else ordered
+    named = {name: _queries(load, spelled, encoding) for name, load in _named(workloads).items()}
+    lengths_or_any = [None] if lengths is None else checks.collection("lengths", lengths)
+    loads = list(product(named.items(), lengths_or_any))
     rows: list[dict[str, Any]] = []
     refused: dict[str, str] = {}
 
@@ -81,7 +91,7 @@ def compare(
                 except InputError as error:
                     refused.setdefault(name, str(error))
             for step, ((label, load), length) in enumerate(loads):
-                prefixes = isinstance(load, str) and load == "prefixes"
+                prefixes = load == "prefixes"
                 clocks = [clock for entry in built for clock in entry.clocks(inputs, prefixes)]
                 for done in run_clocks(clocks, sources[step], right_answers(chosen, prefixes), count):
                     watch.step((turn + (step + done) / len(loads)) / len(grid), news=False)
@@ -92,15 +102,25 @@ def compare(
 
 def _named(workloads: Iterable[Workload] | Mapping[str, Workload]) -> dict[str, Workload]:
     if isinstance(workloads, Mapping):
-        return {
-            name: load if isinstance(load, str | os.PathLike) else as_list(name, load)
-            for name, load in workloads.items()
-        }
+        return dict(workloads)
     loads: list[Any] = checks.collection("workloads", workloads)
     if not all(isinstance(load, str | os.PathLike) for load in loads):
         raise InputError('workloads must be names or files; give a list of queries a name, as in {"mine": queries}')
     named = {Path(load).name: load for load in loads}
     return named if len(named) == len(loads) else {str(load): load for load in loads}
+
+
+def _queries(load: Workload, words: Sequence[str], encoding: str | None) -> str | list[str]:
+    """The name of one of our workloads, or the user's own queries."""
+    if not isinstance(load, str | os.PathLike):
+        return [checks.instance("a query", query, str) for query in as_list("a workload", load)]
+    if isinstance(load, str) and load in WORKLOADS:
+        return load
+    if isinstance(load, str) and not os.path.lexists(load):
+        ours = ", ".join(WORKLOADS)
+        raise InputError(f"a workload is a file or one of {ours}, not {checks.brief(load)}")
+    file = decoded(read_bytes(load), str(load), encoding=encoding)
+    return parse_queries(file, Path(load).name, words)
 
 
 def _rivals(

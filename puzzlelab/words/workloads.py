@@ -1,24 +1,21 @@
 """Queries to time a lexicon with, and word lists of any size."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.files import PathLike
 from puzzlelab.lab.streams import resolve_seed
-from puzzlelab.lab.text import numbered_lines, read_text
+from puzzlelab.lab.units import count_text
 from puzzlelab.words.alphabet import Alphabet
-from puzzlelab.words.rules import MAX_LENGTH, RANDOM_LENGTHS, WordList, as_list, sorted_words
+from puzzlelab.words.rules import MAX_LENGTH, RANDOM_LENGTHS, WordList, sorted_words
 from puzzlelab.words.typists import random_strings
 
 WORKLOADS = ("random", "words", "zipf", "near-misses", "prefixes")
 PREFIX_LENGTH = 3
 STR_BYTES = 200  # a string, with the arrays that it is made from
 
-Workload = PathLike | Iterable[str]
 Source = Callable[[int, int], list[str]]  # (start, count) to that many queries
 
 
@@ -36,11 +33,11 @@ def workload(
     return source(sorted_words(words), name, length, resolve_seed(seed))(0, int(count))
 
 
-def source(words: list[str], name: Workload, length: int | None, seed: int) -> Source:
+def source(words: list[str], name: str | list[str], length: int | None, seed: int) -> Source:
     """Queries without end: of a named workload, or the user's own over and over."""
     length = None if length is None else checks.integer("length", length, 1, MAX_LENGTH)
-    if not (isinstance(name, str) and name in WORKLOADS):
-        own = _of_length(_own_queries(name), length, "query")
+    if not isinstance(name, str):
+        own = _of_length(name, length, "query")
         return lambda start, count: [own[index % len(own)] for index in range(start, start + count)]
     alphabet = Alphabet.of(_of_length(words, None, "word"))
     if name == "random":
@@ -70,14 +67,6 @@ def _of_length(texts: list[str], length: int | None, what: str) -> list[str]:
     raise InputError(f"a workload needs at least one {what}" + (f" of {length} letters" if length else ""))
 
 
-def _own_queries(queries: Workload) -> list[str]:
-    if isinstance(queries, str) and not os.path.lexists(queries):
-        raise InputError(f"a workload is a file or one of {', '.join(WORKLOADS)}, not {checks.brief(queries)}")
-    if isinstance(queries, str | os.PathLike):
-        return [line for _, line in numbered_lines(read_text(queries))]
-    return [checks.instance("a query", query, str) for query in as_list("a workload", queries)]
-
-
 def _misspelt(words: list[str], alphabet: Alphabet, rng: np.random.Generator) -> list[str]:
     encoded, letters = alphabet.encode(words), len(alphabet)
     places = rng.integers(encoded.starts[:-1], encoded.starts[1:])
@@ -99,7 +88,9 @@ def resized(words: Iterable[str], size: int, *, seed: int | None = None) -> Word
         before, tries = len(chosen), min(max(size - len(chosen), 1000), 2**18)
         chosen.update(dict.fromkeys(_spliced(ordered, tries, rng)))
         if len(chosen) < min(size, before + tries / 20):
-            raise InputError(f"{len(ordered):,} words can be stretched to about {len(chosen):,}, not to {size:,}")
+            raise InputError(
+                f"{count_text(len(ordered), 'word')} can be stretched to about {len(chosen):,}, not to {size:,}"
+            )
     return WordList(tuple(chosen)[:size], f"{getattr(words, 'name', 'words')} resized")
 
 

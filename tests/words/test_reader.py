@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import json
 import re
 import unicodedata
 from contextlib import suppress
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from puzzlelab import InputError, words
 from puzzlelab.lab.files import shipped
+from puzzlelab.lab.text import Decoded
 from puzzlelab.words.reader import parse
 from puzzlelab.words.rules import folding
 
@@ -32,6 +34,13 @@ SHAPES = {
     "dashes.txt": lines("{word} — предмет, вещь"),
     "numbered.txt": lines("{n}. {word}", "# nouns\n"),
     "hunspell.dic": lines("{word}/aB{n}", "6\n"),
+    "fields.txt": lines("{word} 1{n} n"),
+    "ranked.txt": lines("{n} {word} 0.{n}"),
+    "bullets.txt": lines("- {word}"),
+    "flags.txt": lines("{word}/AB"),
+    "remarked.dic": lines("{word} st:{word}", "6 # by hand\n\tA licence\n"),
+    "array.json": json.dumps(TYPED, ensure_ascii=False, indent=1),
+    "counts.json": json.dumps(dict.fromkeys(TYPED, 1)),
     "tabs.tsv": lines('{word}\tто, что "{n}" значит'),
     "tagged.tsv": lines("{word}\tnoun"),
     "commas.csv": lines('{n},"{word}","вещь, ""{n}"""', "id,Word,meaning\n"),
@@ -89,6 +98,91 @@ def test_every_line_that_adds_no_word_is_reported(load):
     assert "skipped: 6" in repr(held)
 
 
+@pytest.mark.parametrize(
+    "odd",
+    ["AC/DC", "Apollo 11", "7 Up", "Mission: Impossible", "Washington, D.C.", "E=mc", "NASA budget"],
+)
+@pytest.mark.parametrize("plain", [["plum"], ["FIG", "PEAR", "PLUM"]])
+def test_one_odd_line_is_never_cut_down_to_a_word(load, odd, plain):
+    for order in ([odd, *plain], [*plain, odd]):
+        held = load("\n".join(order))
+        assert list(held) == [word.lower() for word in plain]
+        assert [line.text for line in held.skipped] == [odd]
+
+
+@pytest.mark.parametrize("pattern", ["{word} {n}", "{word} : a thing", "{n}. {word}", "{word},{n}"])
+def test_a_shape_takes_off_only_its_own_part(load, pattern):
+    odd = [pattern.format(word=word, n=7) for word in ("AC/DC", "R2 unit")]
+    assert list(load(lines(pattern) + "\n".join(odd))) == FOLDED
+
+
+@pytest.mark.parametrize("missing", ["N/A", "NaN", "null", "-", "?", "#DIV/0!", ""])
+def test_a_missing_number_does_not_make_a_header(load, missing):
+    assert list(load(f"plum\t{missing}\nfig\t3\npear\t4\n")) == ["fig", "pear", "plum"]
+
+
+def test_a_part_of_speech_does_not_make_a_header(load):
+    assert list(load("plum\tnoun\nrun\tverb\neat\tverb\nsit\tverb\n")) == ["eat", "plum", "run", "sit"]
+
+
+def test_a_word_games_dictionary_gives_its_headwords(load):
+    text = "CAT a small pet [n -S]\nDOG a pet that barks [n -S]\nOW [interj]\nRUN to go fast [v]\n"
+    assert list(load(text)) == ["cat", "dog", "ow", "run"]
+
+
+def test_greek_in_its_iso_code_page(load):
+    text = "Άλπεις θάλασσα ουρανός ποτάμι βουνό δέντρο λουλούδι παράθυρο καλημέρα άνθρωπος"
+    assert list(load(text.replace(" ", "\n").encode("iso8859_7"))) == sorted(text.lower().split())
+
+
+@pytest.mark.parametrize(
+    ("top", "names", "between"),
+    [
+        ("", "FCNZS", ""),
+        ("SET UTF-8\nFLAG UTF-8", "ЖЩ¤ЮЯ", ""),
+        ("FLAG long", ["Fw", "Cx", "()", "xF", "wC"], ""),
+        ("FLAG num", ["1", "2", "3", "11", "12"], ","),
+    ],
+)
+@pytest.mark.parametrize("aliased", [False, True])
+def test_an_affix_file_says_which_stems_are_no_words(load, tmp_path, top, names, between, aliased):
+    forbidden, compound, needy, idle, plural = names
+    stems = {
+        "oks": [plural, forbidden],
+        "sheeps": [compound],
+        "scissor": [needy, plural],
+        "yak": [needy, idle],
+        "emu": [idle, plural],
+        "and\\/or": [plural],
+    }
+    flags = [between.join(each) for each in stems.values()]
+    aff = f"{top}\nFORBIDDENWORD {forbidden}\nONLYINCOMPOUND {compound}\nNEEDAFFIX {needy}\n"
+    aff += f"SFX {idle} Y 1\nSFX {idle} k k .\nSFX {plural} Y 1\nSFX {plural} 0 s .\n"
+    if aliased:
+        aff += "AF 6\n" + "".join(f"AF {each} # a comment\n" for each in flags)
+        flags = range(1, 7)
+    (tmp_path / "en.aff").write_bytes(aff.encode())
+    entries = "".join(f"{stem}/{each}\n" for stem, each in zip(stems, flags, strict=True))
+    held = load(f"7\nox\n{entries}", "en.dic")
+    assert list(held) == ["emu", "ox", "yak"]
+    assert [line for line, _, reason in held.skipped if ".aff" in reason] == [3, 4, 5]
+
+
+@pytest.mark.parametrize("name", ["upper.txt", "frequency-headed.txt", "commas.csv", "hunspell.dic"])
+def test_a_lists_own_file_is_all_found_as_queries(load, tmp_path, name):
+    held = load(SHAPES[name].title(), name)
+    for chosen in (held, list(held)):
+        table = words.compare(chosen, ["trie"], [tmp_path / name], peers=False, count=12)
+        assert set(table.hits) == {1}
+
+
+def test_queries_for_raw_keys_are_not_folded(load, tmp_path):
+    (path := tmp_path / "log.txt").write_bytes("čaj\nČaj\n".encode("cp1250"))
+    for chosen in (load("čaj\n", raw=True), ["Čaj"]):
+        table = words.compare(chosen, ["trie"], [path], peers=False, count=12, encoding="cp1250")
+        assert set(table.hits) == {0.5}
+
+
 def test_raw_keeps_each_line_or_cell(load):
     assert list(load("iPhone\r\nNew York\r\n#1, Ёж \r\n", raw=True)) == ["#1, Ёж ", "New York", "iPhone"]
     assert list(load('city,n\n"New York, NY",1\n', raw=True, column="city")) == ["New York, NY"]
@@ -135,7 +229,11 @@ def test_the_word_word_is_a_header_only_in_a_table(load):
     [
         ("", {}, "has no words"),
         ("one two three\n", {}, "line 1.*more than one word"),
-        ('["a", "b"]', {}, "looks like JSON"),
+        ('{"words": [{"a": 1}]}', {}, "looks like JSON"),
+        ("ox\nNew York\nLos Angeles\n", {}, "no word on 2 of 3 lines.*line 2.*column=0"),
+        ("NEW YORK\nLOS ANGELES\nSAN DIEGO\n", {}, "no word on 3 of 3 lines"),
+        ("Apollo 11\nGemini 4\nplum\n", {}, "no word on 2 of 3 lines"),
+        ("dictionary=main,v=1\n word=ox,f=3\n word=yak,f=2\n word=emu,f=1\n", {}, "same word"),
         ('a,1\n"b,2\nc,3\n', {}, "line 2: a quote is unmatched"),
         ("word,n\na,1\n", {"column": "noun"}, "needs one column 'noun'"),
         ("word,n\na,1\n", {"column": 2}, "from 0 to 1"),
@@ -175,7 +273,7 @@ def test_any_text_gives_words_or_an_input_error_and_no_line_goes_missing(rng):
         text, name = "".join(rng.choices(PIECES, k=rng.randrange(25))), rng.choice(["a.txt", "a.csv"])
         options = {"column": rng.choice([None, None, 0, 1, "word"]), "header": rng.choice([None, None, True, False])}
         with suppress(InputError):
-            held = parse(text, name, raw=rng.random() < 0.2, **options)
+            held = parse(Decoded(text, "utf-8"), name, raw=rng.random() < 0.2, **options)
             assert len(words.build(held)) == len(held)
             if '"' not in text:  # a quoted cell may span lines
                 assert len(held) + len(held.skipped) == len(re.findall(r"^.*\S", text, re.MULTILINE))

@@ -1,0 +1,76 @@
+"""Telling a list's words from what stands beside them: numbers, definitions and flags."""
+
+import re
+import unicodedata
+
+from puzzlelab.words.rules import MAX_LENGTH
+
+SAMPLE_ROWS = 1000
+NUMBER = re.compile(r"[-+(]?[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[%)]?", re.IGNORECASE)
+NOT_ONE_WORD = "more than one word (raw=True keeps phrases)"
+
+_FIGURE = r"[-+(]?[.,]?\d[\d.,']*([eE][-+]?\d+)?[%)]?"
+# Each is cut from all of a list's lines or from none, so that one "Apollo 11" is no frequency.
+_TRIMMINGS = [
+    re.compile(pattern, re.DOTALL)
+    for pattern in (
+        rf"^(({_FIGURE}|[-*•])\s+)+(?=\D)",  # a number or a bullet in front
+        r"([:=](?!//)|\s[-–—(\[]).*",  # a definition
+        rf"\s{_FIGURE}(\s.*)?$",  # a frequency, and any fields after it
+        r"/[^\s/]+$",  # Hunspell's flags
+    )
+]
+_REMARK = re.compile(r"(\t|\s#\s).*", re.DOTALL)
+_QUOTED = re.compile(r"""^["'“«](.*)["'”»]$""")
+_JOINERS = re.compile(r"[-‐'’·\u200c\u200d]")
+_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\xad]")
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """The lines of a list, or the cells of a column, less whatever most have beside a word."""
+    cells = [cell if cell.isalpha() else _REMARK.sub("", visible(cell)).strip() for cell in cells]
+    if _is_usual([_headword(cell) != cell for cell in _sample(cells)]):
+        cells = list(map(_headword, cells))
+    for trimming in _TRIMMINGS:
+        if _is_usual([bool(trimming.search(cell)) for cell in _sample(cells)]):
+            cells = [trimming.sub("", cell, count=1).strip() for cell in cells]
+    return [cell if cell.isalpha() else _QUOTED.sub(r"\1", cell.rstrip(",; ")) for cell in cells]
+
+
+def visible(text: str) -> str:
+    """`text` without the marks that editors and web pages leave unseen in it."""
+    return _INVISIBLE.sub("", text).strip()
+
+
+def word_fault(text: str) -> str:
+    """Why `text` is no word, or "" if it is one."""
+    if (fault := key_fault(text)) or text.isalpha():
+        return fault
+    if len(text.split()) > 1:
+        return NOT_ONE_WORD
+    kinds = {unicodedata.category(letter)[0] for letter in _JOINERS.sub("", text)}
+    return "" if kinds - {"M"} == {"L"} else "not made of letters (raw=True keeps anything)"
+
+
+def key_fault(text: str) -> str:
+    """Why `text` can't be in a lexicon even as it is, or "" if it can."""
+    if "\ufffd" in text:
+        return "damaged: some of its bytes are no character"
+    if len(text) > MAX_LENGTH:
+        return f"longer than {MAX_LENGTH} letters"
+    return "" if text.strip() else "without a word"
+
+
+def _sample(cells: list[str]) -> list[str]:
+    return [cell for cell in cells[:: 1 + len(cells) // SAMPLE_ROWS] if cell]
+
+
+def _is_usual(votes: list[bool]) -> bool:
+    return 3 * sum(votes) > 2 * len(votes)
+
+
+def _headword(cell: str) -> str:
+    """The capitals of "CAT a small pet", as word games' dictionaries have it. Else the whole."""
+    head, *rest = cell.split(maxsplit=2) or [""]
+    is_defined = rest and head.isupper() and len(head) > 1 and rest[0].islower()
+    return head if is_defined else cell
