@@ -11,9 +11,10 @@ from matplotlib.transforms import Bbox
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.units import bytes_text, seconds_text
+from puzzlelab.lab.units import bytes_text, count_text, seconds_text
 from puzzlelab.show import style
 from puzzlelab.show.lab.figures import colours, plain_ticks
+from puzzlelab.show.words.lettering import lettering
 from puzzlelab.words import study
 from puzzlelab.words.lexicon import BY_NAME
 
@@ -48,7 +49,9 @@ def frontier(table: pd.DataFrame, *, budget: float | None = None, ax: Axes | Non
     plain_ticks(ax.yaxis, lambda ns: seconds_text(ns / 1e9))
     row = table.iloc[0]
     form = "encoded" if row.input == "encoded" else "from a list of str"
-    ax.set_title(style.literal(f"{row.get('size', 0):,} words; workload “{row.get('workload')}”, {form}"), loc="left")
+    size = count_text(row.get("size", 0), "word")
+    title, families = lettering(f"{size}; workload “{row.get('workload')}”, {form}")
+    ax.set_title(title, loc="left", family=families)
     _label_points(ax, table, shades, set(best.kind), line)
     return ax
 
@@ -62,7 +65,8 @@ def _label_points(ax: Axes, table: pd.DataFrame, shades: dict[Any, str], bold: s
     taken += [Bbox(np.sort(ends, axis=0)).padded(1) for ends in pairwise(corners)]
     for kind, point in zip(table.kind, points, strict=True):
         look: dict[str, Any] = {"color": shades[kind], "size": 9, "weight": "bold" if kind in bold else "normal"}
-        label = ax.annotate(style.literal(kind[:32]), point, (0, 0), textcoords="offset points", **look)
+        name, look["family"] = lettering(kind[:32])
+        label = ax.annotate(name, point, (0, 0), textcoords="offset points", **look)
         label.set_in_layout(False)
 
         def covered(side: tuple[int, int], label: Any = label) -> float:

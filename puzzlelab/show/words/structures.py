@@ -7,40 +7,63 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
 from matplotlib.patches import Rectangle
 
-from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.show import style
+from puzzlelab.show.words.lettering import breadth, lettering
 from puzzlelab.show.words.sheets import SHEETS, Sheet
 from puzzlelab.words.alphabet import Alphabet
 from puzzlelab.words.lexicon import KINDS, build
 from puzzlelab.words.rules import sorted_words
 from puzzlelab.words.trie import Trie
 
-MAX_WORDS, MAX_WORD_LENGTH, MAX_NODES = 12, 10, 32
+MAX_WORDS, MAX_WORD_LENGTH = 12, 16
+INCHES, ROW_INCHES = (7.2, 4.2), 0.19
 LIT, RULE = "#ffd9a8", "#cccccc"
 POINTS = 10  # the size of text, where there is room
 
 
 def structure(words: Iterable[str], kind: str, query: str = "", *, ax: Axes | None = None) -> Axes:
     """Draw a lexicon of up to 12 short words, and light what looking up `query` reads. A dot ends a word."""
-    ordered, query = sorted_words(words), checks.instance("query", query, str)
-    checks.integer("the number of words to draw", len(ordered), 1, MAX_WORDS)
-    checks.integer("the length of a word or a query to draw", max(map(len, [*ordered, query])), 1, MAX_WORD_LENGTH)
-    if (nodes := len({word[:end] for word in ordered for end in range(len(word) + 1)})) > MAX_NODES:
-        raise InputError(f"these words make {nodes} nodes, and {MAX_NODES} can be drawn: take fewer, or more alike")
-    lexicon, alphabet = build(ordered, checks.choice("kind", kind, KINDS)), Alphabet.of(ordered)
-    ax = style.axes(ax)
-    ax.set_axis_off()
-    if kind in SHEETS:
-        sheet = SHEETS[kind](lexicon._tables, ordered, alphabet, query)
-        _draw_sheet(ax, sheet if query else sheet._replace(lit=set()))
-    else:
-        _draw_graph(ax, lexicon._tables, alphabet.letters, query, merged=kind == "dawg")
-    verdict = f": “{query}” is {'a' if query in lexicon else 'no'} word" if query else ""
-    ax.set_title(style.literal(kind + verdict), loc="left")
-    return ax
+    drawing = Drawing(words, kind, query)
+    return drawing.draw(style.axes(ax, drawing.inches))
+
+
+class Drawing:
+    """A lexicon laid out, so that its figure can be given the `inches` that it needs."""
+
+    def __init__(self, words: Iterable[str], kind: str, query: str) -> None:
+        ordered, self._query = sorted_words(words), checks.instance("query", query, str)
+        checks.integer("the number of words to draw", len(ordered), 1, MAX_WORDS)
+        longest = max(map(len, [*ordered, query]))
+        checks.integer("the length of a word or a query to draw", longest, 1, MAX_WORD_LENGTH)
+        self.lexicon = build(ordered, checks.choice("kind", kind, KINDS))
+        self._alphabet, self._sheet = Alphabet.of(ordered), None
+        if kind in SHEETS:
+            sheet = SHEETS[kind](self.lexicon._tables, ordered, self._alphabet, query)
+            self._sheet = sheet if query else sheet._replace(lit=set())
+        rows = len(self._sheet.rows) if self._sheet else 0
+        self.inches = INCHES[0], max(INCHES[1], ROW_INCHES * rows)
+
+    def draw(self, ax: Axes) -> Axes:
+        kind, query = self.lexicon.kind, self._query
+        ax.set_axis_off()
+        if self._sheet:
+            _draw_sheet(ax, self._sheet)
+        else:
+            _draw_graph(ax, self.lexicon._tables, self._alphabet.letters, query, merged=kind == "dawg")
+        verdict = f": “{query}” is {'a' if query in self.lexicon else 'no'} word" if query else ""
+        title, families = lettering(kind + verdict)
+        ax.set_title(title, loc="left", family=families)
+        return ax
+
+
+def _write(ax: Axes, x: float, y: float, text: str, **look: Any) -> None:
+    if text:
+        shown, families = lettering(text)
+        ax.text(x, y, shown, family=families, ha="center", va="center", **look)
 
 
 def _room(ax: Axes) -> tuple[float, float]:
@@ -52,17 +75,20 @@ def _draw_sheet(ax: Axes, sheet: Sheet) -> None:
     """One unit across is a character, and one down is a row."""
     lines = [sheet.headings, *sheet.rows]
     columns = range(max(map(len, lines)))
-    widths = [2 + max(len(line[column]) for line in lines if column < len(line)) for column in columns]
+    widths = [2 + max(breadth(line[column]) for line in lines if column < len(line)) for column in columns]
     edges, (across, down) = np.cumsum([0, *widths]), _room(ax)
     points = min(POINTS, down / len(lines) / 1.15, across / edges[-1] / 0.6)
+    boxes, fills = [], []
     for row, line in enumerate(lines, -1):
         for column, text in enumerate(line):
             boxed, lit = row >= 0 and column > 0, (row, column) in sheet.lit
             if boxed or lit:
-                box = Rectangle((edges[column], row), widths[column], 1, fc=LIT if lit else "white", ec=RULE, lw=0.7)
-                ax.add_artist(box).set_clip_on(False)
+                box = Rectangle((edges[column], row), widths[column], 1)
+                boxes.append(box)
+                fills.append(LIT if lit else "white")
             middle, ink = edges[column] + widths[column] / 2, style.INK if boxed else "#666666"
-            ax.text(middle, row + 0.55, style.literal(text), size=points, color=ink, ha="center", va="center")
+            _write(ax, middle, row + 0.55, text, size=points, color=ink)
+    ax.add_collection(PatchCollection(boxes, fc=fills, ec=RULE, lw=0.7, clip_on=False))
     ax.set(xlim=(0, max(edges[-1], across / POINTS)), ylim=(max(len(lines), down / POINTS / 2.2) - 1, -1))
 
 
@@ -92,7 +118,7 @@ def _draw_graph(ax: Axes, trie: Trie, letters: str, query: str, *, merged: bool)
             ax.annotate("", tuple(places[child]), (x, y), arrowprops=arrow, zorder=1 + lit)
         ax.plot(x, y, "o", ms=size, mfc=LIT if query and node in path else "white", mec=style.INK, mew=0.8, zorder=3)
         label = letters[trie.letter[node]] + "•" * bool(trie.final[node]) if node else ""
-        ax.text(x, y, style.literal(label), size=0.52 * size, ha="center", va="center", zorder=4)
+        _write(ax, x, y, label, size=size * min(0.52, 1.4 / max(breadth(label), 1)), zorder=4)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(places[:, 1].max() + 0.6, places[:, 1].min() - 0.6))
 
 
