@@ -13,18 +13,30 @@ python3 run.py setup              install, and start nothing
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from typing import List
+from typing import List, Set
 
 OLDEST = (3, 11)
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
+MARK = "puzzlelab-installed"  # in a venv that we made; it is empty until the install has finished
+
+
+def own_venv() -> Path:
+    """.venv, unless somebody else made that."""
+    usual = ROOT / ".venv"
+    is_ours = not os.path.lexists(usual) or (not usual.is_symlink() and (usual / MARK).is_file())
+    return usual if is_ours else ROOT / ".venv-puzzlelab"
+
+
+VENV = own_venv()
+PREVIOUS = ROOT / ".venv-puzzlelab-previous"  # kept until its successor works
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-STAMP = VENV / "puzzlelab-installed"  # written last, so an interrupted install has none
+STAMP = VENV / MARK
 COMMANDS = {
     "lab": ["-m", "puzzlelab", "lab", str(ROOT / "notebooks")],
     "test": ["-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"],
@@ -71,17 +83,61 @@ def check_python() -> None:
         )
 
 
-def make_venv() -> None:
-    if os.path.lexists(VENV):
-        print("Rebuilding .venv: it is unfinished, has moved, or is older than pyproject.toml.", flush=True)
-        try:
-            STAMP.unlink(missing_ok=True)
-            VENV.unlink() if VENV.is_symlink() else shutil.rmtree(VENV)
-        except OSError as error:
-            sys.exit(f"Cannot remove {VENV} ({error}). Close what uses it, deactivate it, and try again.")
-    outside = getattr(sys, "_base_executable", sys.executable)  # the venv just removed may have been running this
-    if not succeeds(outside, "-m", "venv", VENV):
-        sys.exit(f"Could not make {VENV}. The message above says why.")
+def is_finished() -> bool:
+    return STAMP.is_file() and STAMP.stat().st_size > 0
+
+
+def can_update() -> bool:
+    """Whether the venv is whole, of this Python, and in its place: its scripts hold its path."""
+    settings = VENV / "pyvenv.cfg"
+    is_same = f"import sys; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
+    return (
+        is_finished()
+        and settings.is_file()
+        and f" {VENV}" in settings.read_text("utf-8", "replace")
+        and succeeds(PYTHON, "-c", is_same, quiet=True)
+    )
+
+
+def packages(venv: Path) -> Set[str]:
+    """The packages that were asked for by name."""
+    marks = venv.glob("**/site-packages/*.dist-info/REQUESTED")
+    return {mark.parent.name.partition("-")[0] for mark in marks} - {"pip", "setuptools"}
+
+
+def remove(venv: Path) -> None:
+    """The mark goes last, so that a removal which is cut short leaves the folder known as ours."""
+    if venv.exists():
+        (venv / MARK).write_text("")
+        for folder in venv.iterdir():
+            if folder.is_dir() and not folder.is_symlink():
+                shutil.rmtree(folder)
+        shutil.rmtree(venv)
+
+
+def rebuild() -> None:
+    """Install into a new venv. If that fails, the old one is put back."""
+    if is_finished():
+        print(f"Rebuilding {VENV.name}: it has moved, or its Python has changed.", flush=True)
+        remove(PREVIOUS)
+        VENV.rename(PREVIOUS)
+    remove(VENV)
+    try:
+        VENV.mkdir()
+        STAMP.touch()
+        outside = getattr(sys, "_base_executable", sys.executable)  # the old venv may be running this
+        if not succeeds(outside, "-m", "venv", VENV):
+            sys.exit(f"Could not make {VENV}. The message above says why.")
+        install_packages()
+    except BaseException:
+        remove(VENV)
+        if PREVIOUS.exists():
+            PREVIOUS.rename(VENV)
+        raise
+    lost = packages(PREVIOUS) - packages(VENV)
+    if lost:
+        print(f"You had added {', '.join(sorted(lost))}. Install again what you need.", flush=True)
+    remove(PREVIOUS)
 
 
 def why_install_failed() -> str:
@@ -91,22 +147,38 @@ def why_install_failed() -> str:
     if not is_offered("platformdirs"):  # it runs on every Python, so only the connection can be at fault
         return "pip cannot download packages. Check your connection or proxy, and try again."
     if not is_offered("numba>=0.65"):
+        if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+            return (
+                "numba has no wheel for Intel Macs, on any Python. Use conda with environment.yml. "
+                "If this Mac has Apple silicon, run this file with an arm64 Python instead."
+            )
         return (
             f"numba has no build for Python {version()} on this computer: most likely this Python is too new for it. "
             "Run this file with an earlier one (python3.13 run.py), or use conda with environment.yml."
         )
-    return "The install failed, and pip's message above says why. Running this again starts afresh."
+    return "The install failed, and pip's message above says why."
 
 
-def install() -> None:
-    check_python()
-    make_venv()
-    print("Installing into .venv. This takes a minute or two, the first time only.", flush=True)
+def install_packages() -> None:
+    print(f"Installing into {VENV.name}. This takes a minute or two, once.", flush=True)
     if not pip_install("--quiet", "--only-binary=numba,llvmlite", "--editable", ".[test]"):
         sys.exit(why_install_failed())
     if not pip_install("--only-binary=DAWG2,marisa-trie", "--editable", ".[peers]", quiet=True):
         print("The peer libraries could not be installed, so benchmarks will leave them out.", flush=True)
     STAMP.write_text(fingerprint())
+
+
+def install() -> None:
+    check_python()
+    if VENV.name != ".venv":
+        print("This script did not make .venv, so it leaves that alone.", flush=True)
+    try:
+        if can_update():
+            install_packages()
+        else:
+            rebuild()
+    except OSError as error:
+        sys.exit(f"Cannot set up {VENV} ({error}). If it is in use, close what uses it, and try again.")
 
 
 def hand_over(arguments: List[str]) -> int:
@@ -130,7 +202,7 @@ def main(words: List[str]) -> int:
         if not is_ready():
             install()
     except KeyboardInterrupt:
-        sys.exit("\nThe install was interrupted. Running this again starts afresh.")
+        sys.exit("\nThe install was interrupted. Run this again to finish it.")
     return hand_over(COMMANDS[command] + options) if COMMANDS[command] else 0
 
 

@@ -5,12 +5,14 @@ import secrets
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
 import nbformat
+from jupyter_core.paths import jupyter_runtime_dir
 from jupyterlab.labapp import LabApp
 from nbformat.sign import NotebookNotary
 
@@ -37,9 +39,20 @@ def main(arguments: list[str]) -> int:
     if kept := copy_notebooks(folder):
         print(f"Kept your own {', '.join(kept)}. Rename one to get the shipped version beside it.", flush=True)
     trust_shipped_notebooks()
-    server = server_for(folder, options)
-    with compiling_kernels():
-        server.start()
+    try:
+        runtime = Path(jupyter_runtime_dir())  # tried first, or each extension logs a traceback
+        runtime.mkdir(0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=runtime).close()
+        server = server_for(folder, options)
+        with compiling_kernels():
+            server.start()
+    except OSError as error:
+        if error.filename is None:
+            raise InputError(f"JupyterLab cannot start: {error}") from None
+        raise InputError(
+            f"JupyterLab cannot use {error.filename}: {error.strerror}. It keeps its files in your "
+            "home folder: if that is read-only, set HOME to a folder that you can write to"
+        ) from None
     return 0
 
 

@@ -58,6 +58,23 @@ def test_a_file_is_refused_as_the_folder(tmp_path, capsys):
     assert "cannot use" in capsys.readouterr().err
 
 
+@pytest.mark.skipif(os.name != "posix", reason="moves the home folder by HOME")
+def test_a_home_that_cannot_be_written_is_explained(tmp_path):
+    (tmp_path / "file").touch()  # modes would not stop root
+    moved = ("JUPYTER", "XDG")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(moved)}
+    result = subprocess.run(
+        [sys.executable, "-m", "puzzlelab", "lab", tmp_path / "mine", "--no-browser", "--port=0"],
+        env=inherited | {"HOME": str(tmp_path / "file/home")},
+        capture_output=True,
+        text=True,
+        timeout=180,
+    )
+    assert result.returncode == 2
+    assert "set HOME" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
 @contextmanager
 def running_lab(home):
     folders = {f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")}

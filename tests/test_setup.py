@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+ADDED = "lib/site-packages/seaborn-0.13.dist-info/REQUESTED"
 
 
 def load_script(folder, monkeypatch, pip=lambda *arguments: True):
@@ -47,21 +49,54 @@ def test_it_installs_once_and_passes_options_on(checkout, monkeypatch):
     assert script.installs == 1
 
 
-@pytest.mark.parametrize("change", ["moved", "pyproject", "python removed"])
-def test_it_rebuilds_a_stale_venv(checkout, monkeypatch, change):
+@pytest.mark.parametrize("change", ["moved", "python removed"])
+def test_it_rebuilds_a_stale_venv_but_only_if_it_can(checkout, monkeypatch, capsys, change):
     script = load_script(checkout, monkeypatch)
     script.main(["setup"])
-    (checkout / ".venv/stale").touch()
+    (added := checkout / ".venv" / ADDED).parent.mkdir(parents=True)
+    added.touch()
     if change == "moved":
         checkout = checkout.rename(checkout.with_name("elsewhere"))
-    elif change == "pyproject":
-        (checkout / "pyproject.toml").write_text("# changed")
     else:
         script.PYTHON.unlink()
+    with pytest.raises(SystemExit, match="connection"):
+        load_script(checkout, monkeypatch, lambda *arguments: False).main(["setup"])
+    assert (checkout / ".venv" / ADDED).exists()
     script = load_script(checkout, monkeypatch)
     script.main(["setup"])
     assert script.is_ready()
-    assert not (checkout / ".venv/stale").exists()
+    assert [folder.name for folder in checkout.glob(".venv*")] == [".venv"]
+    assert not (checkout / ".venv" / ADDED).exists()
+    assert "You had added seaborn." in capsys.readouterr().out
+
+
+def test_new_requirements_are_installed_beside_what_the_user_added(checkout, monkeypatch):
+    load_script(checkout, monkeypatch).main(["setup"])
+    (checkout / ".venv/added").touch()
+    (checkout / "pyproject.toml").write_text("# changed")
+    with pytest.raises(SystemExit, match="connection"):
+        load_script(checkout, monkeypatch, lambda *arguments: False).main(["setup"])
+    script = load_script(checkout, monkeypatch)
+    assert not script.is_ready()
+    script.main(["setup"])
+    assert (script.is_ready(), script.installs, (checkout / ".venv/added").exists()) == (True, 0, True)
+
+
+@pytest.mark.parametrize("is_online", [False, True])
+def test_a_venv_that_the_user_made_is_left_alone(checkout, monkeypatch, is_online):
+    (checkout / ".venv").mkdir()
+    (checkout / ".venv/mine").touch()
+    with suppress(SystemExit):
+        load_script(checkout, monkeypatch, lambda *arguments: is_online).main(["setup"])
+    assert [file.name for file in (checkout / ".venv").iterdir()] == ["mine"]
+    assert load_script(checkout, monkeypatch).is_ready() == is_online
+
+
+def test_an_intel_mac_is_told_that_numba_has_no_wheel_there(checkout, monkeypatch):
+    script = load_script(checkout, monkeypatch, lambda *arguments: arguments[-1] == "platformdirs")
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
+    assert "no wheel for Intel Macs" in script.why_install_failed()
 
 
 def test_it_rebuilds_after_an_interrupted_install(checkout, monkeypatch):
@@ -80,6 +115,7 @@ def test_it_rebuilds_after_an_interrupted_install(checkout, monkeypatch):
     [((), "connection"), (("platformdirs",), "too new"), (("platformdirs", "numba>=0.65"), "pip's message")],
 )
 def test_a_failed_install_names_its_cause(checkout, monkeypatch, offered, advice):
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
     script = load_script(checkout, monkeypatch, lambda *arguments: arguments[-1] in offered)
     with pytest.raises(SystemExit, match=advice):
         script.main(["setup"])
