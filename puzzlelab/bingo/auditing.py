@@ -24,6 +24,7 @@ from puzzlelab.bingo.rules import (
     likeliest_numbering,
 )
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import count_text
 
 MIN_TICKETS = 500  # enough to catch each of the article's methods nine times in ten
 BYTES_PER_TICKET = 200
@@ -59,9 +60,9 @@ class Report:
         lines.append(f"Verdict: {self.verdict}. {self._explanation()}")
         alarms = self.tests[self.tests["p"] < FALSE_ALARMS].sort_values("p")
         for feature, seen, expected, _ in alarms.to_numpy():
-            lines.append(
-                f"  {feature}: {seen:,} times, where {expected:{',.0f' if expected > 99 else '.2g'}} are expected"
-            )
+            usual = f"{expected:{',.0f' if expected > 99 else '.2g'}}"
+            verb = "is" if usual == "1" else "are"
+            lines.append(f"  {feature}: {count_text(seen, 'time')}, where {usual} {verb} expected")
         return "\n".join(lines)
 
     def _explanation(self) -> str:
@@ -76,13 +77,16 @@ class Report:
         return f'<div class="pl-report" style="white-space:pre-wrap">{html.escape(repr(self))}</div>'
 
 
-def audit(cards: Any, *, numbering: str | None = None) -> Report:
+def audit(cards: Any, *, numbering: str | None = None, encoding: str | None = None) -> Report:
     """Check tickets or strips, given as an array or as the path of a CSV or JSON file.
 
     Consecutive sixes that hold 1 to 90 are tested as strips. Without a `numbering`, the one that
     fits the cards best is taken. Uniform cards are called biased at most 0.1% of the time.
+    A file's `encoding` is detected unless it is given.
     """
-    cards = read_cards(cards, numbering=numbering) if isinstance(cards, str | os.PathLike) else as_cards(cards)
+    if isinstance(cards, str | os.PathLike):
+        cards = read_cards(cards, numbering=numbering, encoding=encoding)
+    cards = as_cards(cards)
     tickets = flat(cards)
     checks.require_memory(f"an audit of {len(tickets):,} tickets", BYTES_PER_TICKET * len(tickets))
     numbering = likeliest_numbering(cards) if numbering is None else numbering

@@ -124,7 +124,8 @@ class RetryLaw:
         return float(valid @ np.abs(boost * self._tries[-1][state] - float(1 / self.chance)) / 2)
 
     def __repr__(self) -> str:
-        return f"{self._name}: {float(self.mean):,.7g} attempts on average"
+        mean = f"{float(self.mean):,.7g}"
+        return f"{self._name}: {mean} {'attempt' if mean == '1' else 'attempts'} on average"
 
 
 def retry_law(retries: int | None = 5, shape: Shape = TICKET) -> RetryLaw:

@@ -1,4 +1,4 @@
-"""Reading anybody's cards. CSV and JSON both become lines of cells, in which the cards are then found."""
+"""Reading anybody's cards. Any file becomes lines of cells, in which the cards are then found."""
 
 import csv
 import io
@@ -8,29 +8,29 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from puzzlelab.bingo.rules import (
     BALLS,
+    CELLS,
     COLUMNS,
     NOT_A_BALL,
     NUMBERINGS,
     PER_ROW,
     PER_TICKET,
     ROWS,
-    RULES,
     STRIP,
     Cards,
-    Flags,
     are_strips,
     column_edges,
-    faults,
     flat,
     likeliest_numbering,
     misplaced,
+    ticket_faults,
 )
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -48,7 +48,10 @@ TEXT = 254  # a cell is one byte: 0 for a blank, a ball, NOT_A_BALL, or this
 _BLANK = re.compile(r"[-–—−_.*·xX ]*|null|none|nil|nan|n/?a|#n/a|<na>|\\n|blank", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?(e[-+]?[0-9]+)?", re.IGNORECASE)
 _FENCE_OR_COMMENT = re.compile(r"^(```| *//).*", re.MULTILINE)
-_JSON = re.compile(r'\s*(\{|\[\s*([\[{\]"]|(null|[0-9]+)\s*,))')
+_QUOTED_LINE = re.compile(r'^ *"([^"\n]*)",? *$', re.MULTILINE)
+_BOX_DRAWING = re.compile("[\u2500-\u257f]")
+_PRINTED_LIST = r"""^[^,;\t"\n]*\[\s*((null|None|nan|[0-9.]+|'.?.?')[\s,]+){4}"""
+_LISTS = re.compile(r'\A\s*(\{|\[\s*[\[{\]"])|' + _PRINTED_LIST, re.MULTILINE)
 _COUNTING = re.compile(b"|".join(re.escape(bytes(range(first, first + COLUMNS))) for first in (0, 1)))
 
 
@@ -59,6 +62,7 @@ class Line(NamedTuple):
     cells: bytes
     texts: list[str] | None  # kept only where a cell is TEXT
     numbers: int
+    width: int  # with the trailing blanks
     is_caption: bool  # a blank line, a title, or a header that counts the columns
 
 
@@ -66,16 +70,16 @@ class _Problem(Exception):
     """What is wrong, and on which line. `read_cards` adds the file's name."""
 
 
-def read_cards(path: PathLike, *, numbering: str | None = None) -> Cards:
-    """The tickets (n, 3, 9) or strips (n, 6, 3, 9) in a CSV or JSON file, valid or not.
+def read_cards(path: PathLike, *, numbering: str | None = None, encoding: str | None = None) -> Cards:
+    """The tickets (n, 3, 9) or strips (n, 6, 3, 9) in a table or a JSON file, valid or not.
 
     `numbering` matters only where rows list their five numbers with no blanks between them.
     """
-    text = _FENCE_OR_COMMENT.sub("", read_text(path, limit=MAX_BYTES))
+    text = _FENCE_OR_COMMENT.sub("", read_text(path, encoding=encoding, limit=MAX_BYTES))
     size = BYTES_PER_CHARACTER * len(text) + BYTES_PER_LINE * (text.count("\n") + text.count("["))
     checks.require_memory(f"reading {path}", size)
     try:
-        lines, said_strips = _json_lines(text) if _JSON.match(text) else _csv_lines(text)
+        lines, said_strips = (_list_lines if _LISTS.search(text[:1000]) else _csv_lines)(text)
         tickets = _find_tickets(lines, numbering)
     except _Problem as problem:
         cause, place = problem.args
@@ -87,7 +91,7 @@ def read_cards(path: PathLike, *, numbering: str | None = None) -> Cards:
 
 @lru_cache(maxsize=4096)
 def _cell(text: str) -> int:
-    text = unicodedata.normalize("NFKC", text).strip().removeprefix("'").replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).strip().strip("'\"").replace("−", "-")
     if _NUMBER.fullmatch(text) and (value := float(text.replace(",", "."))).is_integer():
         return max(int(value), 0) if -1 <= value <= BALLS else NOT_A_BALL
     return 0 if _BLANK.fullmatch(text) else TEXT
@@ -102,7 +106,7 @@ def _line(place: int | str, texts: list[str]) -> Line:
     else:
         is_caption = numbers < 2 and sum(map(texts.count, ("0", "None", "null"))) < COLUMNS - 1
     is_caption = is_caption or bool(_COUNTING.search(cells))
-    return Line(place, cells, texts if words else None, numbers, is_caption)
+    return Line(place, cells, texts if words else None, numbers, len(texts), is_caption)
 
 
 def _csv_lines(text: str) -> tuple[list[Line], bool]:
@@ -138,6 +142,7 @@ def _name_one_row(names: Collection[Any]) -> bool:
 
 def _split(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each line's cells, parted by the mark that is on the most lines; a comma may be a decimal one."""
+    text = _BOX_DRAWING.sub("|", _QUOTED_LINE.sub(r"\1", text))
     sample = [line for line in text[:100_000].split("\n") if len(re.findall("[0-9]+", line)) >= PER_ROW]
     votes = {mark: sum(line.count(mark) >= PER_ROW - 1 for line in sample) for mark in ";\t|,"}
     mark = max(votes, key=votes.__getitem__)
@@ -155,97 +160,124 @@ def _split(text: str) -> Iterator[tuple[int, list[str]]]:
         raise _Problem(f"not valid CSV: {error}", number) from None
 
 
-def _json_lines(text: str) -> tuple[list[Line], bool]:
-    """The lists of numbers in one JSON value or in several, and whether they are nested as strips."""
-    decoder, space, values, at = json.JSONDecoder(parse_int=str, parse_float=str), re.compile(r"\s*"), [], 0
+def _list_lines(text: str) -> tuple[list[Line], bool]:
+    """The lists in JSON or in a printed array, and whether they are named or nested as strips."""
+    decoder, values, at = json.JSONDecoder(parse_int=str, parse_float=str), [], 0
     try:
-        while (at := space.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-            value, at = decoder.raw_decode(text, at)
+        while start := re.compile(r"\S").search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
             values.append(value)
-        top = values[0] if len(values) == 1 else values
-        lines = list(_lists_in(top, "$"))
+        lines = _lists_in(values[0] if len(values) == 1 else values, "$")
     except json.JSONDecodeError as error:
-        raise _Problem(f"not valid JSON: {error.msg}", error.lineno) from None
+        if "{" in text or "..." in text or text.count("[") != text.count("]"):
+            cause = f"not valid JSON, nor an array printed in full: {error.msg}"
+            raise _Problem(cause, error.lineno) from None
+        lists = enumerate(re.findall(r"\[([^][]*)\]", text), 1)
+        lines = [_line(f"list {n}", re.split(r"\s*,\s*|\s+", items.strip())) for n, items in lists]
     except RecursionError:
         raise _Problem("the JSON is nested too deeply", 1) from None
-    return lines, bool(lines) and bool(re.search(r"\]\[5\]\[2\]$", str(lines[-1].place)))
+    last = str(lines[-1].place) if lines else ""
+    return lines, bool(re.search(r"(?i)strip|[0-9]\]\[5\]\[2\]$", last))
 
 
-def _lists_in(value: Any, place: str) -> Iterator[Line]:
-    if not isinstance(value, list | dict):
-        return
+def _lists_in(value: Any, place: str) -> list[Line]:
+    """Of an object's members, those most like cards are taken. The others are notes about them."""
     items = value if isinstance(value, dict) else dict(enumerate(value))
     if isinstance(value, dict) and _name_one_row(items):
         items = {name: items[name] for name in GRID_NAMES}
-    if any(isinstance(item, list | dict) for item in items.values()):
-        for key, item in items.items():
-            yield from _lists_in(item, f"{place}[{checks.brief(key)}]")
-    elif isinstance(value, list) or len(items) >= COLUMNS:
-        yield _line(place, [str(item) for item in items.values()])
+    inner = {key: item for key, item in items.items() if isinstance(item, list | dict)}
+    if not inner and (isinstance(value, list) or len(items) >= COLUMNS):
+        return [_line(place, [str(item) for item in items.values()])]
+    members = [_lists_in(item, f"{place}[{checks.brief(key)}]") for key, item in inner.items()]
+    if isinstance(value, dict) and len(members) > 1:
+        best = max(map(_likeness, members))
+        members = [lines for lines in members if _likeness(lines) == best]
+    return list(chain.from_iterable(members))
+
+
+def _likeness(lines: list[Line]) -> int:
+    """Most like cards are lists with blanks, then several lists, then one. Flags are least like."""
+    data = [line for line in lines if not line.is_caption and max(line.cells, default=0) > 9]
+    return 3 if any(2 * line.width > 3 * line.numbers for line in data) else min(len(data), 2)
 
 
 def _find_tickets(lines: list[Line], numbering: str | None) -> Cards:
-    """A line holds a row, a ticket or a strip, with or without its blanks; or a row each of several tickets."""
+    """A line holds one row or more, with or without their blanks, and perhaps some labels."""
     data = [line for line in lines if not line.is_caption]
     if not data:
         raise _Problem("found no cards: expected lines of 9 cells (a row), 27 (a ticket) or 162 (a strip)", 1)
-    usual = Counter(line.numbers for line in data).most_common(1)[0][0]
-    rows = 1 if usual < PER_TICKET - MAX_LABELS else ROWS if usual < BALLS - MAX_LABELS else ROWS * STRIP
     widest = max(data, key=lambda line: len(line.cells))
     if len(widest.cells) > MAX_CELLS:
         raise _Problem(f"it has {len(widest.cells):,} cells, and the limit is {MAX_CELLS}", widest.place)
-    width = max(len(widest.cells) + COLUMNS - PER_ROW, rows * COLUMNS)  # a row may end in four blanks
+    width = len(widest.cells) + COLUMNS  # a row may end in blanks
     table = np.frombuffer(b"".join(line.cells.ljust(width, b"\0") for line in data), np.uint8).reshape(-1, width)
+    usual = Counter(line.numbers for line in data).most_common(1)[0][0]
     # Without blanks a row's numbers stand together. On a real ticket that is rare.
-    compact = 3 * sum(0 in line.cells for line in data) < len(data) and usual >= rows * PER_ROW
-    if not compact and usual >= 2 * PER_ROW and (columns := _side_by_side(table[:SAMPLE_LINES])):
-        _check_threes(lines, data)
-        return _part_tickets(table, columns, data)
-    if usual > rows * PER_ROW + MAX_LABELS:
-        raise _Problem("too many numbers: a line must hold one row, one ticket or one strip", widest.place)
-    size = rows * (PER_ROW if compact else COLUMNS)
-    start = _grid_start(table, size, compact, data)
-    grid = _take(table, list(range(start, start + size)), data)
-    if rows == 1:
-        _check_threes(lines, data)
-    if compact and rows > 1 and (np.diff(grid[:, :PER_TICKET].astype(np.int16)) > 0).all():
-        raise _Problem("the numbers are sorted, so the rows are lost: list each ticket row by row", data[0].place)
-    if compact:
-        return _spread(grid.reshape(-1, PER_ROW), numbering)
-    if 2 * np.count_nonzero(_in_own_tens(grid)) < np.count_nonzero(grid):
+    compact = 3 * sum(0 in line.cells for line in data) < len(data) and usual >= PER_ROW
+    sample = table[:SAMPLE_LINES]
+    columns = _compact_columns(sample, usual) if compact else _grid_columns(sample)
+    if not columns:
         raise _Problem("most numbers are in wrong columns: list rows, not columns, from low to high", data[0].place)
+    grid = _take(table, columns, data)
+    if compact:
+        if len(columns) > PER_ROW and (np.diff(grid[:, :PER_TICKET].astype(np.int16)) > 0).all():
+            raise _Problem("the numbers are sorted, so the rows are lost: list each ticket row by row", data[0].place)
+        grid = _spread(grid, numbering)
+    if grid.shape[1] % CELLS or _are_side_by_side(grid[:SAMPLE_LINES]):
+        _check_threes(lines, data)
+        if grid.shape[1] > COLUMNS:
+            across, down = _not_blank(_bands(grid)), _not_blank(_bands(grid).swapaxes(0, 1))
+            return down if are_strips(down) and not are_strips(across) else across
     return flat(grid)
 
 
+def _grid_columns(table: Cards) -> list[int]:
+    """Every run of nine columns in which most numbers fit their tens, under either numbering."""
+    windows = sliding_window_view(table, COLUMNS, axis=1)
+    tens = np.arange(COLUMNS) * 10
+    fits = ((windows > 0) & (windows >= tens) & (windows <= tens + 10)).sum(axis=0)
+    score, starts = fits.sum(axis=1), list[int]()
+    mostly_fit = 2 * score > np.count_nonzero(windows, axis=(0, 2))
+    for start in np.argsort(-score, kind="stable").tolist():
+        apart = all(abs(start - other) >= COLUMNS for other in starts)
+        if apart and mostly_fit[start] and np.count_nonzero(fits[start]) > 2:  # two ids could fit
+            starts.append(start)
+    return [start + column for start in sorted(starts) for column in range(COLUMNS)]
+
+
+def _compact_columns(table: Cards, numbers: int) -> list[int]:
+    """The run of columns, as long as a row, a ticket or a strip, in which most numbers ascend."""
+    size = max(size for size in (PER_ROW, PER_TICKET, BALLS) if size <= numbers)
+    windows = sliding_window_view(table, size, axis=1)
+    rows = windows.reshape(*windows.shape[:2], -1, PER_ROW)
+    score = ((rows[..., :-1] < rows[..., 1:]) & (rows[..., 1:] <= BALLS)).sum(axis=(0, 2, 3))
+    whole = ((windows > 0) & (windows <= BALLS)).sum(axis=(0, 2))
+    start = int(np.lexsort((score, whole))[-1])  # in a tie, labels come first
+    return list(range(start, start + size))
+
+
 def _take(table: Cards, columns: list[int], data: list[Line]) -> Cards:
-    """The columns that hold the cards, in which no text may stand."""
+    """The columns that hold the cards. No text may stand in them, and only labels beside them."""
     grid = table.take(columns, axis=1)
     if (grid == TEXT).any():
         line, column = np.argwhere(grid == TEXT)[0]
         text = (data[line].texts or [])[columns[column]]
         raise _Problem(f"{checks.brief(text)} is neither a whole number nor a blank", data[line].place)
+    outside = (table > 0) & (table != TEXT)
+    outside[:, columns] = False
+    beyond = outside[:, columns[-1] :]
+    strays = beyond[:, beyond.sum(axis=0) * ROWS < len(table)].any(axis=1)  # labels are regular
+    strays |= outside.sum(axis=1) > max(MAX_LABELS, len(columns) // COLUMNS)
+    if strays.any():
+        cause = "a number lies outside the columns of a row, a ticket or a strip"
+        raise _Problem(cause, data[int(strays.argmax())].place)
     return grid
 
 
-def _side_by_side(table: Cards) -> list[int]:
-    """The columns of tickets that stand side by side, or none if the lines read better in another way."""
-    table = table[: len(table) // ROWS * ROWS]
-    windows = np.lib.stride_tricks.sliding_window_view(table, COLUMNS, axis=1)
-    fits = _in_own_tens(windows).sum(axis=0)
-    score, starts = fits.sum(axis=1), list[int]()
-    mostly_fit = 2 * score > np.count_nonzero(windows, axis=(0, 2))
-    for start in np.argsort(-score).tolist():
-        apart = all(abs(start - other) >= COLUMNS for other in starts)
-        if apart and mostly_fit[start] and np.count_nonzero(fits[start]) >= PER_ROW - 1:
-            starts.append(start)
-    if len(starts) < 2:
-        return []
-    columns = [start + column for start in sorted(starts) for column in range(COLUMNS)]
-    grid = table[:, columns]
-    # Three rows on a line could as well be one ticket's. The reading that breaks fewer rules is the right one.
-    if len(starts) % ROWS == 0 and _broken_rules(flat(grid)) <= _broken_rules(flat(_bands(grid))):
-        return []
-    return columns
+def _are_side_by_side(grid: Cards) -> bool:
+    """Three rows on a line are one ticket's, or three tickets': whichever breaks fewer rules."""
+    grid = grid[: len(grid) // ROWS * ROWS]
+    return len(grid) > 0 and _broken_rules(_bands(grid)) < _broken_rules(grid)
 
 
 def _bands(grid: Cards) -> Cards:
@@ -253,48 +285,14 @@ def _bands(grid: Cards) -> Cards:
     return grid.reshape(len(grid) // ROWS, ROWS, -1, COLUMNS).swapaxes(1, 2)
 
 
-def _broken_rules(tickets: Cards) -> int:
-    tickets = _not_blank(tickets)
-    return int(np.sum(list(faults(tickets, likeliest_numbering(tickets)).values())[: len(RULES)]))
+def _broken_rules(cards: Cards) -> int:
+    tickets = _not_blank(cards)
+    return int(ticket_faults(tickets, likeliest_numbering(tickets)).sum())
 
 
-def _not_blank(tickets: Cards) -> Cards:
+def _not_blank(cards: Cards) -> Cards:
+    tickets = flat(cards)
     return tickets[tickets.any(axis=(1, 2))]
-
-
-def _part_tickets(table: Cards, columns: list[int], data: list[Line]) -> Cards:
-    """Tickets that stand side by side, read across; or downwards, if that is how they make strips."""
-    others = np.delete(table, columns, axis=1)
-    crowded = ((others > 0) & (others != TEXT)).sum(axis=1) > max(MAX_LABELS, len(columns) // COLUMNS)
-    if crowded.any():
-        raise _Problem("it has numbers outside the columns of the tickets", data[int(crowded.argmax())].place)
-    bands = _bands(_take(table, columns, data))
-    across, down = _not_blank(flat(bands)), _not_blank(flat(bands.swapaxes(0, 1)))
-    return down if are_strips(down) and not are_strips(across) else across
-
-
-def _in_own_tens(cells: Cards) -> Flags:
-    """Which cells, in rows of nine along the last axis, fit their column under either numbering."""
-    tens = (np.arange(cells.shape[-1]) % COLUMNS * 10).astype(np.uint8)
-    return (cells > 0) & (cells >= tens) & (cells <= tens + 10)
-
-
-def _grid_start(table: Cards, width: int, compact: bool, data: list[Line]) -> int:
-    """The cards start in the column from which the most numbers fit their tens or, if `compact`, ascend."""
-    windows = np.lib.stride_tricks.sliding_window_view(table[:SAMPLE_LINES], width, axis=1)
-    if compact:
-        rows = windows.reshape(*windows.shape[:2], -1, PER_ROW)
-        score = ((rows[..., :-1] < rows[..., 1:]) & (rows[..., 1:] <= BALLS)).sum(axis=(0, 2, 3))
-        whole = ((windows > 0) & (windows <= BALLS)).sum(axis=(0, 2))
-        start = int(np.lexsort((score, whole))[-1])  # in a tie, labels come first
-    else:
-        start = int(_in_own_tens(windows).sum(axis=(0, 2)).argmax())
-    beyond = table[:, start + width :]
-    numbers = (beyond > 0) & (beyond != TEXT)
-    strays = numbers[:, numbers.sum(axis=0) * ROWS < len(table)].any(axis=1)  # a label is on every ticket
-    if strays.any():
-        raise _Problem("a number lies beyond the last column", data[int(strays.argmax())].place)
-    return start
 
 
 def _check_threes(lines: list[Line], data: list[Line]) -> None:
@@ -305,14 +303,13 @@ def _check_threes(lines: list[Line], data: list[Line]) -> None:
         raise _Problem(f"a ticket has 3 rows, but the rows that start here are {len(odd[0]):,}", odd[0][0].place)
 
 
-def _spread(rows: Cards, numbering: str | None) -> Cards:
+def _spread(lines: Cards, numbering: str | None) -> Cards:
     """Rows of five numbers, put into their columns. Of two that want one column, one is moved aside."""
-    candidates, order = {}, np.arange(PER_ROW)
-    rows = np.sort(rows, axis=1)
+    rows, order, grids = np.sort(lines.reshape(-1, PER_ROW), axis=1), np.arange(PER_ROW), {}
     for name in NUMBERINGS if numbering is None else [numbering]:
         wanted = np.searchsorted(column_edges(name)[1:-1], rows, "right")
         columns = np.minimum(np.maximum.accumulate(wanted - order, axis=1), COLUMNS - PER_ROW) + order
-        grid = np.zeros((len(rows), COLUMNS), np.uint8)
-        np.put_along_axis(grid, columns, rows, axis=1)
-        candidates[name] = grid.reshape(-1, ROWS, COLUMNS)
-    return candidates[min(candidates, key=lambda name: np.count_nonzero(misplaced(candidates[name], name)))]
+        grids[name] = np.zeros((len(rows), COLUMNS), np.uint8)
+        np.put_along_axis(grids[name], columns, rows, axis=1)
+    best = min(grids, key=lambda name: np.count_nonzero(misplaced(grids[name], name)))
+    return grids[best].reshape(len(lines), -1)

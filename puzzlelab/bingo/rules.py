@@ -162,13 +162,14 @@ def are_strips(cards: Cards) -> bool:
 def faults(cards: Cards, numbering: str) -> dict[str, Flags]:
     """For each rule, which tickets break it. All six tickets of a faulty strip break the strip's rule."""
     pieces = blocks(flat(cards))
-    found = dict(zip(RULES, np.hstack([_ticket_faults(piece, numbering) for piece in pieces]), strict=True))
+    found = dict(zip(RULES, np.hstack([ticket_faults(piece, numbering) for piece in pieces]), strict=True))
     if are_strips(cards):
         found[STRIP_RULE] = np.concatenate([_strip_faults(piece) for piece in pieces])
     return found
 
 
-def _ticket_faults(tickets: Cards, numbering: str) -> Flags:
+def ticket_faults(tickets: Cards, numbering: str) -> Flags:
+    """[rule, ticket]: whether it is broken, for each of RULES."""
     filled = tickets > 0
     above, below = tickets[:, [0, 0, 1]], tickets[:, [1, 2, 2]]
     balls = np.count_nonzero(filled & (tickets <= BALLS), axis=(1, 2))

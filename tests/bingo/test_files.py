@@ -1,16 +1,13 @@
 import json
-import re
-import threading
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-import pypdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from puzzlelab import InputError, bingo, lab
+from puzzlelab import InputError, bingo
 from puzzlelab.bingo import export, reading
 from tests.bingo.known import CASES, TICKET
 
@@ -41,6 +38,12 @@ def compact(cards):
 
 def labelled(text, form):
     return "\n".join(form.format(*line) for line in enumerate(text.splitlines(), 1))
+
+
+def noted(cards):
+    """Records as a game's app keeps them."""
+    notes = {"marked": [44, 57, 63, 73, 82], "at": [[0, 4], [2, 8]], "hit": [[0, 1] * 4 + [0]] * 3}
+    return [{"all": sorted(card[card > 0].tolist()), "grid": card.tolist(), **notes} for card in cards]
 
 
 def beside(cards, across, gap=",", between=""):
@@ -75,6 +78,20 @@ FORMS = {
     "json objects": lambda c: json.dumps({"v": 2, "all": [{"id": 7, "grid": t} for t in c.tolist()]}),
     "json lines": lambda c: "\n".join(map(json.dumps, c.reshape(-1, 27).tolist())),
     "json records": lambda c: pd.DataFrame(nulls(c).reshape(-1, 9)).to_json(orient="records"),
+    "json with notes": lambda c: json.dumps({"called": list(range(90, 0, -1)), "cards": noted(c)}),
+    "json, flat, with notes": lambda c: json.dumps(noted(c.reshape(-1, 27))),
+    "json, compact, with notes": lambda c: json.dumps(noted(compact(c))),
+    "json with a key for each row": lambda c: json.dumps([dict(zip("abc", t, strict=True)) for t in c.tolist()]),
+    "printed by numpy": lambda c: np.array2string(c, threshold=c.size),
+    "printed floats": lambda c: np.array2string(np.where(c > 0, c, np.nan), threshold=c.size),
+    "a repr, wrapped": lambda c: f"array({np.array2string(c.reshape(-1, 27), separator=', ', threshold=c.size)})",
+    "printed by Python": lambda c: str(nulls(c).tolist()),
+    "printed strings": lambda c: str(np.where(c > 0, c.astype(str), "").tolist()),
+    "printed row by row": lambda c: "\n".join(map(str, nulls(c).reshape(-1, 9).tolist())),
+    "printed with captions": lambda c: "\n".join(f"Ticket {i}:\n{t}" for i, t in enumerate(c)),
+    "a title in brackets": lambda c: "[2024 Christmas bingo at the hall]\n" + table(c),
+    "double boxes": lambda c: labelled(table(c, mark=" │ "), "╟───┼───╢\n║ {1} ║"),
+    "quoted lines": lambda c: labelled(table(c), '"{1}"'),
     "json by player": lambda c: json.dumps({"red": compact(c)[:2].tolist(), "blue": compact(c)[2:].tolist()}),
 }
 
@@ -115,6 +132,41 @@ def test_a_strip_on_each_line_and_faulty_strips(read):
     assert read(json.dumps(unrelated.tolist()), bingo.audit).invalid == 2
 
 
+FIRST = [44, 57, 63, 73, 82, 7, 12, 65, 77, 83, 19, 24, 31, 79, 85]
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "first"),
+    [
+        ("six_loose_tickets.json", 6, FIRST),
+        ("ticket_with_marks.json", 3, FIRST),
+        ("ticket_with_number_list.json", 1, FIRST),
+        ("box_ticket.txt", 1, FIRST),
+        ("numpy_printed_ticket.txt", 1, FIRST),
+        ("quoted_rows_ticket.txt", 1, [1, 43, 67, 70, 85, 11, 20, 36, 48, 79, 8, 17, 26, 53, 69]),
+    ],
+)
+def test_files_in_the_shapes_of_other_programs(name, n, first):
+    report, ticket = bingo.audit(CASES / name), bingo.read_cards(CASES / name)[0]
+    assert (report.kind, report.n, report.invalid) == ("tickets", n, 0)
+    assert ticket[ticket > 0].tolist() == first
+
+
+def test_a_faulty_ticket_is_not_taken_for_a_note_nor_a_faulty_strip_for_tickets(read):
+    tickets = bingo.tickets(6, seed=1)
+    report = read(json.dumps({"Ann": tickets[:2].tolist(), "Bob": TICKET[::-1].tolist()}), bingo.audit)
+    assert (report.n, report.invalid) == (3, 1)
+    report = read(json.dumps({"strip": tickets.tolist()}), bingo.audit)
+    assert (report.kind, report.invalid) == ("strips", 1)
+
+
+def test_an_encoding_can_be_given(tmp_path):
+    (path := tmp_path / "cards.txt").write_bytes(table(TICKET, mark="│").encode("cp437"))
+    assert np.array_equal(bingo.read_cards(path, encoding="cp437"), [TICKET])
+    with pytest.raises(InputError, match="utf-8"):
+        bingo.audit(path, encoding="utf-8")
+
+
 def test_broken_rules_survive_reading(read):
     report = read(table(np.array([TICKET] * 3)).replace("90", "900", 1), bingo.audit)
     assert (report.n, report.invalid, report.duplicates) == (3, 1, 1)
@@ -138,19 +190,21 @@ def test_the_smallest_files_read_as_well(read, seed, n, form):
         ("\n\n" + table(TICKET).replace("44", "4O"), "line 4: '4O' is neither"),
         (table(TICKET).replace("44", "44.5"), "line 2: '44.5'"),
         (table(TICKET) + "\n" + table(TICKET[:2]), "line 5: a ticket has 3 rows"),
-        (table(np.array([TICKET] * 2)).replace("90", "90,7", 1), "line 2: a number lies beyond"),
-        (table(np.hstack([compact(TICKET)[0]] * 4), 20), "one row, one ticket or one strip"),
+        (table(np.array([TICKET] * 2)).replace("90", "90,7", 1), "line 2: a number lies outside"),
+        (table(np.hstack([compact(TICKET)[0]] * 4), 20), "a row, a ticket or a strip"),
         (beside(np.array([TICKET] * 24), 24), "line 1: it has 2.. cells, and the limit is 200"),
         (beside(np.array([TICKET] * 3), 3).replace("44", "4O", 1), "line 2: '4O' is neither"),
         (beside(np.array([TICKET] * 4), 2).rsplit("\n", 2)[0], "a ticket has 3 rows"),
-        (beside(np.array([TICKET] * 4), 2).replace("90\n", "90,5,5,5,5,5\n", 1), "line 2: it has numbers outside"),
+        (beside(np.array([TICKET] * 4), 2).replace("90\n", "90,5,5,5,5,5\n", 1), "line 2: a number lies outside"),
         (table(TICKET[:, ::-1]), "wrong columns"),
         (json.dumps([TICKET.T.tolist()] * 3), "list rows, not columns"),
         (table(np.sort(TICKET[TICKET > 0]), 15), "the rows are lost"),
-        (table(compact(np.array([TICKET] * 2)), 5).replace("80", "80,88", 1), "line 1: a number lies beyond"),
+        (table(compact(np.array([TICKET] * 2)), 5).replace("80", "80,88", 1), "line 1: a number lies outside"),
         ('"title\n' + table(TICKET), "line 1: a quotation mark"),
         (json.dumps([TICKET.tolist()]).replace("44", "true"), r"\$\[0\]\[1\]: 'True'"),
         (json.dumps([TICKET.tolist()])[:-1], "not valid JSON"),
+        (str(np.array([TICKET] * 100)), "nor an array printed in full"),
+        (str(TICKET).replace("44", "4O"), "list 2: '4O' is neither"),
         ("[" * 100_000, "nested too deeply"),
         ("# puzzlelab bingo format 2\n" + table(TICKET), "upgrade"),
         (
@@ -219,40 +273,3 @@ def test_files_too_large_for_memory_are_refused(tmp_path, monkeypatch):
 def test_the_largest_export_is_small_enough_to_read():
     longest_line = len(f"{export.MAX_CSV_TICKETS},6,3,") + 5 * 2 + 8 + len("\r\n")
     assert 3 * longest_line * export.MAX_CSV_TICKETS < reading.MAX_BYTES
-
-
-@pytest.mark.parametrize(
-    ("options", "pages", "size"), [({}, 2, (595, 842)), ({"paper": "Letter", "large": True}, 6, (792, 612))]
-)
-def test_the_pdf_has_the_title_as_typed_and_every_number_as_text(tmp_path, options, pages, size):
-    strips, title = bingo.strips(2, seed=3), r"Лото: $5 < $10 & a_b \$"
-    bingo.write_pdf(strips, tmp_path / "cards.pdf", title=title, **options)
-    pdf = pypdf.PdfReader(tmp_path / "cards.pdf")
-    assert len(pdf.pages) == pages
-    for page, tickets in zip(pdf.pages, strips.reshape(pages, -1, 3, 9), strict=True):
-        assert (round(page.mediabox.width), round(page.mediabox.height)) == size
-        assert not page.images
-        heading, body = page.extract_text().split("\n", 1)
-        assert heading == title
-        assert re.sub(r"Strip \d, ticket \d", " ", body).split() == [str(n) for n in tickets[tickets > 0]]
-
-
-def test_a_failed_export_leaves_the_old_file(tmp_path):
-    path, stop = tmp_path / "cards", threading.Event()
-    path.write_text("old")
-    for cards, options, reason in [
-        (TICKET[::-1], {}, "ticket 1 is not valid: a column does not ascend"),
-        (np.zeros((0, 3, 9)), {}, "from 1 to 6,000"),
-        (np.zeros((6001, 3, 9)), {}, "from 1 to 6,000"),
-        (TICKET, {"title": "賓果"}, "cannot print"),
-        (TICKET, {"title": "x" * 101}, "length"),
-        (TICKET, {"paper": "A5"}, "'Letter'"),
-    ]:
-        with pytest.raises(InputError, match=reason):
-            bingo.write_pdf(cards, path, **options)
-    with pytest.raises(InputError, match="not valid"):
-        bingo.write_csv(TICKET[::-1], path)
-    stop.set()
-    with pytest.raises(lab.Interrupted):
-        bingo.write_pdf(TICKET, path, stop=stop)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -1,5 +1,3 @@
-import numpy as np
-import pypdf
 import pytest
 from matplotlib.figure import Figure
 
@@ -57,20 +55,9 @@ def test_the_sliders_redraw_or_say_why_not():
         assert (panel.picture.widget.layout.display == "none") == panel.status.failed == (value == 1)
 
 
-def test_the_dealer_saves_what_it_shows_and_overwrites_nothing(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    panel = show.bingo.dealer(seed=1)
-    panel.kind.value, panel.numbering.value, panel.large.value = "tickets", "tambola", True
-    panel.save_csv.click()
-    panel.again.click()
-    panel.save_csv.click()
-    panel.save_pdf.click()
+def test_one_of_a_thing_is_singular():
+    panel = show.bingo.law_explorer()
+    panel.columns.value = 5
     panel.background.wait()
-    assert np.array_equal(bingo.read_cards("bingo.csv"), bingo.tickets(4, numbering="tambola", seed=1))
-    assert np.array_equal(bingo.read_cards("bingo-2.csv"), panel.cards)
-    assert not np.array_equal(bingo.read_cards("bingo.csv"), panel.cards)
-    assert len(pypdf.PdfReader("bingo.pdf").pages) == 2
-    panel.name.value = "missing/cards"
-    panel.save_csv.click()
-    assert panel.status.failed
-    assert "folder does not exist" in panel.status.text
+    assert "1,000 cards: 1 attempt." in panel.status.text
+    assert ": 1 attempt on average" in panel.status.text

@@ -1,37 +1,79 @@
 import pypdf
 from playwright.sync_api import expect
 
+from puzzlelab import bingo
 
-def test_sliders_redraw_the_law_and_the_dealer_saves_a_pdf(lab):
-    page = lab.run(
-        "from puzzlelab import show\nshow.use_style()\nshow.bingo.law_explorer()", "show.bingo.dealer(seed=1)"
-    )
-    explorer, dealer = page.locator(".pl-bingo-explorer"), page.locator(".pl-bingo-dealer")
+
+def look(lab, name, panel):
+    """In a narrow window nothing sticks out of the panel. Each theme gets a screenshot."""
+    lab.page.set_viewport_size({"width": 900, "height": 1000})
+    for theme in ("Light", "Dark"):
+        lab.theme(theme)
+        lab.screenshot(f"bingo-{name}-{theme.lower()}", panel)
+        assert panel.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
+    lab.theme("Light")
+
+
+def test_sliders_redraw_the_law_by_arrows_and_by_typed_numbers(lab):
+    page = lab.run("from puzzlelab import show\nshow.use_style()\nshow.bingo.law_explorer()")
+    explorer = page.locator(".pl-bingo-explorer")
     expect(explorer).to_contain_text("3×9×5 with retries=5")
     before = explorer.locator("img").get_attribute("src")
     explorer.locator(".noUi-handle").first.press("ArrowRight")
     expect(explorer).to_contain_text("4×9×5 with retries=5")
     expect(explorer.locator("img")).not_to_have_attribute("src", before)
-    lab.screenshot("bingo-explorer-light", explorer)
 
+    fields = explorer.locator("[contenteditable=true]")
+    assert fields.count() == 3
+    for index, text, key, shape in [(0, "5", "Enter", "5×9×5"), (1, "11", "Tab", "5×11×5"), (2, "3", "Tab", "5×11×3")]:
+        for typed in ("xddm", text):  # the letters are JupyterLab's commands on a cell
+            fields.nth(index).click()
+            page.keyboard.press("ControlOrMeta+a")
+            page.keyboard.type(typed)
+            expect(fields.nth(index)).to_have_text(typed, timeout=5000)
+            page.keyboard.press(key)
+        expect(explorer).to_contain_text(f"{shape} with retries=5", timeout=20000)
+    look(lab, "explorer", explorer)
+
+
+def test_the_dealer_saves_under_a_typed_name_and_title(lab):
+    page = lab.run("from puzzlelab import show\nshow.use_style()\nshow.bingo.dealer(seed=1)")
+    dealer = page.locator(".pl-bingo-dealer")
+    count, title, name = map(dealer.get_by_label, ["How many", "Title", "File name"])
+    save_pdf = dealer.get_by_role("button", name="Save PDF")
     expect(dealer).to_contain_text("dealt from seed 1.")
     dealer.get_by_role("button", name="Deal again").click()
     expect(dealer).not_to_contain_text("dealt from seed 1.")
-    dealer.get_by_label("Title").fill("Лото <$1>")
-    dealer.get_by_role("button", name="Save PDF").click()
-    expect(dealer).to_contain_text("Saved 24 tickets as bingo.pdf")
-    pages = pypdf.PdfReader(lab.folder / "bingo.pdf").pages
-    assert len(pages) == 4
-    assert pages[0].extract_text().startswith("Лото <$1>")
-    lab.screenshot("bingo-dealer-light", dealer)
 
-    lab.theme("Dark")
-    dealer.get_by_label("How many").fill("1000")
-    dealer.get_by_label("How many").press("Enter")
+    lab.type(count, "5000")
+    expect(dealer).to_contain_text("from 1 to 1,000, not 5000")
+    lab.type(count, "2", then=None)
+    page.keyboard.type("xddm")  # no number, and JupyterLab's commands on a cell
+    page.keyboard.press("Enter")
+    expect(dealer).to_contain_text("of 12 tickets")
+    lab.type(title, "Xmas dd Лото <$1>")
+    lab.type(name, "party.PDF")
+    save_pdf.click()
+    expect(dealer).to_contain_text("Saved 12 tickets as party.pdf, on 2 pages.")
+    pages = pypdf.PdfReader(lab.folder / "party.pdf").pages
+    assert len(pages) == 2
+    assert pages[0].extract_text().startswith("Xmas dd Лото <$1>")
+    lab.type(name, "record.csv", then="Enter")
+    expect(dealer).to_contain_text("Saved 12 tickets as record.csv.")
+    assert bingo.read_cards(lab.folder / "record.csv").shape == (2, 6, 3, 9)
+
+    lab.type(count, "30")
+    lab.type(name, "long", then="Enter")
+    expect(dealer).to_contain_text("180 tickets as long.pdf")
+    lab.type(count, "1", then=None)
+    save_pdf.click()
+    expect(dealer).to_contain_text("Saved 180 tickets as long.pdf, on 30 pages.")
+    expect(dealer).to_contain_text("Saved 6 tickets as long-2.pdf, on 1 page.")
+
+    lab.type(count, "1000", then="Enter")
     expect(dealer).to_contain_text("of 6,000 tickets")
-    dealer.get_by_role("button", name="Save PDF").click()
+    save_pdf.click()
     dealer.get_by_role("button", name="Stop").click()
     expect(dealer).to_contain_text("No file was written")
-    assert [path.name for path in lab.folder.glob("*.pdf")] == ["bingo.pdf"]
-    lab.screenshot("bingo-explorer-dark", explorer)
-    lab.screenshot("bingo-dealer-dark", dealer)
+    assert {path.stem for path in lab.folder.glob("*.pdf")} == {"party", "long", "long-2"}
+    look(lab, "dealer", dealer)

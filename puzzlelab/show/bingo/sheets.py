@@ -1,5 +1,7 @@
 """Tickets as they are printed: on screen, and on the pages of a PDF. Lengths are in points."""
 
+import io
+import re
 import threading
 import unicodedata
 from typing import Any
@@ -18,12 +20,15 @@ from puzzlelab.bingo.rules import COLUMNS, ROWS, STRIP, Cards, as_cards, flat
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.files import PathLike, replacing
+from puzzlelab.lab.text import read_bytes
 from puzzlelab.lab.watch import Progress, Watch
 from puzzlelab.show import style
 
 PAPERS = {"A4": (595.276, 841.89), "Letter": (612.0, 792.0)}
 MARGIN, HEADING, GAP, TITLE_SIZE = 36.0, 30.0, 18.0, 20.0
 MAX_TITLE, MAX_SHOWN = 100, 24
+MATPLOTLIB_HEADER = b"%PDF-1.4\n%\xac\xdc \xab\xba\n"
+MAX_PDF_BYTES = 50_000_000  # several times the largest that we write
 BLANK = "#e3edf4"  # pale, to spare ink
 FONT = "DejaVu Sans"  # it comes with matplotlib, so a page is the same everywhere
 _BOLD = font_manager.FontProperties(family=[FONT], weight="bold", style="normal")
@@ -100,22 +105,51 @@ def _page(tickets: Cards, labels: list[str], title: str, size: tuple[float, floa
     return figure
 
 
+def tickets_per_page(large: bool) -> int:
+    return 2 if checks.flag("large", large) else STRIP
+
+
+def is_our_pdf(path: PathLike) -> bool:
+    """Whether `print_pages` wrote it, and no other program has saved or annotated it since.
+
+    Other PDFs from matplotlib have a date, no title, another size or another font.
+    """
+    content = read_bytes(path, limit=MAX_PDF_BYTES)
+    fonts = set(re.findall(rb"/BaseFont\s/(?:\w+\+)?([\w-]+)", content))
+    boxes = set(re.findall(rb"/MediaBox\s\[\s0\s0\s([0-9.]+)\s([0-9.]+)", content))
+    sizes = {tuple(sorted(map(float, box))) for box in boxes}
+    return (
+        content.startswith(MATPLOTLIB_HEADER)
+        and b"/Title" in content
+        and b"/CreationDate" not in content
+        and content.count(b"%%EOF") == 1
+        and fonts == {b"DejaVuSans-Bold"}
+        and any(sizes == {paper} for paper in PAPERS.values())
+    )
+
+
 def print_pages(
     dealt: Cards, path: PathLike, title: str, paper: str, large: bool, progress: Progress, stop: threading.Event | None
 ) -> None:
     """Write the PDF for `bingo.write_pdf`. Large tickets lie along the long side of the paper."""
     title, (width, height) = _check_title(title), PAPERS[checks.choice("paper", paper, PAPERS)]
-    size, slots = ((height, width), 2) if checks.flag("large", large) else ((width, height), STRIP)
+    slots = tickets_per_page(large)
+    size = (height, width) if large else (width, height)
     tickets = flat(dealt)
     naming = "Strip {}, ticket {}" if dealt.ndim == 4 else "Ticket {}"
     labels = [naming.format(*np.add(index, 1)) for index in np.ndindex(dealt.shape[:-2])]
-    settings: dict[Any, Any] = {"pdf.fonttype": 42, "pdf.use14corefonts": False, "text.usetex": False}
-    with (
-        Watch("pages", lambda: None, progress, stop) as watch,
-        replacing(path) as temporary,
-        mpl.rc_context(settings | {"savefig.bbox": None}),
-        PdfPages(temporary, metadata={"Title": title or "Bingo", "CreationDate": None}) as pdf,
-    ):
-        for start in range(0, len(tickets), slots):
-            pdf.savefig(_page(tickets[start : start + slots], labels[start : start + slots], title, size, slots))
-            watch.step(start / len(tickets))
+    settings: dict[Any, Any] = {
+        "pdf.fonttype": 42,
+        "pdf.use14corefonts": False,
+        "text.usetex": False,
+        "savefig.bbox": None,
+    }
+    metadata = {"Title": title or "Bingo", "CreationDate": None}
+    content = io.BytesIO()  # matplotlib hides a disk's error behind errors of its own
+    with Watch("pages", lambda: None, progress, stop) as watch, replacing(path) as temporary:
+        with mpl.rc_context(settings), PdfPages(content, metadata=metadata) as pdf:
+            for start in range(0, len(tickets), slots):
+                page = slice(start, start + slots)
+                pdf.savefig(_page(tickets[page], labels[page], title, size, slots))
+                watch.step(start / len(tickets))
+        temporary.write_bytes(content.getvalue())
