@@ -45,7 +45,13 @@ def read_bytes(path: PathLike, *, limit: int = MAX_BYTES) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
 
 
-def decode(content: bytes, name: str, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
+def decode(
+    content: bytes,
+    name: str,
+    *,
+    encoding: str | None = None,
+    limit: int = MAX_BYTES,
+) -> str:
     """A file's bytes, gzipped or not, as text with no byte order mark and with "\\n" line ends.
 
     Without `encoding`, chardet chooses one.
@@ -53,7 +59,13 @@ def decode(content: bytes, name: str, *, encoding: str | None = None, limit: int
     return decoded(content, name, encoding=encoding, limit=limit).text
 
 
-def decoded(content: bytes, name: str, *, encoding: str | None = None, limit: int = MAX_BYTES) -> Decoded:
+def decoded(
+    content: bytes,
+    name: str,
+    *,
+    encoding: str | None = None,
+    limit: int = MAX_BYTES,
+) -> Decoded:
     """`decode`, for a reader that shows the encoding too."""
     if content.startswith(b"\x1f\x8b") and len(content) <= limit:
         try:

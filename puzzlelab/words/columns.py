@@ -15,7 +15,9 @@ DELIMITERS = "\t;,|"
 
 _WORD_HEADINGS = re.compile(r"(head)?words?|lemma|nouns?|term|token|слов[оа]|лемма|существительное|wort|mot|palabra")
 _OTHER_HEADINGS = re.compile(r"id|rank|pos|count|freq\w*|definition|meaning|translation|частота|значение|перевод")
-_MISSING = re.compile(r"\W*|#?n[./]?a\.?|<na>|nan|null|none|nil|unknown|missing|tbd|#.+[!?]|н/д|нет")
+_MISSING = re.compile(  # what stands in a column of numbers, and heads nothing
+    r"\W*|#?n[./]?a\.?|<na>|nan|null|none|nil|unknown|missing|tbd|#.+[!?]|н/д|нет|[-+]?inf(inity)?"
+)
 _TAGS = ("noun", "существительное")  # beside a word, these give its part of speech
 _TOTAL = re.compile(r"(Total|TOTAL|Итого|ИТОГО|Всего):?")
 _FIRST_SEPARATOR = re.compile(r"[\t;,|:=/]|\s[-–—(]")
@@ -41,12 +43,28 @@ def word_cells(
         spaced = column is not None and all(" " in line.text.strip() for line in lines[:TITLE_ROWS])
         delimiter = _delimiter(lines) or (" " if spaced else "," if tabular else "")
     rows = _rows(lines, delimiter, name)
+    if header is None and column is None and rows and _is_title(rows[0][1], _sample(rows)):
+        yield rows.pop(0)[0], "", "a title"
     start = _first_data_row(rows, column, header, tabular or bool(delimiter))
     yield from ((line, "", "the header" if line is rows[start - 1][0] else "a title") for line, _ in rows[:start])
-    if start and len(rows) > start + 1 and _TOTAL.fullmatch(rows[-1][1][0]) and any(rows[-1][1][1:]):
+    if _ends_in_totals(rows[start:], headed=bool(start)):
         yield rows.pop()[0], "", "a row of totals"
     index = _column(rows[start - 1][1] if start else [], _sample(rows[start:]), name, column)
     yield from ((line, cells[index] if index < len(cells) else "", "") for line, cells in rows[start:])
+
+
+def _is_title(cells: list[str], sample: list[list[str]]) -> bool:
+    """Whether a row is a lone phrase above a table of several columns."""
+    is_wide = 2 * sum(all(row[:2]) and len(row) > 1 for row in sample) > len(sample)
+    return is_wide and " " in cells[0] and not any(cells[1:])
+
+
+def _ends_in_totals(rows: list[Row], *, headed: bool) -> bool:
+    """With no header, "Total" is told from a word by a capital that the row above lacks."""
+    if len(rows) < 2:
+        return False
+    (_, above), (_, last) = rows[-2:]
+    return bool(_TOTAL.fullmatch(last[0])) and any(last[1:]) and (headed or above[0].islower())
 
 
 def _sample(items: list[Row]) -> list[list[str]]:
@@ -71,8 +89,9 @@ def _rows(lines: list[Line], delimiter: str, name: str) -> list[Row]:
         re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line.text) if '" ' in line.text else line.text
         for line in lines
     )
+    ended = (text + "\n" for text in texts)  # or else the lines of a cell run into one word
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)  # type: ignore[arg-type]
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)  # type: ignore[arg-type]
     done = 0
     try:
         for cells in reader:
@@ -85,7 +104,12 @@ def _rows(lines: list[Line], delimiter: str, name: str) -> list[Row]:
     return rows
 
 
-def _first_data_row(rows: list[Row], column: str | int | None, header: bool | None, tabular: bool) -> int:
+def _first_data_row(
+    rows: list[Row],
+    column: str | int | None,
+    header: bool | None,
+    tabular: bool,
+) -> int:
     """0, or the row after the header. Titles, which are narrower than the table or no word, may come before that."""
     sample, top = _sample(rows), [cells for _, cells in rows[:TITLE_ROWS]]
     if header is False or not sample:
@@ -112,7 +136,7 @@ def _is_header(cells: list[str], body: list[list[str]]) -> bool:
         recurs = sum(row[index : index + 1] == [cell] for row in body) > 1
         if _is_heading(cell.lower()) and not recurs and not (index and cell.lower() in _TAGS):
             return True
-        return _is_numeric(_cells_at(body, index)) and not _MISSING.fullmatch(cell.lower())
+        return _is_numeric(_cells_at(body, index)) and not _is_value(cell)
 
     titled = any(cell and heads(index, cell) for index, cell in enumerate(cells[:SAMPLE_COLUMNS]))
     return titled and not any(map(NUMBER.fullmatch, cells))
@@ -126,12 +150,23 @@ def _cells_at(sample: list[list[str]], index: int) -> list[str]:
     return [cells[index] if index < len(cells) else "" for cells in sample]
 
 
+def _is_value(cell: str) -> bool:
+    """Whether a cell is a number, if a sloppy one such as "about 12", or stands for one."""
+    has_number = re.search(r"(^\W*|\s)\d", cell) and not cell[0].isupper()  # not "Count 2020"
+    return bool(has_number or _MISSING.fullmatch(cell.lower()))
+
+
 def _is_numeric(cells: list[str]) -> bool:
     given = [cell for cell in cells if not _MISSING.fullmatch(cell.lower())]
     return sum(bool(NUMBER.fullmatch(cell)) for cell in given) > 0.8 * len(given)
 
 
-def _column(headings: list[str], sample: list[list[str]], name: str, column: str | int | None) -> int:
+def _column(
+    headings: list[str],
+    sample: list[list[str]],
+    name: str,
+    column: str | int | None,
+) -> int:
     width, folded = max(map(len, [headings, *sample, [""]])), [heading.lower() for heading in headings]
     if isinstance(column, str):
         if folded.count(column.strip().lower()) != 1:

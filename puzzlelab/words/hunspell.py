@@ -25,7 +25,8 @@ class Affixes:
         for line in re.split("[\r\n]", text):
             if len(fields := re.findall(r"[^ \t]+", line)) > 1:
                 rules[fields[0]].append(fields[1:])
-        self._flag = re.compile(_FLAG_PATTERNS.get(rules["FLAG"][0][0] if rules["FLAG"] else "", "."))
+        style = rules["FLAG"][0][0] if rules["FLAG"] else ""
+        self._flag = re.compile(_FLAG_PATTERNS.get(style, "."))
         self._aliases = {str(number): rule[0] for number, rule in enumerate(rules["AF"]) if number}
         self._bars = {rule[0]: reason for key, reason in _BARS.items() for rule in rules[key]}
         self._needy = {rule[0] for rule in rules["NEEDAFFIX"] + rules["PSEUDOROOT"]}
@@ -37,7 +38,7 @@ class Affixes:
                 self._idle.add(flag)
 
     def entry(self, line: str) -> tuple[str, str]:
-        """The stem on a line of the .dic file, and the reason why it is no word, if there is one."""
+        """The stem on a line of the .dic file, and why it is no word, if it isn't."""
         parts = _ENTRY.match(_MORPHOLOGY.split(visible(line), maxsplit=1)[0])
         assert parts  # it matches the empty string
         flags = self._flags(parts["flags"] or "")

@@ -131,7 +131,8 @@ class Lexicon:
         return iter(self.with_prefix(""))
 
     def __repr__(self) -> str:
-        return f"<{self._kind} lexicon: {count_text(self._size, 'word')} in {bytes_text(self.nbytes)}>"
+        size = count_text(self._size, "word")
+        return f"<{self._kind} lexicon: {size} in {bytes_text(self.nbytes)}>"
 
 
 def build(words: Iterable[str], kind: str = "double-array") -> Lexicon:

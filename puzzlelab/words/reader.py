@@ -21,7 +21,8 @@ SHIPPED = {name: shipped("data") / "words" / f"{name}.txt.gz" for name in ("ru",
 BYTES_PER_LINE, BYTES_PER_CELL, BYTES_PER_CHARACTER = 450, 70, 4  # roughly, while a list is parsed
 
 _MARKUP = re.compile(r"""\s*(\{\s*("|$)|\[\s*(["'{\[]|$)|<[?!]?\w)""")
-_COMMENT = re.compile(r"\s*(//|#(?![,;\t|]))")  # "#," heads a column of row numbers
+_COMMENT = re.compile(r"\s*(//|```|#(?![,;\t|]))")  # "#," heads a column of row numbers
+_COMMENT_LINES = re.compile(r"^[ \t]*(//|```).*", re.MULTILINE)
 _COUNT = re.compile(r"\s*\d+\s*(#.*)?")
 
 
@@ -44,9 +45,9 @@ def load(
     """The words of "ru", "en" or a file: composed (NFC), in lower case, and with е for ё.
 
     A file has a word on each line, perhaps with a frequency or a definition; or it is a table, a
-    JSON array or a Hunspell dictionary. `raw=True` keeps each line as it is instead, or each cell of
-    `column`. `encoding`, `column` (a heading, or a number from 0) and `header` are guessed if not
-    given. A file in which most lines give no word is refused.
+    JSON array or a Hunspell dictionary. `raw=True` keeps each line as it is instead, or each cell
+    of `column`. `encoding`, `column` (a heading, or a number from 0) and `header` are guessed if
+    not given. A file in which most lines give no word is refused.
     """
     path = locate(source, SHIPPED)
     if source in SHIPPED and raw is False and column is None and header is None:
@@ -59,7 +60,7 @@ def load(
 
 def affix_name(name: str) -> str:
     """The name of a Hunspell dictionary's .aff file. Any other name is returned as it is."""
-    return re.sub(r"\.dic(\.gz)?$", ".aff", name, flags=re.IGNORECASE)
+    return re.sub(r"\.DIC$", ".AFF", re.sub(r"\.dic(\.gz)?$", ".aff", name))
 
 
 def parse(
@@ -99,7 +100,7 @@ def parse(
 
 
 def parse_queries(file: Decoded, name: str, words: Sequence[str]) -> list[str]:
-    """A file's queries in order, with repeats: read and folded like `words`, if those are folded."""
+    """A file's queries in order, with repeats: folded like `words`, if those are folded."""
     queries = [line for _, line in numbered_lines(file.text)]
     spell, letters = folding(words), "\n".join(words)
     if (isinstance(words, WordList) and words.raw) or spell(letters) != letters:
@@ -122,7 +123,7 @@ def _entries(
     count, cells = text.count("\n"), sum(map(text.count, DELIMITERS))
     size = BYTES_PER_LINE * count + BYTES_PER_CELL * cells + BYTES_PER_CHARACTER * len(text)
     checks.require_memory(f"reading the {count:,} lines of {name}", size)
-    if (items := _json_items(text)) is not None:
+    if (items := _json_items(_COMMENT_LINES.sub("", text))) is not None:
         return [_Entry(item, item.text if raw else item.text.strip()) for item in items]
     lines = [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if raw and column is None:
@@ -161,10 +162,9 @@ def _json_items(text: str) -> list[Line] | None:
 
 def _stems(lines: list[Line], affixes: Affixes) -> list[_Entry]:
     """A Hunspell dictionary's entries. It indents its comments with a tab."""
-    return [
-        _Entry(line, aside="a comment") if line.text.startswith("\t") else _Entry(line, *affixes.entry(line.text))
-        for line in lines
-    ]
+    comments = [_Entry(line, aside="a comment") for line in lines if line.text[0] == "\t"]
+    stems = [_Entry(line, *affixes.entry(line.text)) for line in lines if line.text[0] != "\t"]
+    return comments + stems
 
 
 def _refuse_misreading(entries: list[_Entry], faulty: list[Skipped], name: str) -> None:

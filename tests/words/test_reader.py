@@ -41,6 +41,8 @@ SHAPES = {
     "remarked.dic": lines("{word} st:{word}", "6 # by hand\n\tA licence\n"),
     "array.json": json.dumps(TYPED, ensure_ascii=False, indent=1),
     "counts.json": json.dumps(dict.fromkeys(TYPED, 1)),
+    "fenced.json": f"```json\n{json.dumps(TYPED)}\n```\n",
+    "totalled.tsv": lines("{word}\t{n}", "My nouns\n") + "Total\t21\n",
     "tabs.tsv": lines('{word}\tто, что "{n}" значит'),
     "tagged.tsv": lines("{word}\tnoun"),
     "commas.csv": lines('{n},"{word}","вещь, ""{n}"""', "id,Word,meaning\n"),
@@ -116,9 +118,13 @@ def test_a_shape_takes_off_only_its_own_part(load, pattern):
     assert list(load(lines(pattern) + "\n".join(odd))) == FOLDED
 
 
-@pytest.mark.parametrize("missing", ["N/A", "NaN", "null", "-", "?", "#DIV/0!", ""])
+@pytest.mark.parametrize("missing", ["N/A", "NaN", "null", "-", "?", "#DIV/0!", "", "inf", "~12", "about 12"])
 def test_a_missing_number_does_not_make_a_header(load, missing):
     assert list(load(f"plum\t{missing}\nfig\t3\npear\t4\n")) == ["fig", "pear", "plum"]
+
+
+def test_a_cell_of_two_lines_is_not_one_word(load):
+    assert list(load('word,n\n"apple\npie",1\nfig,2\npear,3\n', "a.csv")) == ["fig", "pear"]
 
 
 def test_a_part_of_speech_does_not_make_a_header(load):
@@ -168,9 +174,9 @@ def test_an_affix_file_says_which_stems_are_no_words(load, tmp_path, top, names,
     assert [line for line, _, reason in held.skipped if ".aff" in reason] == [3, 4, 5]
 
 
-@pytest.mark.parametrize("name", ["upper.txt", "frequency-headed.txt", "commas.csv", "hunspell.dic"])
+@pytest.mark.parametrize("name", ["upper.txt", "frequency-headed.txt", "totalled.tsv", "commas.csv", "hunspell.dic"])
 def test_a_lists_own_file_is_all_found_as_queries(load, tmp_path, name):
-    held = load(SHAPES[name].title(), name)
+    held = load(SHAPES[name].replace("балда", "Балда"), name)
     for chosen in (held, list(held)):
         table = words.compare(chosen, ["trie"], [tmp_path / name], peers=False, count=12)
         assert set(table.hits) == {1}

@@ -14,7 +14,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.units import bytes_text, count_text, seconds_text
 from puzzlelab.show import style
 from puzzlelab.show.lab.figures import colours, plain_ticks
-from puzzlelab.show.words.lettering import lettering
+from puzzlelab.show.words.lettering import entitle, lettering
 from puzzlelab.words import study
 from puzzlelab.words.lexicon import BY_NAME
 
@@ -50,8 +50,7 @@ def frontier(table: pd.DataFrame, *, budget: float | None = None, ax: Axes | Non
     row = table.iloc[0]
     form = "encoded" if row.input == "encoded" else "from a list of str"
     size = count_text(row.get("size", 0), "word")
-    title, families = lettering(f"{size}; workload “{row.get('workload')}”, {form}")
-    ax.set_title(title, loc="left", family=families)
+    entitle(ax, f"{size}; workload “{row.get('workload')}”, {form}")
     _label_points(ax, table, shades, set(best.kind), line)
     return ax
 

@@ -1,9 +1,12 @@
 """Users' words in a figure, in whatever script they are written."""
 
 import unicodedata
+from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager, rcParams
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
 
 from puzzlelab.show import style
 
@@ -19,6 +22,14 @@ def lettering(text: str) -> tuple[str, list[str]]:
     return style.literal("".join(shown)), list(families)
 
 
+def entitle(ax: Axes, text: str) -> None:
+    """Give a figure a title that holds users' text."""
+    shown, families = lettering(text)
+    title = ax.set_title(shown, loc="left", family=families)
+    if families != rcParams["font.family"]:
+        title.set_fontweight("normal")  # a borrowed font may have no bold
+
+
 def breadth(text: str) -> int:
     """About how many Latin letters would take as much room as `lettering` needs."""
     shown, _ = lettering(text)
@@ -32,11 +43,13 @@ def lacks_font(letter: str) -> bool:
 
 @cache
 def _family_with(letter: str, *preferred: str) -> str | None:
-    upright = (font for font in font_manager.fontManager.ttflist if font.style == "normal")
-    # The Last Resort font has a box for every character.
-    installed = sorted({font.name for font in upright if not font.name.startswith("Last Resort")})
-    for family in (*preferred, *installed):
-        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
-        if font_manager.get_font(path).get_char_index(ord(letter)):
-            return family
+    files = {name: str(font_manager.findfont(FontProperties(family=[name]))) for name in preferred}
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name):
+        is_regular = (font.style, font.weight) == ("normal", 400)
+        if is_regular and not font.name.startswith("Last Resort"):  # which has nothing but boxes
+            files.setdefault(font.name, font.fname)
+    for family, path in files.items():
+        with suppress(OSError):  # matplotlib's list outlives a font that was removed
+            if font_manager.get_font(path).get_char_index(ord(letter)):
+                return family
     return None

@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 
 from puzzlelab.lab import checks
 from puzzlelab.show import style
-from puzzlelab.show.words.lettering import breadth, lettering
+from puzzlelab.show.words.lettering import breadth, entitle, lettering
 from puzzlelab.show.words.sheets import SHEETS, Sheet
 from puzzlelab.words.alphabet import Alphabet
 from puzzlelab.words.lexicon import KINDS, build
@@ -55,8 +55,7 @@ class Drawing:
         else:
             _draw_graph(ax, self.lexicon._tables, self._alphabet.letters, query, merged=kind == "dawg")
         verdict = f": “{query}” is {'a' if query in self.lexicon else 'no'} word" if query else ""
-        title, families = lettering(kind + verdict)
-        ax.set_title(title, loc="left", family=families)
+        entitle(ax, kind + verdict)
         return ax
 
 

@@ -52,7 +52,8 @@ class _Structures(ipywidgets.VBox):  # type: ignore[misc]
         self.picture.size, lexicon = drawing.inches, drawing.lexicon
         with self.picture.drawing() as ax:
             drawing.draw(ax)
-        text = f"{lexicon.kind}: {count_text(len(lexicon), 'word')} in {bytes_text(lexicon.nbytes)}."
+        size = count_text(len(lexicon), "word")
+        text = f"{lexicon.kind}: {size} in {bytes_text(lexicon.nbytes)}."
         if query:
             text += f" “{query}” is {'one' if query in lexicon else 'not one'} of them."
         if any(lacks_font(letter) for letter in "".join([*chosen, query])):
@@ -83,7 +84,7 @@ class _Upload:
 def _take_files(button: Any) -> list[_Upload]:
     """A button's files. It forgets them, or else the same file again would be no change."""
     files, button.value = button.value, ()
-    return [_Upload(f"./{it.name}" if it.name in SHIPPED else it.name, bytes(it.content)) for it in files]
+    return [_Upload("./" * (it.name in SHIPPED) + it.name, bytes(it.content)) for it in files]
 
 
 def _option(label: str) -> Any:
@@ -91,7 +92,7 @@ def _option(label: str) -> Any:
 
 
 def _for_panel(message: str) -> str:
-    """A message of the reader's, which names arguments, with the panel's controls in their place."""
+    """A message of the reader's, with the panel's controls in place of its arguments."""
     message = re.sub(r"pass column=(.+?)(?=, or put|$)", r"type \1 in the Column box", message)
     return message.replace(" or column=", " or ").replace("raw=True", "the Raw box")
 
@@ -189,11 +190,12 @@ class _Frontier(ipywidgets.VBox):  # type: ignore[misc]
         column = int(heading) if heading.isdecimal() else heading or None
         chosen = parse(upload.read(), name, raw=upload.raw, column=column, affixes=affixes)
         span = f"{checks.brief(chosen[0])} to {checks.brief(chosen[-1])}"
-        notes.append(f"{name} has {count_text(len(chosen), 'word')}, {span}, read as {chosen.encoding}.")
+        size = count_text(len(chosen), "word")
+        notes.append(f"{name} has {size}, {span}, read as {chosen.encoding}.")
         if chosen.skipped:
             notes.append(f"Lines skipped: {len(chosen.skipped):,}, from {chosen.skipped[0]}.")
         if affix_name(name) != name and not affixes:
-            notes.append(f"Upload {affix_name(name)} too, to leave out the entries that it forbids.")
+            notes.append(f"Upload {affix_name(name)} too, to leave out what it forbids.")
         return chosen
 
     def _workloads(self, chosen: words.WordList, notes: list[str]) -> Any:
