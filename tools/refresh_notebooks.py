@@ -21,7 +21,9 @@ METADATA = {
 
 
 def is_static(output: Any) -> bool:
-    return output.get("name") != "stderr" and not any("widget" in kind for kind in output.get("data", {}))
+    if "data" in output:  # a progress bar leaves an output with none
+        return bool(output.data) and not any("widget" in kind for kind in output.data)
+    return bool(output.get("name") != "stderr")
 
 
 def refresh(path: Path) -> None:

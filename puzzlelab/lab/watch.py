@@ -1,6 +1,8 @@
 """Progress and interrupts for long work."""
 
+import io
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -43,6 +45,10 @@ class Interrupted(KeyboardInterrupt):
         self.partial = partial
 
 
+class WidgetStop(threading.Event):
+    """Stops a widget's own background work, whose partial result is not the user's `last_partial`."""
+
+
 def last_partial() -> Any:
     """The `partial` of the latest `Interrupted`, for when a notebook's Stop button swallowed it."""
     return _last_partial[0]
@@ -68,11 +74,11 @@ class Watch:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         if self._bar is not None:
-            if error is None:  # a notebook keeps a bar that is closed short of its end, in red
-                self._bar.n = self._bar.total
             self._bar.close()
         if isinstance(error, KeyboardInterrupt):
-            _last_partial[0] = partial = self._result()
+            partial = self._result()
+            if not isinstance(self._stop, WidgetStop):
+                _last_partial[0] = partial
             raise Interrupted(partial) from None
         if error is None and callable(self._progress):
             self._progress(self._result())
@@ -94,9 +100,45 @@ class Watch:
         done = min(max(fraction, 0.0), 1.0)
         label = f"{self._label} (compiling, the first time only)" if _compilations.running else self._label
         if self._bar is None:
-            from tqdm.auto import tqdm  # slow to import, and most calls end before they need a bar
-
-            layout = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
-            self._bar = tqdm(desc=label, total=1.0, initial=done, leave=False, miniters=0, bar_format=layout)
+            self._bar = _new_bar(label, done)
         self._bar.set_description_str(label, refresh=False)
         self._bar.update(done - self._bar.n)
+
+
+class _CellLine(io.TextIOBase):
+    """A notebook cell's output that shows the last line written to it, and nothing once that is blank.
+
+    tqdm's own bar for notebooks is a widget, which a saved notebook keeps as "model not found".
+    """
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._output = display({}, raw=True, display_id=True)
+
+    def write(self, text: str) -> int:
+        line = text.strip()
+        self._output.update({"text/plain": line} if line else {}, raw=True)
+        return len(text)
+
+
+def _new_bar(label: str, done: float) -> Any:
+    from tqdm import tqdm  # slow to import, and most calls end before they need a bar
+
+    return tqdm(
+        desc=label,
+        total=1.0,
+        initial=done,
+        leave=False,
+        miniters=0,
+        position=0,
+        bar_format="{desc}: {percentage:3.0f}%|{bar:24}| {remaining} left",
+        file=_CellLine() if _in_notebook() else None,
+    )
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

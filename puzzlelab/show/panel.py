@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab.watch import Interrupted
+from puzzlelab.lab.watch import Interrupted, WidgetStop
 
 PIXELS_PER_INCH = 100
 SHARPNESS = 1.5  # pictures are drawn this much larger than they are shown
@@ -90,13 +90,13 @@ class Background:
 
     def __init__(self, status: Status) -> None:
         self._status = status
-        self._stop = threading.Event()
+        self._stop = WidgetStop()
         self._thread: threading.Thread | None = None
 
     def start(self, job: Callable[[threading.Event], Any]) -> None:
         """Run `job(stop)` once the job before it has ended, unless a newer one comes first."""
         self._stop.set()
-        self._stop = stop = threading.Event()
+        self._stop = stop = WidgetStop()
         earlier = [self._thread] if self._thread else []
 
         def run() -> None:

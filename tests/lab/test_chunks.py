@@ -5,7 +5,6 @@ from itertools import count
 
 import pytest
 from numba.core import event
-from tqdm.notebook import tqdm_notebook
 
 from puzzlelab import InputError, lab
 from puzzlelab.lab import watch
@@ -74,17 +73,6 @@ def test_the_bar_comes_only_when_wanted_and_late(progress, delay, shown, monkeyp
     monkeypatch.setattr(watch, "BAR_DELAY_SECONDS", delay)
     Runner(1, progress=progress).run("Counting", abs, range(3), Parts(3, sum))
     assert ("Counting" in capsys.readouterr().err) is shown
-
-
-def test_a_notebooks_bar_goes_when_the_work_ends_early(monkeypatch):
-    bars = []
-    monkeypatch.setattr(watch, "BAR_DELAY_SECONDS", -1)
-    monkeypatch.setattr("tqdm.auto.tqdm", lambda **options: bars.append(tqdm_notebook(**options)) or bars[-1])
-    with watch.Watch("Counting", list, True, None) as watching:
-        watching.step(0.5)
-        widget = bars[0].container
-        assert widget.comm is not None
-    assert widget.comm is None
 
 
 def test_the_bar_says_when_it_waits_for_the_compiler(monkeypatch, capsys):
