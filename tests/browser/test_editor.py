@@ -1,3 +1,4 @@
+import json
 import re
 
 from playwright.sync_api import expect
@@ -38,7 +39,7 @@ class Editor:
 
     def submit_path(self, panel, path):
         self.press(panel)
-        self.root.get_by_label("File path").fill(path)
+        self.page.keyboard.type(path)
         self.page.keyboard.press("Enter")
 
 
@@ -103,9 +104,11 @@ def test_keys_replay_text_and_upload_in_the_dark(lab, tmp_path):
     editor.press("New pattern from this board")
     editor.press("Make the pattern")
     editor.expect_selected("S 3")
+    expect(editor.root.locator(".pl-attempt").last).to_contain_text(re.compile("S 3 is used"))
+    lab.screenshot("editor-pattern-from-board", editor.root)
 
     editor.tab("Text")
-    editor.root.get_by_label("Program text").fill("O oo/oo ; <b>x</b>\nS oo/oo")
+    lab.type(editor.root.get_by_label("Program text"), "O oo/oo ; <b>x</b>\nS oo/oo")
     expect(editor.root.get_by_role("alert")).to_contain_text("line 2: wrong shape for S")
     expect(editor.cards).to_have_count(3)
     editor.press("Discard")
@@ -114,6 +117,118 @@ def test_keys_replay_text_and_upload_in_the_dark(lab, tmp_path):
     editor.root.locator(".pl-upload").set_input_files(tmp_path / "up.txt")
     editor.tab("Paint")
     expect(editor.root.get_by_label("Comment")).to_have_value("<b>шаг</b>")
+
+
+def test_the_main_job_by_keys_alone(lab):
+    page = lab.run(CELL)
+    page.set_viewport_size({"width": 900, "height": 1000})
+    editor, keyboard = Editor(page), page.keyboard
+    editor.settle()
+    editor.canvas.focus()
+    keyboard.press("e")
+    expect(editor.root.locator(".pl-verdict")).to_contain_text("better")
+    lab.type(editor.root.get_by_label("Comment"), "mixed do it ")
+    keyboard.press("Control+s")
+    lab.type(editor.root.get_by_label("File path"), "my dd mix.txt")
+    keyboard.press("Enter")
+    expect(editor.strip).to_contain_text("Saved 24 patterns to my dd mix.txt")
+    assert tetromino.load(lab.folder / "my dd mix.txt").for_piece("S")[1].comment == "mixed do it"
+
+    editor.submit_path("Open…", "medium")
+    expect(editor.strip).to_contain_text("Opened medium")
+    keyboard.press("Control+s")
+    keyboard.press("Enter")
+    expect(editor.strip).to_contain_text("already exists, and holds 24 patterns")
+    editor.press("See both")
+    expect(editor.root.get_by_label("In the file").locator("mark", has_text="mixed do it")).to_be_visible()
+    lab.screenshot("editor-see-both", editor.root)
+    editor.press("Cancel")
+    editor.press("Open…")
+    lab.type(editor.root.get_by_label("File path"), "my dd mix.txt")
+    keyboard.press("Enter")
+    expect(editor.strip).to_contain_text("Opened my dd mix.txt: 24 patterns")
+    expect(page.locator(".jp-CodeCell")).to_have_count(1)
+
+
+def test_the_text_tab_and_the_number_fields_take_keys(lab):
+    page = lab.run(CELL)
+    editor, keyboard = Editor(page), page.keyboard
+    editor.tab("Text")
+    area = editor.root.get_by_label("Program text")
+    lab.type(area, "S ?oo/oo#\nS o?/oo/#o", then=None)
+    expect(editor.root.get_by_role("button", name="Piece T")).to_have_text("T0")
+    keyboard.press("Backspace")
+    expect(editor.root.get_by_role("alert")).to_contain_text("line 2")
+    keyboard.press("Control+z")
+    expect(area).not_to_have_value(re.compile("/#$"))
+    lab.type(area, "s ?OO/OO#")
+    expect(area).to_have_value("S ?oo/oo#\n")
+
+    for label, text in (("Field width", "8"), ("Field height", "12"), ("Most patterns", "30")):
+        lab.type(editor.root.get_by_label(label), text)
+    expect(editor.root.locator(".pl-version").last).to_contain_text("10×20")
+    lab.type(editor.root.get_by_label("Field width"), "50")
+    expect(editor.strip).to_contain_text("not 50")
+    expect(editor.root.get_by_label("Field width")).to_have_value("8")
+
+
+def test_shortcuts_follow_the_keys_and_not_the_layout(lab):
+    page = lab.run(CELL)
+    editor = Editor(page)
+    editor.settle()
+    editor.canvas.focus()
+    page.keyboard.press("Shift+Enter")
+    devtools = page.context.new_cdp_session(page)
+    for key, code in (("е", "KeyT"), ("ъ", "BracketRight")):
+        for kind in ("keyDown", "keyUp"):
+            devtools.send("Input.dispatchKeyEvent", {"type": kind, "key": key, "code": code})
+    editor.expect_selected("T 2")
+    expect(editor.root.get_by_role("button", name="Undo")).to_be_disabled()  # nothing was painted
+
+
+def test_a_comment_outlives_a_reload_in_mid_field(lab):
+    page = lab.run(CELL)
+    page.on("dialog", lambda dialog: dialog.accept())
+    editor = Editor(page)
+    editor.settle()
+    lab.type(editor.root.get_by_label("Comment"), "not yet sent", then=None)
+    lab.open("test.ipynb")
+    expect(editor.root.locator(".pl-draft")).to_contain_text("Your draft is restored")
+    editor.tab("Text")
+    expect(editor.root.get_by_label("Program text")).to_have_value(re.compile("; not yet sent"))
+
+
+def test_a_download_has_the_typed_name_and_its_format(lab):
+    editor = Editor(lab.run(CELL))
+    editor.press("Save…")
+    lab.type(editor.root.get_by_label("File path"), "other.json")
+    with lab.page.expect_download() as event:
+        editor.press("Download")
+    assert event.value.suggested_filename == "other.json"
+    assert len(json.loads(event.value.path().read_text("utf-8"))) == 7
+    assert tetromino.load(event.value.path()) == tetromino.load("starter")
+
+
+def test_a_draft_of_another_program_is_offered(lab):
+    page = lab.run(CELL.replace("()", "('starter', name='mine')"))
+    editor = Editor(page)
+    editor.press("Delete")
+    expect(editor.cards).to_have_count(1)
+    page.evaluate(
+        "text => jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource(text)",
+        CELL.replace("()", "('champion', name='mine')"),
+    )
+    lab.run_all()
+    expect(editor.root.locator(".pl-offer")).to_contain_text("earlier draft, of 23 patterns")
+    expect(editor.root.locator(".pl-version")).to_have_count(1)
+    lab.screenshot("editor-offer", editor.root)
+    editor.press("Open the draft")
+    expect(editor.root.get_by_role("button", name="Piece S")).to_have_text("S1")
+    editor.press("Undo")
+    editor.press("Delete")
+    detail = editor.root.locator(".pl-verdict small")
+    expect(detail).to_contain_text(re.compile("baseline: .*000"))
+    assert detail.evaluate("node => node.scrollWidth <= node.clientWidth")
 
 
 def test_a_large_loss_is_given_as_a_factor(lab):

@@ -1,15 +1,19 @@
 import json
 import math
 import threading
+import time
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
 from matplotlib.figure import Figure
 
-from puzzlelab import InputError, show
+from puzzlelab import InputError, lab, show
 from puzzlelab.show.tetromino import measuring, widget
-from puzzlelab.tetromino import Program, Rules, load, placements, simulate
+from puzzlelab.show.tetromino.board_patterns import pattern_placing
+from puzzlelab.tetromino import Program, Rules, load, placements, reference, simulate
+from puzzlelab.tetromino.rules import cells_of
 
 
 def first_edit(hands):
@@ -100,15 +104,79 @@ def test_saving_asks_before_replacing_any_file_but_its_own(opened):
     hands.do("save", "mine.txt").do("delete").do("save", "mine.txt")
     assert load(path) == hands.program
     path.write_text("; changed elsewhere")
-    assert hands.do("save", "mine.txt").document["overwriting"] == "mine.txt"
+    assert hands.do("save", "mine.txt").document["question"]["path"] == "mine.txt"
     assert path.read_text() == "; changed elsewhere"
     hands.do("save", "mine.txt", True)
     assert load(path) == hands.program
 
 
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda hands: hands.do("open", "medium"),
+        lambda hands: hands.do("reset"),
+        lambda hands: hands.do("upload", "mine.txt", buffers=[memoryview(b"O oo/oo")]),
+        lambda hands: hands.do("clear"),
+        lambda hands: hands.do("restore", 0),
+    ],
+)
+def test_saving_asks_once_another_program_is_on_show(opened, leave):
+    hands = opened().do("delete").do("save", "mine.txt")
+    assert leave(hands).document["path"] == "mine.txt"
+    assert "23 patterns" in hands.do("save", "mine.txt").document["question"]["words"]
+    assert len(load("mine.txt")) == 23
+    hands.do("undo").do("delete").do("save", "mine.txt")
+    assert len(load("mine.txt")) == 22
+
+
+def test_the_question_says_what_is_in_the_way(opened):
+    Path("thesis.txt").write_text("Chapter 1")
+    hands = opened().do("save", "mine.txt")
+    Path("mine.txt").chmod(0o444)
+    assert "read-only" in hands.do("save", "mine.txt").document["question"]["words"]
+    assert "not a program" in hands.do("save", "thesis.txt").document["question"]["words"]
+
+
+@pytest.mark.parametrize("content", [b"", b"\r\n", b"; only a comment"])
+def test_a_file_without_patterns_is_refused(opened, content):
+    Path("a.txt").write_bytes(content)
+    hands = opened()
+    assert hands.do("upload", "a.txt", buffers=[memoryview(content)]).editor._message["failed"]
+    assert hands.do("open", "a.txt").editor._message["failed"]
+    assert hands.program == load("starter")
+
+
+def test_undoing_a_pin_brings_the_verdict_back(opened):
+    hands = first_edit(opened()).do("pin").do("delete").settled()
+    assert hands.do("undo").settled().score["verdict"] == "same"
+    assert hands.do("undo").settled().score["verdict"] == "better"
+
+
+def test_the_editors_cancelled_runs_are_not_the_users_last_partial(opened):
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(lab.Interrupted) as own:
+        simulate(load("starter"), seed=1, stop=stop)
+    hands = opened("medium").do("delete").do("refine", 0.001)
+    while hands.measurement.run is None:
+        time.sleep(0.01)
+    hands.do("stop").settled()
+    assert lab.last_partial() is own.value.partial
+
+
+def test_numbers_out_of_range_are_refused_in_words(opened):
+    hands = opened()
+    assert "from 24 to 2,000, not 5000" in hands.do("improve", 5000).message
+    assert "not 99" in hands.do("rules", {"width": 99}).message
+    assert hands.do("text", "O oo/oo").do("save", "one.txt").message == "Saved 1 pattern to one.txt."
+
+
 def test_warnings_and_failures_of_files_are_shown(opened):
     hands = opened()
-    assert "no 'off' flag" in hands.do("save", "mine.json").message
+    columns = json.loads(load("starter").text(format="tile-machine"))
+    columns[0]["sheets"][0]["landing"] = 0
+    assert "\n" in hands.do("upload", "a.json", buffers=[memoryview(json.dumps(columns).encode())]).message
+    hands.do("undo")
     assert "folder does not exist" in hands.do("save", "nowhere/mine.txt").message
     assert "no file" in hands.do("open", "absent.txt").message
     assert "a.txt, line 1" in hands.do("upload", "a.txt", buffers=[memoryview(b"T oooo")]).message
@@ -133,12 +201,32 @@ def test_the_replay_jumps_to_telling_moves(opened):
     assert (frame["lost"], lines[frame["game"]]) == (True, lines.min())
 
 
-def test_a_pattern_from_a_board_fires_on_that_board_in_the_chosen_rotation(opened):
+def test_a_pattern_from_a_board_is_shown_firing_on_that_board(opened):
     hands = opened().do("select", "S").do("unmatched")
-    frame = hands.frame
-    option = min(frame["options"], key=lambda option: max(y for _, y in option["cells"]))
-    hands.do("place", frame["options"].index(option))
-    assert set(map(tuple, option["cells"])) in placements(hands.program, frame["field"], "S")
+    before = hands.frame
+    for number in (len(before["options"]) - 1, 3):
+        after = hands.do("place", number).settled().frame
+        assert (after["field"], after["cells"]) == (before["field"], before["options"][number]["cells"])
+        assert after["attempts"][-1]["rank"] == hands.document["rank"]
+    assert not hands.do("seek", 0, 5).frame["held"]
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(width=6, height=8)])
+def test_a_pattern_from_a_board_puts_the_piece_only_where_it_was_dropped(rules):
+    run, random = simulate(load("medium"), rules=rules, games=30, seed=1), Random(1)
+    for _ in range(150):
+        move = random.choice(run.replay(random.randrange(30)))
+        filled = cells_of(move.field, "#")
+        cells = random.choice(reference.options(move.piece, filled, rules))
+        if not reference.sticks_out(cells, rules):
+            program = Program([pattern_placing(move.piece, cells, filled, rules)])
+            assert placements(program, move.field, move.piece, rules=rules) == [cells]
+
+
+def test_a_place_that_no_picture_can_tell_from_another_is_refused():
+    middle = frozenset((x, 0) for x in range(6, 10))
+    with pytest.raises(InputError, match="No picture of up to 10×10"):
+        pattern_placing("I", middle, frozenset(), Rules(width=16))
 
 
 def test_the_suggestion_helps_and_is_selected(opened, monkeypatch):
@@ -174,6 +262,11 @@ def test_a_stopped_search_leaves_its_best_program(searching):
     assert searching.do("stop").settled().score["verdict"] == "better"
     assert len(searching.program) <= 30
     assert searching.do("undo").program == load("starter")
+
+
+def test_a_second_click_on_improve_lets_the_search_go_on(searching):
+    assert searching.do("improve", 30).score["busy"].startswith("Best so far")
+    assert "takes about a minute" in searching.message
 
 
 def test_an_edit_during_a_search_loses_neither(searching):

@@ -1,18 +1,17 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from puzzlelab import InputError
 from puzzlelab.lab import Estimate
 from puzzlelab.show.tetromino import advice
-from puzzlelab.show.tetromino.workspace import MAX_SCORES, Version, Workspace
+from puzzlelab.show.tetromino.workspace import MAX_SCORES, State, Version, Workspace
 from puzzlelab.tetromino import Pattern, Program, Rules, load, simulate
 
 TEXT = "; Mine\n\n; The Ts\nT ooo/#o#  ; notch\nS ?oo/oo#\nT ?o?/ooo/###\n; The end\n"
 
 
 def workspace(text=TEXT):
-    return Workspace(Version(Program.parse(text), Rules(), "as loaded"))
+    program = Program.parse(text)
+    return Workspace(State(Version(program, Rules(), "as loaded"), program))
 
 
 def pictures(space, piece):
@@ -76,27 +75,20 @@ def test_no_pattern_is_added_past_the_limit():
     assert len(space.now.program) == 2000
 
 
-EDITS = [("add",), ("duplicate",), ("mirror",), ("delete",), ("clear",), ("toggle", "off"), ("toggle", "nowalls")]
-MOVES = [("reorder", 1), ("reorder", -2), ("step", 1), *(("select", piece) for piece in "TSZ")]
-
-
-@given(st.lists(st.sampled_from(EDITS + MOVES), max_size=25))
-def test_any_edits_can_be_undone_and_redone_and_survive_as_text(actions):
-    space = workspace()
-    texts = [TEXT]
-    for name, *arguments in actions:
-        try:
-            getattr(space, name)(*arguments)
-        except InputError:
-            assert str(space.now.program) == texts[-1]
-        assert Program.parse(str(space.now.program)) == space.now.program
-        texts += [str(space.now.program)] * (str(space.now.program) != texts[-1])
-    for text in reversed(texts[:-1]):
-        space.undo()
-        assert str(space.now.program) == text
-    for text in texts[1:]:
-        space.redo()
-        assert str(space.now.program) == text
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (("add",), "T ?o?/ooo/###\nS ?oo/oo#\nO oo/oo\nI oooo\nI oooo/####\n"),
+        (("delete",), "T ?o?/ooo/###\nS ?oo/oo#\nO oo/oo\n"),
+        (("paint", "T", 0, "?o?/ooo/#?#"), "T ?o?/ooo/#?#\nS ?oo/oo#\nO oo/oo\nI oooo\n"),
+    ],
+)
+def test_an_edit_outlives_the_mending_of_a_typo(edit, expected):
+    space = workspace("T ?o?/ooo/###\nS ?oo/oo#\nI oooo\n")
+    space.set_text("T ?o?/ooo/###\nS ?oo/oo#\nO oo/o!\nI oooo\n")
+    getattr(space, edit[0])(*edit[1:])
+    space.set_text(space.state.unparsed.replace("o!", "oo"))
+    assert sorted(str(space.now.program).splitlines()) == sorted(expected.splitlines())
 
 
 def test_a_full_history_keeps_the_best_and_the_baseline():

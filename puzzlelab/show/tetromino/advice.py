@@ -51,7 +51,7 @@ def first_edit(program: Program, rules: Rules) -> tuple[Place, str] | None:
 
 
 def challenge_of(space: Workspace) -> Challenge | None:
-    challenge = CHALLENGES.get(space.challenge)
+    challenge = CHALLENGES.get(space.state.challenge)
     return challenge if challenge and challenge.rules == space.now.rules else None
 
 
@@ -59,9 +59,9 @@ def hint(space: Workspace, sample: Run | None, mean: Estimate) -> Hint | None:
     """What to do next. There may be no telling until the version has a `sample`."""
     program, rules, _ = space.now
     if (challenge := challenge_of(space)) and challenge.is_passed(mean):
-        if all(program.for_piece(piece) == space.loaded.program.for_piece(piece) for piece in rules.pieces):
+        if all(program.for_piece(piece) == space.loaded.now.program.for_piece(piece) for piece in rules.pieces):
             return Hint("The loaded program passes already. Can you write your own?", "Start from nothing", [["clear"]])
-        if later := list(CHALLENGES)[list(CHALLENGES).index(space.challenge) + 1 :]:
+        if later := list(CHALLENGES)[list(CHALLENGES).index(space.state.challenge) + 1 :]:
             return Hint("You passed, so take the next challenge.", "Next challenge", [["challenge", later[0]]])
     if proposed := first_edit(program, rules):
         place, reason = proposed

@@ -1,30 +1,23 @@
-"""Drafts: an editor's work, kept in `drafts/` beside the notebook so that rerunning its cell restores it.
-
-This is a stored format. A change to it needs a new VERSION, and every older one must still be read.
-"""
+"""Drafts: an editor's work, kept in `drafts/` beside the notebook so that rerunning its cell restores it."""
 
 import hashlib
 import itertools
 import json
-import math
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from IPython.core.getipython import get_ipython
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab import checks, files
-from puzzlelab.lab.estimate import Estimate
+from puzzlelab.lab import files
 from puzzlelab.lab.text import read_text
-from puzzlelab.show.tetromino.workspace import MAX_SCORES, Score, Version, Workspace
-from puzzlelab.tetromino.program import Program
-from puzzlelab.tetromino.rules import Rules
-
-FORMAT, VERSION = "puzzlelab tetromino draft", 1
+from puzzlelab.show.tetromino import draft_format
+from puzzlelab.show.tetromino.draft_format import Stored
+from puzzlelab.show.tetromino.workspace import Workspace
 
 
 class Origin(NamedTuple):
@@ -48,35 +41,70 @@ class Origin(NamedTuple):
 
     def draft_stem(self, title: str, *identity: object) -> Path:
         """Where an editor's draft goes, less the suffix. `title` is for people; `identity` tells editors apart."""
-        digest = hashlib.sha256(json.dumps([self.notebook.name, *identity]).encode()).hexdigest()[:10]
-        words = [re.sub(r"\W+", "_", part)[:24] for part in (self.notebook.stem, title)]
-        return self.notebook.parent / "drafts" / "-".join([*words, digest])
+        name = f"{_slug(self.notebook.stem)}-{_slug(title)}-{digest(self.notebook.name, *identity)}"
+        return self.notebook.parent / "drafts" / name
+
+
+class Offer(NamedTuple):
+    """Another draft that the user may be looking for: its file's `name`, and how many `patterns` it has."""
+
+    name: str
+    patterns: int
 
 
 class Draft:
-    """Restores `space` from the first file of its name that can be read. `note` says what happened."""
+    """Restores `space` from its draft, if it has one, and keeps it there. `note` says what happened.
 
-    def __init__(self, stem: Path, space: Workspace) -> None:
-        self._space = space
+    `cell_program` tells what the cell opened. The files of a `stem` are numbered, one for each such
+    program, so that no draft takes the place of another, or of one that can't be read.
+    """
+
+    def __init__(self, stem: Path, cell_program: str, space: Workspace) -> None:
+        self._space, self._cell_program = space, cell_program
         self.note, self.failed = "", False
-        for attempt in itertools.count(1):
-            self.path = stem.with_name(f"{stem.name}{f'-{attempt}' * (attempt > 1)}.json")
-            if not os.path.lexists(self.path):
-                break
+        self._others: dict[Path, Stored] = {}
+        endings = (f"-{number}" if number > 1 else "" for number in itertools.count(1))
+        paths = (stem.with_name(f"{stem.name}{ending}.json") for ending in endings)
+        self.path = next(path for path in paths if not os.path.lexists(path))
+        for path in _related_drafts(stem):
+            is_named_alike = path.name.startswith(stem.name)
             try:
-                _restore(read_text(self.path), space)
+                stored = draft_format.read(read_text(path, encoding="utf-8"))
             except InputError as error:
-                self.note, self.failed = f"drafts/{self.path.name} was left untouched: {error}. ", True
+                if is_named_alike:
+                    self.note += f"drafts/{path.name} was left untouched: {error}. "
+                    self.failed = True
+                continue
+            if is_named_alike and self._is_for_this_program(stored) and not self.path.exists():
+                self.path = path
+                self._restore(stored)
             else:
-                self.note += "Your draft is restored. Reset goes back to the loaded program."
-                break
+                self._others[path] = stored
         self._kept = self._content()
+
+    def offer(self, in_use: Collection[Path]) -> Offer | None:
+        """The newest related draft that no editor has open, and whose program this one hasn't seen."""
+        space = self._space
+        seen = [space.now, *(score.version for score in space.scores)]
+        texts = {str(version.program) for version in seen} if self._others else set()
+        for path, stored in self._others.items():
+            if path not in in_use and str(stored.state.now.program) not in texts:
+                return Offer(path.name, len(stored.state.now.program))
+        return None
+
+    def take(self, name: str) -> None:
+        """Go on from a draft that was on offer. Its file stays as it is."""
+        stored = self._others[self.path.with_name(name)]
+        for score in stored.scores:
+            self._space.record(*score)
+        self._space.become(stored.state, "opened a draft")
 
     def keep(self, *, edited: bool) -> None:
         """Write the draft if it has changed. Only an edit starts a new file."""
         content = self._content()
-        if content == self._kept or not (edited or os.path.lexists(self.path)):
-            self._kept = content
+        if os.path.lexists(self.path) and content == self._kept:
+            return
+        if not (edited or os.path.lexists(self.path)):
             return
         with suppress(OSError):  # writing will say what is wrong
             self.path.parent.mkdir(exist_ok=True)
@@ -92,59 +120,47 @@ class Draft:
     def discard(self) -> None:
         with suppress(OSError):
             self.path.unlink()
-        self._kept, self.note, self.failed = self._content(), "", False
+        self.note, self.failed = "", False
+
+    def _is_for_this_program(self, stored: Stored) -> bool:
+        if stored.cell_program is not None:
+            return stored.cell_program == self._cell_program
+        # Version 1 shows what its cell opened only in its history.
+        loaded = self._space.loaded
+        starts = [score.version.program for score in stored.scores if score.version.label == loaded.now.label]
+        return bool(loaded.file.digest) or not starts or loaded.now.program in starts
+
+    def _restore(self, stored: Stored) -> None:
+        space, state, loaded = self._space, stored.state, self._space.loaded
+        if stored.cell_rules != loaded.now.rules:  # the cell now asks for other rules
+            state = state._replace(now=state.now._replace(rules=loaded.now.rules))
+        if stored.cell_program is None:
+            state = state._replace(file=loaded.file.unrelated())
+        space.state, space.scores = state, list(stored.scores)
+        space.select(state.now.rules.pieces[0])
+        is_from_the_file = state.file.digest and loaded.file.digest and state.file.path == loaded.file.path
+        if is_from_the_file and state.file != loaded.file:
+            self.note += f"Your draft is restored, but {loaded.file.path} has changed since. Reset goes to the file."
+            self.failed = True
+        else:
+            self.note += "Your draft is restored. Reset goes back to the loaded program."
 
     def _content(self) -> str:
         space = self._space
-        scores = [_stored(version) | {"mean": _stored_mean(mean)} for version, mean in space.scores]
-        draft = {
-            "format": FORMAT,
-            "version": VERSION,
-            **_stored(space.now),
-            "cell_rules": asdict(space.loaded.rules),
-            "baseline": str(space.baseline),
-            "unparsed": space.unparsed,
-            "challenge": space.challenge,
-            "scores": scores,
-        }
-        return json.dumps(draft, indent=1) + "\n"
+        return draft_format.write(Stored(space.state, space.scores, space.loaded.now.rules, self._cell_program))
 
 
-def _stored(version: Version) -> dict[str, Any]:
-    return {"program": str(version.program), "rules": asdict(version.rules), "label": version.label}
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:10]
 
 
-def _stored_mean(mean: Estimate) -> list[float | None]:
-    return [number if math.isfinite(number) else None for number in (mean.value, mean.low, mean.high, mean.n)]
+def _slug(words: str) -> str:
+    return re.sub(r"\W+", "_", words)[:24]
 
 
-def _version(stored: Any) -> Version:
-    label = checks.instance("label", stored["label"], str)
-    return Version(Program.parse(stored["program"]), Rules(**stored["rules"]), label)
-
-
-def _mean(stored: Any) -> Estimate:
-    ends = zip(stored[:3], (math.nan, -math.inf, math.inf), strict=True)
-    value, low, high = (missing if end is None else checks.number("a score", end, 0, 1e30) for end, missing in ends)
-    return Estimate(value, low, high, checks.integer("a score's size", stored[3]))
-
-
-def _restore(text: str, space: Workspace) -> None:
-    """Fill `space` from a draft, or raise InputError and leave it as it was."""
-    try:
-        draft = json.loads(text)
-        checks.choice("format", draft["format"], [FORMAT])
-        if not (newer := checks.integer("version", draft["version"], 1) > VERSION):
-            now, baseline = _version(draft), Program.parse(draft["baseline"])
-            if Rules(**draft["cell_rules"]) != space.loaded.rules:  # the cell now asks for other rules
-                now = now._replace(rules=space.loaded.rules)
-            scores = [Score(_version(score), _mean(score["mean"])) for score in draft["scores"][-MAX_SCORES:]]
-            unparsed = None if draft["unparsed"] is None else checks.instance("unparsed", draft["unparsed"], str)
-            challenge = checks.instance("challenge", draft["challenge"], str)
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise InputError(f"it is damaged ({error})") from None
-    if newer:
-        raise InputError("it comes from a newer puzzlelab, so upgrade to open it")
-    space.now, space.baseline, space.scores = now, baseline, scores
-    space.unparsed, space.challenge = unparsed, challenge
-    space.select(now.rules.pieces[0])
+def _related_drafts(stem: Path) -> list[Path]:
+    """The drafts of the same title, from this notebook or from one that has been renamed, newest first."""
+    notebook, title, _ = stem.name.split("-")
+    strangers = {_slug(path.stem) for path in stem.parent.parent.glob("*.ipynb")} - {notebook}
+    paths = [path for path in stem.parent.glob(f"*-{title}-*.json") if path.name.split("-")[0] not in strangers]
+    return sorted(paths, key=lambda path: path.lstat().st_mtime_ns, reverse=True)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from puzzlelab.errors import InputError
 from puzzlelab.lab.chunks import Runner
 from puzzlelab.lab.estimate import Z95, Estimate
-from puzzlelab.lab.watch import Interrupted, Watch
+from puzzlelab.lab.watch import Interrupted, Watch, WidgetStop
 from puzzlelab.show.tetromino.workspace import Version
 from puzzlelab.tetromino.comparison import DEFAULT_GAMES, NOTHING, Comparison, compare
 from puzzlelab.tetromino.program import Program
@@ -24,7 +24,7 @@ PRECISIONS = (0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 FIRST_REPEATS = 4  # with fewer, the interval can't be trusted
 
 
-class Deadline(threading.Event):
+class Deadline(WidgetStop):
     """An event that is also set once `stop` is, or after so many seconds."""
 
     def __init__(self, stop: threading.Event, seconds: float) -> None:
@@ -42,8 +42,8 @@ class Measurement:
     `curve` has a row (games or repeats, mean, low, high) for each step of the estimate.
     """
 
-    def __init__(self, version: Version, seed: int, report: Callable[[], None]) -> None:
-        self.version, self._report = version, report
+    def __init__(self, version: Version, baseline: Program, seed: int, report: Callable[[], None]) -> None:
+        self.version, self.baseline, self._report = version, baseline, report
         self._engine = engine_for(version.program, version.rules, seed, None)
         self.sample: Run | None = None
         self.run: Run | None = None
@@ -61,12 +61,12 @@ class Measurement:
         self.sample, self.run = sample, None
         return sample
 
-    def measure(self, baseline: Program, stop: threading.Event, precision: float | None = None) -> None:
+    def measure(self, stop: threading.Event, precision: float | None = None) -> None:
         """Go on to `precision`, or else for about two seconds. The verdict is sought meanwhile."""
         self._choose_method(stop)
         deadline = Deadline(stop, math.inf if precision else AUTOMATIC_SECONDS)
         with ThreadPoolExecutor(1) as pool:
-            judging = pool.submit(self._judge, baseline, deadline, precision)
+            judging = pool.submit(self._judge, deadline, precision)
             try:
                 self._play(deadline, precision or AUTOMATIC_PRECISION)
                 judging.result()
@@ -128,12 +128,12 @@ class Measurement:
             self.mean = mean
             self._report()
 
-    def _judge(self, baseline: Program, stop: threading.Event, precision: float | None) -> None:
+    def _judge(self, stop: threading.Event, precision: float | None) -> None:
         def show(comparison: Comparison) -> None:
             self.comparison = comparison if comparison.difference.n else self.comparison
             self._report()
 
-        program, rules, _ = self.version
+        program, rules, baseline = self.version.program, self.version.rules, self.baseline
         if program == baseline or (self.comparison and self.comparison.verdict != "undecided"):
             return
         games = None

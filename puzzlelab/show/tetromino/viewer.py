@@ -1,27 +1,60 @@
 """The replay viewer: which move is on show, jumps to telling ones, and patterns made from a board."""
 
+from dataclasses import replace
 from typing import Any
 
 from puzzlelab.errors import InputError
+from puzzlelab.show.tetromino.board_patterns import pattern_placing
 from puzzlelab.show.tetromino.workspace import Place, places
 from puzzlelab.tetromino import reference
-from puzzlelab.tetromino.pattern import EMPTY, FILLED, PIECE, Pattern, picture_of
+from puzzlelab.tetromino.pattern import FILLED, Pattern
 from puzzlelab.tetromino.program import Program
 from puzzlelab.tetromino.replay import Attempt, Move
 from puzzlelab.tetromino.rules import SHAPE_NUMBERS, Cells, at_origin, cells_of, corner
 from puzzlelab.tetromino.run import Run
 
+OPENING_MOVE = 20  # far enough into a game for the board to be worth a look
 MAX_SKIPPED = 50  # unmatched moves of other pieces, passed over in search of the selected piece's
 
 
 class Viewer:
-    """One move of a program's `sample`, or of a longer run that starts with the same games."""
+    """One move of a program's `sample`, or of a longer run that starts with the same games.
 
-    def __init__(self, program: Program, sample: Run, game: int, number: int) -> None:
-        self._places, self._sample = places(program), sample
+    It starts on the board that the `earlier` version's viewer showed, so that an edit can be seen at work.
+    """
+
+    move: Move
+
+    def __init__(self, program: Program, sample: Run, earlier: "Viewer | None") -> None:
+        self.rules = sample.rules
+        self._program, self._places, self._sample = program, places(program), sample
         self._run = sample
         self._replay = sample.replay(0)
-        self.seek(game, number)
+        self._is_held = False
+        if earlier and earlier.rules == self.rules:
+            self._hold(earlier.move)
+        else:
+            self.seek(0, OPENING_MOVE)
+
+    def _hold(self, earlier: Move) -> None:
+        """Show what this program does on a board, even if its own games never meet it."""
+        self.seek(earlier.game, earlier.number)
+        if (self.move.field, self.move.piece) == (earlier.field, earlier.piece):
+            return
+        filled = cells_of(earlier.field, FILLED)
+        pattern, (cells, *_) = reference.decide(self._program, filled, earlier.piece, self.rules)
+        _, lines, lost = reference.settle(cells, filled, self.rules)
+        self.move = replace(
+            self.move,
+            field=earlier.field,
+            piece=earlier.piece,
+            cells=cells,
+            pattern=pattern,
+            lines=lines,
+            hole=reference.makes_hole(cells, filled),
+            lost=lost,
+        )
+        self._is_held = True
 
     def extend(self, run: Run) -> None:
         if run.pieces > self._run.pieces and not run.cut:  # a game that reached the cap is too slow to wind through
@@ -32,6 +65,7 @@ class Viewer:
         if (game, self._run.games["pieces"].iloc[game]) != (self._replay.game, len(self._replay)):
             self._replay = self._run.replay(game)
         self.move = self._replay[max(0, min(number, len(self._replay) - 1))]
+        self._is_held = False
 
     def shortest(self) -> None:
         """The last move of the game with the fewest lines."""
@@ -57,14 +91,9 @@ class Viewer:
         self._show(found, f"{place} made no hole in")
 
     def pattern_for(self, option: int) -> tuple[Pattern, int]:
-        """A pattern that puts the piece in one of its resting places, and the rank at which it is tried in time.
-
-        It shows the cells beside and below the piece, as they are on this board.
-        """
-        cells, rules, filled = self._options()[option], self._sample.rules, cells_of(self.move.field, FILLED)
-        around = {(x + right, y + up) for x, y in cells for right, up in ((-1, 0), (1, 0), (0, -1))}
-        kinds = {(x, y): FILLED if (x, y) in filled or y < 0 or x in (-1, rules.width) else EMPTY for x, y in around}
-        pattern = Pattern(self.move.piece, picture_of(kinds | dict.fromkeys(cells, PIECE)))
+        """A pattern that puts the piece in one of its resting places, and the rank at which it is tried in time."""
+        filled = cells_of(self.move.field, FILLED)
+        pattern = pattern_placing(self.move.piece, self._options()[option], filled, self.rules)
         return pattern, len(self._places) if self.move.pattern is None else self._places[self.move.pattern].rank
 
     def frame(self) -> dict[str, Any]:
@@ -72,6 +101,7 @@ class Viewer:
         move, explanation = self.move, self.move.explain()
         return {
             **{name: getattr(move, name) for name in ("game", "number", "score", "piece", "lines", "hole", "lost")},
+            "held": self._is_held,
             "field": move.field,
             "cells": sorted(move.cells),
             "moves": len(self._replay),
@@ -93,7 +123,7 @@ class Viewer:
         }
 
     def _options(self) -> list[Cells]:
-        rules = self._sample.rules
+        rules = self.rules
         options = reference.options(self.move.piece, cells_of(self.move.field, FILLED), rules)
         return [cells for cells in options if not reference.sticks_out(cells, rules)]
 

@@ -37,7 +37,7 @@ CONSTANTS = {
 
 def document(space: Workspace) -> Json:
     program, rules, _ = space.now
-    fields = ("picture", "off", "nowalls", "comment")
+    fields = ("picture", "off", "nowalls", "nofloor", "comment")
     return {
         **space.place._asdict(),
         "patterns": [
@@ -46,12 +46,13 @@ def document(space: Workspace) -> Json:
         ],
         "counts": {piece: len(program.for_piece(piece)) for piece in PIECES},
         "rules": asdict(rules),
-        "challenge": space.challenge if advice.challenge_of(space) else "",
+        "challenge": space.state.challenge if advice.challenge_of(space) else "",
         "text": str(program),
-        "unparsed": space.unparsed,
+        "unparsed": space.state.unparsed,
+        "path": space.state.file.path,
         "fault": space.text_fault,
-        "undo": space.now.label if space.past else None,
-        "redo": space.future[-1][0].label if space.future else None,
+        "undo": space.past[-1].label if space.past else None,
+        "redo": space.future[-1].label if space.future else None,
     }
 
 
@@ -77,7 +78,7 @@ def score(space: Workspace, measurement: Measurement) -> Json:
         "cut": bool(measurement.run and measurement.run.cut),
         "curve": [[_finite(number) for number in point] for point in measurement.curve],
         "baseline": _estimate(baseline),
-        "verdict": "same" if space.now.program == space.baseline else measurement.verdict(baseline),
+        "verdict": "same" if space.now.program == space.state.baseline else measurement.verdict(baseline),
         "needed": comparison.games_needed if comparison else None,
         "comparison": repr(comparison) if comparison else "",
         "challenge": {"lines": challenge.lines, "passed": challenge.is_passed(mean)} if challenge else None,
@@ -112,9 +113,7 @@ def _finite(number: float) -> float | None:
 def _duration(seconds: float) -> str:
     if not math.isfinite(seconds):
         return "time unknown"
-    amount, unit = seconds_text(min(max(seconds, 1), 1e12)).split()
-    whole = round(float(amount.replace(",", "")))
-    return f"about {whole:,} {unit.removesuffix('s') if whole == 1 and unit != 's' else unit}"
+    return f"about {seconds_text(float(f'{max(seconds, 1):.1g}'))}"
 
 
 def _rules_text(rules: Rules) -> str:

@@ -1,5 +1,6 @@
 """The editor's widget: it takes the front end's actions, runs the background work, and publishes the state."""
 
+import os
 import re
 import threading
 from collections.abc import Callable
@@ -18,25 +19,25 @@ from puzzlelab.lab.streams import resolve_seed
 from puzzlelab.lab.text import decode
 from puzzlelab.lab.watch import Interrupted
 from puzzlelab.show.panel import Background, Status
-from puzzlelab.show.tetromino import advice, views
+from puzzlelab.show.tetromino import advice, drafts, program_files, views
 from puzzlelab.show.tetromino.drafts import Draft, Origin
 from puzzlelab.show.tetromino.measuring import Measurement
-from puzzlelab.show.tetromino.shelf import Shelf, caveats
+from puzzlelab.show.tetromino.program_files import ProgramFile, Question, caveats, patterns_text
 from puzzlelab.show.tetromino.viewer import Viewer
-from puzzlelab.show.tetromino.workspace import Version, Workspace
-from puzzlelab.tetromino.program import MAX_FILE_BYTES, Program
-from puzzlelab.tetromino.rules import STANDARD, Rules
+from puzzlelab.show.tetromino.workspace import State, Version, Workspace
+from puzzlelab.tetromino.program import MAX_FILE_BYTES, MAX_PATTERNS, SHIPPED, Program, load
+from puzzlelab.tetromino.rules import PIECES, STANDARD, Rules
 from puzzlelab.tetromino.searching import Found, search, suggest
 
 FRONT_END = Path(__file__).with_name("front")
 SCRIPTS = ("dom", "cells", "canvas", "patterns", "painter", "replay", "text", "score", "toolbar", "editor")
+SEARCHING = "The search takes about a minute. Stop keeps the best program so far."
 # The actions that are a method of the workspace, and of the editor.
-EDITS = "select step paint toggle describe add duplicate mirror delete clear reorder undo redo pin discard_text"
+EDITS = "select step paint toggle describe add duplicate mirror delete clear reorder undo redo pin restore discard_text"
 COMMANDS = (
-    "rules challenge restore reset text open upload save dismiss "
+    "rules challenge reset take_draft text open upload save download dismiss "
     "refine stop suggest improve seek shortest unmatched hole place"
 )
-OPENING_MOVE = 20  # far enough into a game for the board to be worth a look
 
 
 def _bundle() -> str:
@@ -57,17 +58,18 @@ class Editor(anywidget.AnyWidget):
     _frame = traitlets.Dict().tag(sync=True)
     _message = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, loaded: Version, shelf: Shelf, draft_stem: Path) -> None:
+    def __init__(self, loaded: State, draft_stem: Path, cell_program: str) -> None:
         super().__init__()
         self._lock = threading.RLock()
-        self._space, self._shelf, self._seed = Workspace(loaded), shelf, resolve_seed(None)
-        self._draft = Draft(draft_stem, self._space)
+        self._space, self._seed = Workspace(loaded), resolve_seed(None)
+        self._draft = Draft(draft_stem, cell_program, self._space)
         self._status = Status()
         self._background = Background(self._status)
         self._viewer: Viewer | None = None
-        self._position = (0, OPENING_MOVE)
+        self._question: Question | None = None
         self._job: object = None
-        self._busy, self._overwriting, self._retired, self._acted = "", "", False, 0
+        self._search: object = None
+        self._busy, self._retired, self._acted = "", False, 0
         self._status.widget.observe(lambda _change: self._publish_message(), "value")
         if proposed := advice.first_edit(self.program, self.rules):
             self._space.select(*proposed[0])
@@ -110,24 +112,23 @@ class Editor(anywidget.AnyWidget):
             self._acted += 1
             if self._retired:
                 return
-            space, before, self._overwriting = self._space, self._stored, ""
+            space, before, self._question = self._space, self._space.state, None
             with self.hold_sync():
                 self._status.say("")
-                with self._status.catching():
+                with caveats() as notes, self._status.catching():
                     checks.choice("action", action, f"{EDITS} {COMMANDS}".split())
                     (getattr(space, action) if action in EDITS.split() else getattr(self, f"_on_{action}"))(*arguments)
-                self._follow(edited=action != "reset" and self._stored != before)
-
-    @property
-    def _stored(self) -> tuple[object, ...]:
-        space = self._space
-        return str(self.program), self.rules, space.baseline, space.unparsed, space.challenge
+                if notes and not self._status.failed:
+                    self._status.say("\n".join([self._status.text, *notes]).strip())
+                self._follow(edited=action != "reset" and not space.state.reads_like(before))
 
     def _follow(self, *, edited: bool) -> None:
         """After any change: keep the draft, measure again if the play could differ, and redraw."""
         if edited:
             self._draft.keep(edited=True)
-        if not self._measurement.version.plays_like(self._space.now):
+        baseline = self._space.state.baseline
+        has_new_rival = baseline not in (self._measurement.baseline, self.program)
+        if has_new_rival or not self._measurement.version.plays_like(self._space.now):
             self._record()
             self._measure()
         self._publish()
@@ -144,7 +145,7 @@ class Editor(anywidget.AnyWidget):
             finally:
                 with self._lock:
                     if self._job is job:
-                        self._busy = ""
+                        self._job, self._busy = None, ""
                         self._record()
                         self._draft.keep(edited=False)
                         self._publish()
@@ -164,21 +165,21 @@ class Editor(anywidget.AnyWidget):
                 if measurement is self._measurement:
                     self._publish_score()
 
-        self._measurement = measurement = Measurement(self._space.now, self._seed, report)
-        self._viewer = None
-        self._start("Measuring", partial(measurement.measure, self._space.baseline))
+        state = self._space.state
+        self._measurement = measurement = Measurement(state.now, state.baseline, self._seed, report)
+        self._start("Measuring", measurement.measure)
 
     def _take_sample(self, measurement: Measurement) -> None:
         if measurement.sample is None:
             sample = measurement.take_sample()
             with self._lock:
                 if measurement is self._measurement:
-                    self._viewer = Viewer(measurement.version.program, sample, *self._position)
+                    self._viewer = Viewer(measurement.version.program, sample, self._viewer)
                     self._frame = self._viewer.frame()
                     self._publish()
 
     def _on_refine(self, precision: float) -> None:
-        work = partial(self._measurement.measure, self._space.baseline, precision=precision)
+        work = partial(self._measurement.measure, precision=precision)
         self._start(f"Refining to ±{precision * 100:g}%", work)
 
     def _on_stop(self) -> None:
@@ -206,6 +207,10 @@ class Editor(anywidget.AnyWidget):
 
     def _on_improve(self, limit: int) -> None:
         program, rules, _ = start = self._space.now
+        if self._job and self._job is self._search:  # the second click of two
+            self._status.say(SEARCHING)
+            return
+        checks.integer("The most patterns", limit, max(len(program), len(PIECES)), MAX_PATTERNS)
 
         def report(found: Found) -> None:
             with self._lock:
@@ -223,8 +228,8 @@ class Editor(anywidget.AnyWidget):
                     self._take_found(found, start)
 
         self._start("Searching", work)
-        job = self._job
-        self._status.say("The search takes about a minute. Stop keeps the best program so far.")
+        self._search = job = self._job
+        self._status.say(SEARCHING)
 
     def _take_found(self, found: Found, start: Version) -> None:
         now = self._space.now
@@ -235,7 +240,7 @@ class Editor(anywidget.AnyWidget):
             self._status.say("The search ended with nothing clearly better.")
         elif now.plays_like(start):
             self._space.adopt(version)
-            self._status.say(f"The search found this program of {len(found):,} patterns. Undo brings yours back.")
+            self._status.say(f"The search found this program of {patterns_text(found)}. Undo brings yours back.")
             self._follow(edited=True)
         else:
             self._space.record(version, found.mean)
@@ -247,19 +252,16 @@ class Editor(anywidget.AnyWidget):
         self._space.set_rules(replace(self.rules, **changes))
 
     def _on_challenge(self, name: str) -> None:
-        self._space.challenge = name
-        if name:
-            self._space.set_rules(advice.CHALLENGES[name].rules)
-
-    def _on_restore(self, number: int) -> None:
-        self._space.adopt(self._space.scores[number].version)
+        self._space.set_rules(advice.CHALLENGES[name].rules if name else self.rules, challenge=name)
 
     def _on_reset(self) -> None:
-        space = self._space
-        space.adopt(space.loaded)
-        space.baseline, space.unparsed, space.challenge = space.loaded.program, None, ""
+        self._space.reset()
         self._draft.discard()
         self._status.say("Back to the loaded program. Undo brings your version back.")
+
+    def _on_take_draft(self, name: str) -> None:
+        self._draft.take(name)
+        self._status.say("This is the earlier draft. Undo goes back.")
 
     def _on_dismiss(self) -> None:
         """Any action clears the message, and the question about overwriting."""
@@ -267,29 +269,39 @@ class Editor(anywidget.AnyWidget):
     # Text and files
 
     def _on_text(self, text: str) -> None:
-        with caveats() as notes:
-            self._space.set_text(text)
-        self._status.say("\n".join(notes))
+        self._space.set_text(text)
 
     def _on_open(self, source: str) -> None:
-        self._receive(source, lambda: self._shelf.open(source.strip()))
+        source = source.strip()
+        self._receive(source, *_opened(source, self._space.state.file))
 
     def _on_upload(self, name: str, content: memoryview) -> None:
-        self._receive(name, lambda: Program.parse(decode(bytes(content), name, limit=MAX_FILE_BYTES), name=name))
+        program = Program.parse(decode(bytes(content), name, limit=MAX_FILE_BYTES), name=name)
+        self._receive(name, program, self._space.state.file.unrelated())
 
-    def _receive(self, name: str, read: Callable[[], Program]) -> None:
-        with caveats() as notes:
-            self._space.set_program(read(), f"opened {Path(name).name}")
-        self._status.say("\n".join([f"Opened {name}: {len(self.program):,} patterns.", *notes]))
+    def _receive(self, name: str, program: Program, file: ProgramFile) -> None:
+        if not len(program):
+            raise InputError(f"{name} has no patterns, so your program stays.")
+        self._space.set_program(program, f"opened {Path(name).name}", file=file)
+        self._status.say(f"Opened {name}: {patterns_text(program)}.")
 
     def _on_save(self, path: str, confirmed: bool = False) -> None:
-        path = path.strip()
-        if self._shelf.would_overwrite(path) and not confirmed:
-            self._overwriting = path
-            return
-        with caveats() as notes:
-            self._shelf.save(self.program, path)
-        self._status.say("\n".join([f"Saved {len(self.program):,} patterns to {path}.", *notes]))
+        path, state = path.strip(), self._space.state
+        self._question = None if confirmed else program_files.question(path, state.file)
+        if not self._question:
+            self.program.save(path, overwrite=True)
+            self._space.saved(ProgramFile.at(path))
+            self._say_written("Saved", path)
+
+    def _on_download(self, path: str) -> None:
+        name = Path(path.strip()).name or ProgramFile().path
+        format = "tile-machine" if name.lower().endswith(".json") else "text"
+        self.send({"name": name, "text": self.program.text(format=format)})
+        self._say_written("Downloaded", name)
+
+    def _say_written(self, verb: str, path: str) -> None:
+        unparsed = " The Text tab has an error, so this is the last valid program." * bool(self._space.text_fault)
+        self._status.say(f"{verb} {patterns_text(self.program)} to {path}.{unparsed}")
 
     # Replay
 
@@ -309,24 +321,24 @@ class Editor(anywidget.AnyWidget):
         self._view(lambda viewer: self._space.insert(*viewer.pattern_for(option), "made {} from a board"))
 
     def _view(self, go: Callable[[Viewer], None]) -> None:
-        if self._viewer is None:
+        if self._viewer is None or self._measurement.sample is None:
             raise InputError("The first games of this version are still being played: try again in a moment.")
         if self._measurement.run:
             self._viewer.extend(self._measurement.run)
         go(self._viewer)
-        self._position = (self._viewer.move.game, self._viewer.move.number)
         self._frame = self._viewer.frame()
 
     # Publishing
 
     def _publish(self) -> None:
+        offer = self._draft.offer([other._draft.path for _, other in list(_OPEN.values())])
         with self.hold_sync():
             self._document = views.document(self._space) | {
                 "acted": self._acted,
                 "retired": self._retired,
                 "draft": {"note": self._draft.note, "failed": self._draft.failed},
-                "path": self._shelf.path,
-                "overwriting": self._overwriting,
+                "offer": offer._asdict() if offer else None,
+                "question": self._question._asdict() if self._question else None,
             }
             sample = self._measurement.sample
             hint = advice.hint(self._space, sample, self._measurement.mean)
@@ -348,6 +360,12 @@ class Editor(anywidget.AnyWidget):
         self._score = views.score(self._space, self._measurement) | {"busy": self._busy}
 
 
+def _opened(source: files.PathLike, last: ProgramFile) -> tuple[Program, ProgramFile]:
+    """A shipped program or a file's, and where saving it would go."""
+    program = load(source)
+    return program, last.unrelated() if source in SHIPPED else ProgramFile.at(source)
+
+
 _OPEN: dict[Path, tuple[Origin, Editor]] = {}
 
 
@@ -359,12 +377,13 @@ def editor(
     Its `program` and `rules` are the edited ones, and `wait()` gives their mean. Edits are kept as a draft,
     which running the cell again restores. A draft belongs to its cell, or to its `name` if it is given one.
     """
-    shelf, origin = Shelf(), Origin.here()
+    origin, file = Origin.here(), ProgramFile()
     if isinstance(program, Program):
         title, source = "program", str(program)
     else:
-        title, source, program = files.as_path(program).stem, str(program), shelf.open(program)
-    loaded = Version(program, checks.instance("rules", rules, Rules), "as loaded")
+        title, source = files.as_path(program).stem, os.fspath(program)
+        program, file = _opened(program, file)
+    loaded = State(Version(program, checks.instance("rules", rules, Rules), "as loaded"), program, file=file)
     if name is None:
         siblings = sum(bool(origin.execution) and other == origin for other, _ in _OPEN.values())
         stem = origin.draft_stem(title, origin.cell, siblings, source)
@@ -373,5 +392,5 @@ def editor(
     for path, (other, _) in list(_OPEN.items()):
         if path == stem or (other.cell == origin.cell and other.execution != origin.execution):
             _OPEN.pop(path)[1]._retire()
-    _OPEN[stem] = origin, Editor(loaded, shelf, stem)
+    _OPEN[stem] = origin, Editor(loaded, stem, drafts.digest(source))
     return _OPEN[stem][1]

@@ -3,17 +3,20 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab.estimate import Estimate
+from puzzlelab.show.tetromino.program_files import ProgramFile
 from puzzlelab.tetromino.pattern import FILLED, PIECE, Pattern, picture_of
 from puzzlelab.tetromino.program import Program
 from puzzlelab.tetromino.rules import PIECES, SHAPES, Rules
 
 MAX_UNDO = 500
 MAX_SCORES = 50
+TEXT_EDIT = "edited the text"
 
 
 class Version(NamedTuple):
@@ -51,18 +54,56 @@ def places(program: Program) -> list[Place]:
     return [Place(pattern.piece, next(ranks[pattern.piece])) for pattern in program]
 
 
-class Workspace:
-    """`now` is the version on show, `place` the selected pattern, and `unparsed` any text that won't parse yet."""
+class State(NamedTuple):
+    """All that Undo brings back and a draft keeps.
 
-    def __init__(self, loaded: Version) -> None:
-        self.loaded = self.now = loaded
-        self.baseline = loaded.program
-        self.place = Place(loaded.rules.pieces[0], 0)
-        self.unparsed: str | None = None
-        self.challenge = ""
+    `now` is the version on show, `unparsed` any text that won't parse yet, and `file` where Save goes.
+    """
+
+    now: Version
+    baseline: Program
+    unparsed: str | None = None
+    challenge: str = ""
+    file: ProgramFile = ProgramFile()
+
+    def reads_like(self, other: "State") -> bool:
+        return self.now.reads_like(other.now) and self[1:] == other[1:]
+
+
+class Step(NamedTuple):
+    """The `state` and `place` on the other side of the edit that `label` names."""
+
+    label: str
+    state: State
+    place: Place
+
+
+def merged(base: str, *edits: str) -> str:
+    """`base` with every edit's changes. Where two of them rewrite a line, both new lines stay."""
+    lines = base.splitlines()
+    slots = [[line] for line in lines] + [[]]
+    additions: list[list[str]] = [[] for _ in slots]
+    for edit in map(str.splitlines, edits):
+        for change, start, end, first, last in SequenceMatcher(None, lines, edit).get_opcodes():
+            if change != "equal":
+                additions[start] += edit[first:last]
+                slots[start:end] = [[]] * (end - start)
+    return "".join(f"{line}\n" for new, old in zip(additions, slots, strict=True) for line in new + old)
+
+
+class Workspace:
+    """A `state` and the steps to it. `place` is the selected pattern, and `scores` the history."""
+
+    def __init__(self, loaded: State) -> None:
+        self.loaded = self.state = loaded
+        self.place = Place(loaded.now.rules.pieces[0], 0)
         self.scores: list[Score] = []
-        self.past: deque[tuple[Version, Place]] = deque(maxlen=MAX_UNDO)
-        self.future: deque[tuple[Version, Place]] = deque()
+        self.past: deque[Step] = deque(maxlen=MAX_UNDO)
+        self.future: deque[Step] = deque()
+
+    @property
+    def now(self) -> Version:
+        return self.state.now
 
     def select(self, piece: str, rank: int = 0) -> None:
         self.place = Place(piece, max(0, min(rank, len(self.now.program.for_piece(piece)) - 1)))
@@ -70,55 +111,77 @@ class Workspace:
     def step(self, by: int) -> None:
         self.select(self.place.piece, self.place.rank + by)
 
-    def adopt(self, version: Version) -> None:
-        """Make `version` the one on show, in a way that can be undone."""
-        if not version.reads_like(self.now):
-            self.past.append((self.now, self.place))
-            self.future.clear()
-            self.now = version
-            self.select(*self.place)
-            if known := self.score_of(version):  # so that restoring it won't take back a comment
-                renewed = known.version._replace(program=version.program)
-                self.scores[self.scores.index(known)] = known._replace(version=renewed)
+    def become(self, state: State, label: str) -> None:
+        """Every change of state comes through here, and so can be undone."""
+        if state.reads_like(self.state):
+            return
+        self.past.append(Step(label, self.state, self.place))
+        self.future.clear()
+        self.state = state
+        self.select(*self.place)
+        if known := self.score_of(self.now):  # so that restoring it won't take back a comment
+            renewed = known.version._replace(program=self.now.program)
+            self.scores[self.scores.index(known)] = known._replace(version=renewed)
 
-    def set_program(self, program: Program, label: str) -> None:
-        self.adopt(Version(program, self.now.rules, label))
+    def adopt(self, version: Version, **changes: Any) -> None:
+        """Put `version` on show. Text that won't parse yet takes the same change, and so can't undo it."""
+        state = self.state._replace(now=version, **changes)
+        if state.unparsed is not None and str(version.program) != str(self.now.program):
+            state = _with_text(state, merged(str(self.now.program), state.unparsed, str(version.program)))
+        self.become(state, version.label)
 
-    def set_rules(self, rules: Rules) -> None:
-        self.adopt(Version(self.now.program, rules, "new rules"))
+    def set_program(self, program: Program, label: str, **changes: Any) -> None:
+        self.adopt(Version(program, self.now.rules, label), **changes)
+
+    def set_rules(self, rules: Rules, **changes: Any) -> None:
+        self.adopt(Version(self.now.program, rules, "new rules"), **changes)
         if self.place.piece not in rules.pieces:
             self.select(rules.pieces[0])
 
     def set_text(self, text: str) -> None:
-        try:
-            self.set_program(Program.parse(text), "edited the text")
-            self.unparsed = None
-        except InputError:
-            self.unparsed = text
+        self.become(_with_text(self.state, text), TEXT_EDIT)
 
     @property
     def text_fault(self) -> str:
         try:
-            Program.parse(self.unparsed or "", name="the text")
+            Program.parse(self.state.unparsed or "", name="the text")
         except InputError as error:
             return str(error)
         return ""
 
     def discard_text(self) -> None:
-        self.unparsed = None
-
-    def undo(self) -> None:
-        if self.past:
-            self.future.append((self.now, self.place))
-            self.now, self.place = self.past.pop()
-
-    def redo(self) -> None:
-        if self.future:
-            self.past.append((self.now, self.place))
-            self.now, self.place = self.future.pop()
+        self.become(self.state._replace(unparsed=None), "discarded the text")
 
     def pin(self) -> None:
-        self.baseline = self.now.program
+        self.become(self.state._replace(baseline=self.now.program), "pinned the baseline")
+
+    def restore(self, number: int) -> None:
+        """Go back to a version in the history."""
+        version = self.scores[number].version
+        if not version.reads_like(self.now):
+            self.adopt(version, file=self.state.file.unrelated())
+
+    def reset(self) -> None:
+        self.become(self._with_last_path(self.loaded), "reset")
+
+    def saved(self, file: ProgramFile) -> None:
+        self.state = self.state._replace(file=file)
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def _travel(self, ahead: deque[Step], behind: deque[Step]) -> None:
+        if ahead:
+            step = ahead.pop()
+            behind.append(Step(step.label, self.state, self.place))
+            self.state, self.place = self._with_last_path(step.state), step.place
+
+    def _with_last_path(self, state: State) -> State:
+        """A program that has no file of its own is offered the name that was used last."""
+        return state if state.file.digest else state._replace(file=self.state.file.unrelated())
 
     def paint(self, piece: str, rank: int, picture: str) -> None:
         self.select(piece, rank)
@@ -126,10 +189,13 @@ class Workspace:
 
     def toggle(self, flag: str) -> None:
         old = self._selected
-        if flag == "off":
-            self._change("switched on" if old.off else "switched off", replace(old, off=not old.off))
-        else:
-            self._change("changed the walls of", replace(old, nowalls=not old.nowalls))
+        verbs = {
+            "off": "switched on" if old.off else "switched off",
+            "nowalls": "changed the walls of",
+            "nofloor": "changed the floor of",
+        }
+        change: dict[str, Any] = {flag: not getattr(old, flag)}
+        self._change(verbs[flag], replace(old, **change))
 
     def describe(self, piece: str, rank: int, comment: str) -> None:
         self.select(piece, rank)
@@ -166,7 +232,7 @@ class Workspace:
     def clear(self) -> None:
         """Delete the patterns of every piece that is dealt."""
         kept = [pattern for pattern in self.now.program if pattern.piece not in self.now.rules.pieces]
-        self.set_program(Program(kept), "started from nothing")
+        self.set_program(Program(kept), "started from nothing", file=self.state.file.unrelated())
 
     def reorder(self, by: int) -> None:
         column, rank, to = self._column(self.place.piece), self.place.rank, self.place.rank + by
@@ -191,7 +257,7 @@ class Workspace:
     @property
     def pinned(self) -> Version:
         """The baseline, under the rules on show."""
-        return Version(self.baseline, self.now.rules, "the baseline")
+        return Version(self.state.baseline, self.now.rules, "the baseline")
 
     @property
     def best(self) -> Score | None:
@@ -230,3 +296,11 @@ class Workspace:
         patterns[end:end] = column[len(slots) :]
         self.set_program(Program(patterns, header=program.header, footer=program.footer), label)
         self.select(*place)
+
+
+def _with_text(state: State, text: str) -> State:
+    try:
+        program = Program.parse(text)
+    except InputError:
+        return state._replace(unparsed=text)
+    return state._replace(now=Version(program, state.now.rules, TEXT_EDIT), unparsed=None)

@@ -37,7 +37,9 @@ function updatedElement(old, { tag, props, children }) {
   for (const name of Object.keys({ ...before, ...props })) {
     const value = props[name];
     if (value === before[name] || name === "key") continue;
-    if (name.startsWith("on") || LIVE_PROPERTIES.has(name)) node[name] = value ?? null;
+    // A handler's result is dropped, since a false one would cancel the key or the click.
+    if (name.startsWith("on")) node[name] = value && ((event) => void value(event));
+    else if (LIVE_PROPERTIES.has(name)) node[name] === value || (node[name] = value ?? null);
     else if (value == null || (value === false && !name.startsWith("aria"))) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
@@ -71,16 +73,28 @@ export function button(label, onclick, { icon: picture, name, title = name, ...p
   return h("button.button", { onclick, title, "aria-label": name, ...props }, picture && icon(picture), label);
 }
 
-// A number field that takes only whole numbers within its limits.
+// A field for a whole number. Python checks the limits, and says so if one is passed.
 export function stepper(name, value, [min, max], change) {
   const onchange = ({ target }) => {
-    target.value = target.value === "" ? value : clamp(Math.round(target.value), min, max);
-    change(Number(target.value));
+    const typed = target.valueAsNumber;
+    if (!target.validity.valid || Number.isNaN(typed)) target.value = value;
+    if (!Number.isNaN(typed)) change(typed);
   };
   return h("input.number", { type: "number", "aria-label": name, title: `${name}: ${min} to ${max}`, value, min, max, onchange });
 }
 
+// The key as a Latin layout names it, so that shortcuts work on a Russian or Greek one too.
+export function latinKey({ key, code, shiftKey }) {
+  if (/^[ -~]+$/.test(key)) return key.toLowerCase();
+  const brackets = { BracketLeft: "[{", BracketRight: "]}" };
+  return brackets[code]?.[Number(shiftKey)] ?? code.replace(/^(Key|Digit)/, "").toLowerCase();
+}
+
+// Space or Enter alone: with Shift or Ctrl, Enter means "run this cell".
+export const isPress = (event) => [" ", "Enter"].includes(event.key) && !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export const count = (number) => number.toLocaleString("en");
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);

@@ -1,16 +1,17 @@
 // The editor's front end. Python owns the program and publishes it; this side keeps only what is
 // under the user's hand (`ui`), and sends actions back.
 
-import { h, patch } from "./dom.js";
+import { h, latinKey, patch } from "./dom.js";
 import { addButtons, patternCards, pieceColour, pieceTabs } from "./patterns.js";
 import { brushKeys, painter, rotate } from "./painter.js";
 import { pause, replay, turnPlaced } from "./replay.js";
-import { helpView, textView } from "./text.js";
+import { bothView, helpView, textView } from "./text.js";
 import { scorePanel } from "./score.js";
-import { footer, strip, togglePanel, toolbar } from "./toolbar.js";
+import { download, draftOffer, footer, strip, togglePanel, toolbar } from "./toolbar.js";
 
 const PUBLISHED = ["constants", "document", "play", "score", "frame", "message"];
 const PATIENCE_MS = 2000;
+const TYPING_PAUSE_MS = 400;
 const TABS = { paint: ["Paint", painter], replay: ["Replay", replay], text: ["Text", textView], help: ["Help", helpView] };
 
 class App {
@@ -52,11 +53,19 @@ class App {
     this.set({ tab, placing: null });
   }
 
-  // Typing is sent after a pause, or before the next action, whichever comes first.
-  later(task, delay) {
-    clearTimeout(this.timer);
-    this.postponed = task;
-    if (delay < Infinity) this.timer = setTimeout(() => this.flush(), delay);
+  // The properties of a field that edits `value`. Typing is sent after a pause, before the next action, or
+  // as the page closes. Meanwhile the user's own spelling stays: Python's tidy one would move the caret.
+  typedField(key, value, ...action) {
+    const { typed } = this;
+    const isTyping = typed?.described.key === key && (typed === document.activeElement || this.postponed || !this.caughtUp);
+    if (!isTyping && typed?.described.key === key) this.typed = null;
+    const oninput = ({ target }) => {
+      clearTimeout(this.timer);
+      this.typed = target;
+      this.postponed = () => this.act(...action, target.value);
+      this.timer = setTimeout(() => this.flush(), TYPING_PAUSE_MS);
+    };
+    return { key, value: isTyping ? typed.value : value, oninput, onblur: () => (this.flush(), this.redraw()) };
   }
 
   flush() {
@@ -75,8 +84,12 @@ class App {
     this.redraw();
   }
 
+  // At once, so that the next key is not taken for a shortcut.
   focus(selector) {
-    this.focusing = selector;
+    this.draw();
+    const node = this.root.querySelector(selector);
+    node?.focus({ preventScroll: true });
+    node?.select?.();
   }
 
   redraw() {
@@ -92,6 +105,7 @@ class App {
     const selection = `${this.document.piece} ${this.document.rank}`;
     const version = this.play.history.findIndex((entry) => entry.current);
     if (this.waiting) this.whenCaughtUp(this.waiting);
+    this.ui.both &&= Boolean(this.document.question);
     root.style = pieceColour(this, this.document.piece);
     patch(root, view(this));
     const card = root.querySelector(".pl-card[aria-selected=true]");
@@ -100,8 +114,8 @@ class App {
     // A control that has just gone, or been disabled, would take the keyboard away with it.
     const lost = focused && (!focused.isConnected || focused.disabled) && root;
     const heir = focused && focused.role === "option" && !this.ui.dropAt ? (card ?? root) : lost;
-    (root.querySelector(this.focusing) ?? (heir || null))?.focus({ preventScroll: true });
-    Object.assign(this, { selection, version, focusing: null });
+    if (heir) ((lost && root.querySelector(".pl-heir")) || heir).focus({ preventScroll: true });
+    Object.assign(this, { selection, version });
   }
 }
 
@@ -126,11 +140,11 @@ function view(app) {
     pieceTabs(app),
     patternCards(app),
     h("div.tab-row", {}, h("div.tabs", { role: "tablist" }, Object.entries(TABS).map(tab)), addButtons(app)),
-    h("div.stage", { role: "tabpanel" }, TABS[app.ui.tab][1](app)),
+    h("div.stage", { role: "tabpanel" }, app.ui.both ? bothView(app) : TABS[app.ui.tab][1](app)),
   );
   return [
     retired ? h("div.strip.alarm", {}, "A newer editor has taken over this one's draft.") : "",
-    h("div.frame", { inert: retired }, toolbar(app), strip(app), h("div.body", {}, work, scorePanel(app)), footer(app)),
+    h("div.frame", { inert: retired }, draftOffer(app), toolbar(app), strip(app), h("div.body", {}, work, scorePanel(app)), footer(app)),
   ];
 }
 
@@ -149,6 +163,7 @@ function shortcuts(app) {
     m: acts("mirror"),
     e: acts("toggle", "off"),
     w: acts("toggle", "nowalls"),
+    f: acts("toggle", "nofloor"),
     delete: acts("delete"),
     backspace: acts("delete"),
     escape: () => app.set({ placing: null, panel: null }),
@@ -161,10 +176,10 @@ function shortcuts(app) {
 
 function onKey(app, event) {
   const control = (event.ctrlKey || event.metaKey) && !event.altKey; // both together are AltGr
-  const key = (control ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "") + event.key.toLowerCase();
+  const key = (control ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "") + latinKey(event);
   const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=range])");
   const shortcut = shortcuts(app)[key];
-  if (!shortcut || (typing && key !== "escape" && key !== "ctrl+s")) return;
+  if (!shortcut || (event.altKey && key.match(/^[a-z]$/)) || (typing && key !== "escape" && key !== "ctrl+s")) return;
   event.preventDefault();
   shortcut();
 }
@@ -176,12 +191,20 @@ function render({ model, el }) {
   const redraw = () => app.redraw();
   const heard = () => (app.lastHeard = Date.now());
   model.on("change:_document", heard);
-  root.onkeydown = (event) => onKey(app, event);
+  root.onkeydown = (event) => void onKey(app, event);
+  // JupyterLab listens for this on any field in a cell, and cancels new lines and undoing.
+  root.addEventListener("beforeinput", (event) => event.stopPropagation(), { capture: true });
+  const flush = () => app.flush();
+  const receive = (file) => download(app, file);
+  window.addEventListener("beforeunload", flush);
+  model.on("msg:custom", receive);
   for (const name of PUBLISHED) model.on(`change:_${name}`, redraw);
   el.append(root);
   app.draw();
   return () => {
     pause(app);
+    window.removeEventListener("beforeunload", flush);
+    model.off("msg:custom", receive);
     model.off("change:_document", heard);
     for (const name of PUBLISHED) model.off(`change:_${name}`, redraw);
   };

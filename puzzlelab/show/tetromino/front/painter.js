@@ -1,6 +1,6 @@
 // The Paint tab. Strokes are drawn here at once, and sent to Python when they end.
 
-import { button, clamp, count, h, percent, sum } from "./dom.js";
+import { button, clamp, h, isPress, percent, plural, sum } from "./dom.js";
 import { cellAt, mark, thumbnail } from "./cells.js";
 import { Canvas } from "./canvas.js";
 
@@ -92,7 +92,7 @@ function canvasKeys(app, event) {
   const step = ARROWS[event.key];
   if (step && event.shiftKey) editCanvas(app, () => canvas.move(...step));
   else if (step) continueDrag(app, [cursor[0] + step[0], cursor[1] + step[1]]);
-  else if (event.key === " " || event.key === "Enter") editCanvas(app, () => canvas.stroke(cursor, cursor, inkFor(canvas.kindAt(...cursor), brush)));
+  else if (isPress(event)) editCanvas(app, () => canvas.stroke(cursor, cursor, inkFor(canvas.kindAt(...cursor), brush)));
   else return;
   event.preventDefault();
 }
@@ -118,13 +118,10 @@ function patternTools(app, pattern) {
       {},
       h("b.name", {}, `${piece} ${rank + 1}`),
       h("input.comment", {
-        key: `${piece} ${rank}`,
-        value: pattern.comment,
+        ...app.typedField(`${piece} ${rank}`, pattern.comment, "describe", piece, rank),
         title: pattern.comment,
         placeholder: "What is this pattern for?",
         "aria-label": "Comment",
-        oninput: ({ target }) => app.later(() => app.act("describe", piece, rank, target.value), Infinity),
-        onchange: () => app.flush(),
       }),
     ),
     h("div.row", {}, h("span.label", {}, "Brush"), h("div.group", {}, BRUSHES.map(brush))),
@@ -147,6 +144,7 @@ function patternTools(app, pattern) {
       {},
       flag("Switched on", "off", "A pattern that is off is kept, but not used (E)"),
       flag("Walls count as filled", "nowalls", "May a filled cell of the picture lie in a side wall? (W)"),
+      flag("Floor counts as filled", "nofloor", "May a filled cell of the picture lie in the floor? (F)"),
     ),
     h(
       "div.row",
@@ -169,7 +167,7 @@ function patternNote(app, pattern) {
   if (!rules.pieces.includes(piece)) return note(`${piece} is not dealt under these rules.`);
   if (used === undefined) return note("");
   const moves = sum(usage.used) + usage.unmatched;
-  if (!used) return note(`Not used for any of ${count(moves)} pieces: an earlier pattern matches first, or it fits nowhere.`);
+  if (!used) return note(`Not used for any of ${plural(moves, "piece")}: an earlier pattern matches first, or it fits nowhere.`);
   const see = h("button.link", { onclick: () => app.perform([["hole"]], "replay") }, "See one");
   const harm = holes ? [h("i.holes.key", {}), ` ${percent(holes / used)} of those leave a hole. `, see] : ["None leaves a hole."];
   return note([h("i.use.key", {}), ` Places ${percent(used / moves)} of ${piece} pieces.`, h("br", {}), ...harm]);

@@ -1,6 +1,6 @@
 // The tabs of pieces, and the selected piece's patterns as a row of cards.
 
-import { button, clamp, count, h, percent, sum } from "./dom.js";
+import { button, clamp, count, h, percent, plural, sum } from "./dom.js";
 import { thumbnail } from "./cells.js";
 
 export const pieceColour = (app, piece) => `--pl-piece:${app.constants.pieces[piece].colour}`;
@@ -16,7 +16,7 @@ export function pieceTabs(app) {
         style: pieceColour(app, piece),
         "aria-label": `Piece ${piece}`,
         "aria-pressed": piece === selected,
-        title: `${piece}: ${counts[piece]} patterns${dealt ? "" : ", not dealt"}`,
+        title: `${piece}: ${plural(counts[piece], "pattern")}${dealt ? "" : ", not dealt"}`,
         onclick: () => app.act("select", piece),
       },
       thumbnail(picture, 28, 7, { dots: false }),
@@ -69,7 +69,7 @@ function card(app, pattern, rank, usage, moves) {
   const { piece, rank: selected } = app.document;
   const [used, holes] = [usage?.used[rank], usage?.holes[rank]];
   const caption = pattern.off ? "off" : used === undefined ? "–" : used ? percent(used / moves) : "unused";
-  const facts = used ? `Used for ${percent(used / moves)} of ${piece} pieces; ${count(holes)} of ${count(used)} uses made a hole.` : "";
+  const facts = used ? `Used for ${percent(used / moves)} of ${piece} pieces; ${count(holes)} of ${plural(used, "use")} made a hole.` : "";
   return h(
     "div.card",
     {

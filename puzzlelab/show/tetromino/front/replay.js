@@ -1,6 +1,6 @@
 // The Replay tab: one move at a time, the reasons for it, and making a pattern from its board.
 
-import { button, clamp, count, h } from "./dom.js";
+import { button, clamp, count, h, isPress, plural } from "./dom.js";
 import { bounds, cellAt, mark, outline, thumbnail } from "./cells.js";
 import { pieceColour } from "./patterns.js";
 import { ARROWS } from "./painter.js";
@@ -75,13 +75,13 @@ function boardKeys(app, event) {
   const { placing } = app.ui;
   if (right) placing ? slide(app, right) : seek(app, app.frame.number + right);
   else if (down && placing) turnPlaced(app);
-  else if (event.key === " " || event.key === "Enter") placing ? makePattern(app) : togglePlay(app);
+  else if (isPress(event)) placing ? makePattern(app) : togglePlay(app);
   else return;
   event.preventDefault();
 }
 
 function transport(app) {
-  const { game, games, number, moves, score, piece, lines, hole, lost } = app.frame;
+  const { game, games, number, moves, score, piece, lines, hole, lost, held } = app.frame;
   const go = (to, name, icon, disabled) => button("", () => (pause(app), seek(app, to)), { name, icon, disabled });
   const events = [lines && `clears ${lines}`, hole && "leaves a hole", lost && "loses the game"].filter(Boolean);
   const scrubbing = app.ui.scrubbing ?? number;
@@ -111,7 +111,7 @@ function transport(app) {
     h(
       "div.caption",
       {},
-      `Game ${count(game + 1)}, move ${count(number + 1)} of ${count(moves)}, ${count(score)} line${score === 1 ? "" : "s"}. `,
+      held ? "The board from before the edit. " : `Game ${count(game + 1)}, move ${count(number + 1)} of ${count(moves)}, ${plural(score, "line")}. `,
       events.length > 0 && h("b", {}, `${piece} ${events.join(" and ")}.`),
     ),
   );
@@ -140,7 +140,7 @@ function explanation(app) {
       {
         "aria-pressed": attempt === shownAttempt(app),
         title: "Point at it to see its places on the board. Click to select it.",
-        onpointerenter: show,
+        onpointermove: show,
         onfocus: show,
         onpointerleave: hide,
         onblur: hide,
@@ -191,14 +191,14 @@ export function turnPlaced(app) {
 }
 
 function makePattern(app) {
-  app.perform([["place", app.ui.placing.option]], "paint");
-  app.focus(".pl-canvas");
+  app.perform([["place", app.ui.placing.option]], "replay");
+  app.focus(".pl-board");
 }
 
 function placingTools(app) {
   return [
     h("b.name", {}, `Where should this ${app.frame.piece} have gone?`),
-    h("p.aside", {}, "Point at the board and click. The new pattern shows the cells that touch the piece there, and you can then paint it looser or stricter."),
+    h("p.aside", {}, "Point at the board and click. The new pattern shows just enough of the board to put the piece there, and you can then paint it looser."),
     h(
       "div.row",
       {},

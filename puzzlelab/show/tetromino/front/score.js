@@ -1,6 +1,6 @@
 // The right-hand side: the mean, its verdict, how it converged, and the versions so far.
 
-import { button, clamp, count, h, icon, stepper } from "./dom.js";
+import { button, clamp, count, h, icon, plural, stepper } from "./dom.js";
 
 const PLOT = { width: 300, height: 124, left: 40, right: 6, top: 6, bottom: 18 };
 const VERDICTS = { better: ["▲", "Better"], worse: ["▼", "Worse"] };
@@ -123,7 +123,7 @@ function roundTicks(low, high) {
 function activity(app) {
   const { busy, games, cut, method, mean } = app.score;
   const why = "Games this long are too slow to play out, so copies of the rare, dangerous boards are played instead.";
-  let doing = cut ? "A game outlasted the limit" : games ? `${count(games)} game${games > 1 ? "s" : ""}` : "No game has ended";
+  let doing = cut ? "A game outlasted the limit" : games ? plural(games, "game") : "No game has ended";
   if (method === "splitting") doing = h("span", { title: why }, "Measured by ", h("b", {}, "splitting"));
   if (busy && (busy !== "Measuring" || !mean)) doing = app.play.usage ? busy : "The first run compiles…";
   return h(
@@ -139,7 +139,7 @@ function efforts(app) {
   const chosen = costs.find(([precision]) => precision === app.ui.precision) ?? costs[0];
   const option = ([precision, time]) => h("option", { key: precision, value: precision }, `to ±${100 * precision}%, ${time}`);
   const size = Object.values(app.document.counts).reduce((total, patterns) => total + patterns);
-  const limit = Math.max(size, app.ui.limit ?? Math.max(70, size));
+  const limit = app.ui.limit ?? Math.max(70, size);
   return h(
     "div.efforts",
     {},

@@ -3,7 +3,6 @@
 import { button, h } from "./dom.js";
 import { thumbnail } from "./cells.js";
 
-const TYPING_PAUSE_MS = 500;
 const CELL_HELP = { o: "the piece", "#": "filled, floor or wall", ".": "empty", "?": "anything" };
 const KEY_HELP = [
   ["I T S Z O J L", "Pick a piece"],
@@ -15,24 +14,18 @@ const KEY_HELP = [
   ["Shift+arrow", "Move the piece"],
   ["R", "Rotate the piece"],
   ["N D M", "New, duplicate, mirror"],
-  ["E W", "Switch on or off; walls"],
+  ["E W F", "On or off; walls; floor"],
   ["Delete", "Delete the pattern"],
   ["Ctrl+Z Ctrl+Y", "Undo, redo"],
 ];
 
 export function textView(app) {
   const { text, unparsed, fault } = app.document;
-  // While the user types, their own spelling stays: Python's tidy one would move the caret.
-  if (app.caughtUp && !app.ui.typing) app.ui.text = unparsed ?? text;
-  const oninput = ({ target }) => {
-    app.set({ text: target.value, typing: true });
-    app.later(() => app.act("text", target.value), TYPING_PAUSE_MS);
-  };
-  const onblur = () => (app.flush(), app.set({ typing: false }));
+  const field = app.typedField("text", unparsed ?? text, "text");
   return h(
     "div.text-pane",
     {},
-    h("textarea.text", { "aria-label": "Program text", "aria-invalid": Boolean(fault), spellcheck: "false", wrap: "off", value: app.ui.text, oninput, onblur }),
+    h("textarea.text", { "aria-label": "Program text", "aria-invalid": Boolean(fault), spellcheck: "false", wrap: "off", ...field }),
     fault
       ? h(
           "div.row.fault",
@@ -43,6 +36,17 @@ export function textView(app) {
         )
       : h("div.aside", {}, "A pattern a line, top row first: # filled, . empty, ? any, o the piece. Or paste Tile Machine JSON."),
   );
+}
+
+// The file that Save would replace, beside the program. Lines that only one of them has are marked.
+export function bothView(app) {
+  const { question, text } = app.document;
+  const side = (title, own, other) => {
+    const shared = new Set(other.split("\n"));
+    const line = (words) => h(shared.has(words) ? "div" : "mark", {}, words || " ");
+    return h("div.text-pane", {}, h("b", {}, title), h("div.text", { role: "region", "aria-label": title, tabindex: 0 }, own.split("\n").map(line)));
+  };
+  return h("div.both", {}, side("In the file", question.text, text), side("In the editor", text, question.text));
 }
 
 function selectLine(app, number) {

@@ -1,6 +1,6 @@
 // The strips above and below the work: rules, undo, files, the hint and messages.
 
-import { button, count, h, icon, stepper } from "./dom.js";
+import { button, count, h, icon, plural, stepper } from "./dom.js";
 import { pieceColour } from "./patterns.js";
 
 export function toolbar(app) {
@@ -41,7 +41,7 @@ export function toolbar(app) {
 
 export function togglePanel(app, panel) {
   app.set({ panel: app.ui.panel === panel ? null : panel });
-  if (app.message.text || app.document.overwriting) app.act("dismiss");
+  if (app.message.text || app.document.question) app.act("dismiss");
   app.focus(".pl-path");
 }
 
@@ -55,7 +55,7 @@ export function strip(app) {
     return h("div.strip.message", { is: { alarm: failed }, role: failed ? "alert" : "status" }, h("span", {}, text), close);
   }
   const { hint, stale_hint: stale } = app.play;
-  const follow = () => stale || app.perform(hint.steps, hint.tab);
+  const follow = () => stale || !app.caughtUp || app.perform(hint.steps, hint.tab);
   return h(
     "div.strip.hint",
     {},
@@ -68,24 +68,17 @@ export function strip(app) {
 // The panel closes once Python has done as asked.
 function submitFile(app, action, buffers) {
   app.send(action, buffers);
-  app.whenCaughtUp(() => app.message.failed || app.document.overwriting || app.set({ panel: null }));
+  app.whenCaughtUp(() => app.message.failed || app.document.question || app.set({ panel: null }));
 }
 
 function filePanel(app) {
-  const { overwriting, path } = app.document;
+  const { question, path } = app.document;
   const saving = app.ui.panel === "save";
   const close = button("", () => app.set({ panel: null }), { icon: "close", name: "Close", is: { end: true } });
-  const submit = () => submitFile(app, [app.ui.panel, app.root.querySelector(".pl-path").value]);
-  if (overwriting && saving) {
-    return h(
-      "div.strip.alarm",
-      { role: "alert" },
-      h("span", {}, h("b", {}, overwriting), " already exists. Replace it with this program?"),
-      button("Replace it", () => submitFile(app, ["save", overwriting, true]), { is: { primary: true } }),
-      button("Cancel", () => app.act("dismiss")),
-    );
-  }
-  const field = h("input.path", {
+  const typedPath = () => app.root.querySelector(".pl-path").value;
+  const submit = () => submitFile(app, [app.ui.panel, typedPath()]);
+  if (question && saving) return questionPanel(app, question);
+  const field = h("input.path.heir", {
     key: app.ui.panel,
     "aria-label": "File path",
     value: saving ? path : "",
@@ -93,7 +86,7 @@ function filePanel(app) {
     onkeydown: ({ key }) => key === "Enter" && submit(),
   });
   const others = saving
-    ? [button("Download", () => download(app))]
+    ? [button("Download", () => (app.set({ downloading: true }), submitFile(app, ["download", typedPath()])))]
     : [
         button("Upload…", () => app.root.querySelector(".pl-upload").click()),
         h("input.upload", { type: "file", hidden: true, onchange: ({ target }) => upload(app, target) }),
@@ -104,6 +97,17 @@ function filePanel(app) {
   return h("div.strip.files", {}, field, go, h("span.aside", {}, "or"), others, close, fault);
 }
 
+function questionPanel(app, { path, words, text }) {
+  return h(
+    "div.strip.files.alarm",
+    { role: "alert", key: "question" },
+    h("span", {}, h("b", {}, path), ` ${words} Replace it with this program?`),
+    button("Replace it", () => submitFile(app, ["save", path, true]), { is: { primary: true } }),
+    text !== null && button("See both", () => app.set({ both: !app.ui.both }), { "aria-pressed": Boolean(app.ui.both) }),
+    button("Cancel", () => app.act("dismiss"), { is: { heir: true } }),
+  );
+}
+
 async function upload(app, input) {
   const [file] = input.files;
   // One byte past the limit is enough for Python to refuse the file by name.
@@ -111,20 +115,35 @@ async function upload(app, input) {
   input.value = "";
 }
 
-function download(app) {
+// Every view of the editor is sent the file, and only the one that asked takes it.
+export function download(app, { name, text }) {
+  if (!app.ui.downloading) return;
+  app.ui.downloading = false;
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([app.document.text], { type: "text/plain" }));
-  link.download = app.document.path.split(/[\\/]/).at(-1).replace(/\.json$/i, ".txt");
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);
 }
 
+export function draftOffer(app) {
+  const { offer } = app.document;
+  if (!offer || offer.name === app.ui.declined) return "";
+  return h(
+    "div.strip.offer",
+    {},
+    h("span", {}, `There is an earlier draft, of ${plural(offer.patterns, "pattern")}: drafts/${offer.name}`),
+    button("Open the draft", () => app.act("take_draft", offer.name)),
+    button("", () => app.set({ declined: offer.name }), { icon: "close", name: "Not now", is: { end: true } }),
+  );
+}
+
 export function footer(app) {
-  const { note, failed } = app.document.draft;
+  const { draft } = app.document;
   return h(
     "div.footer",
     {},
-    h("span.draft", { is: { alarm: failed } }, note),
+    h("span.draft", { is: { alarm: draft.failed } }, draft.note),
     button("Reset", () => app.act("reset"), { title: "Go back to the loaded program, and drop the draft", is: { end: true } }),
   );
 }
