@@ -125,7 +125,7 @@ def rebuild() -> None:
     try:
         VENV.mkdir()
         STAMP.touch()
-        outside = getattr(sys, "_base_executable", sys.executable)  # the old venv may be running this
+        outside = getattr(sys, "_base_executable", sys.executable)  # not the old venv's Python
         if not succeeds(outside, "-m", "venv", VENV):
             sys.exit(f"Could not make {VENV}. The message above says why.")
         install_packages()
@@ -178,7 +178,7 @@ def install() -> None:
         else:
             rebuild()
     except OSError as error:
-        sys.exit(f"Cannot set up {VENV} ({error}). If it is in use, close what uses it, and try again.")
+        sys.exit(f"Cannot set up {VENV} ({error}). Close anything that uses it, and try again.")
 
 
 def hand_over(arguments: List[str]) -> int:

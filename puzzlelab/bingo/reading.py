@@ -16,7 +16,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from puzzlelab.bingo.rules import (
     BALLS,
-    CELLS,
     COLUMNS,
     NOT_A_BALL,
     NUMBERINGS,
@@ -209,45 +208,46 @@ def _find_tickets(lines: list[Line], numbering: str | None) -> Cards:
     widest = max(data, key=lambda line: len(line.cells))
     if len(widest.cells) > MAX_CELLS:
         raise _Problem(f"it has {len(widest.cells):,} cells, and the limit is {MAX_CELLS}", widest.place)
-    width = len(widest.cells) + COLUMNS  # a row may end in blanks
-    table = np.frombuffer(b"".join(line.cells.ljust(width, b"\0") for line in data), np.uint8).reshape(-1, width)
     usual = Counter(line.numbers for line in data).most_common(1)[0][0]
+    rows = 1 if usual < PER_TICKET - MAX_LABELS else ROWS if usual < BALLS - MAX_LABELS else ROWS * STRIP
+    width = max(len(widest.cells) + COLUMNS - PER_ROW, rows * COLUMNS)  # a row may end in four blanks
+    table = np.frombuffer(b"".join(line.cells.ljust(width, b"\0") for line in data), np.uint8).reshape(-1, width)
     # Without blanks a row's numbers stand together. On a real ticket that is rare.
-    compact = 3 * sum(0 in line.cells for line in data) < len(data) and usual >= PER_ROW
+    compact = 3 * sum(0 in line.cells for line in data) < len(data) and usual >= rows * PER_ROW
     sample = table[:SAMPLE_LINES]
-    columns = _compact_columns(sample, usual) if compact else _grid_columns(sample)
+    columns, size = _grid_columns(sample, COLUMNS), rows * (PER_ROW if compact else COLUMNS)
+    side_by_side = not compact and _are_side_by_side(sample[:, columns])
+    if not side_by_side:
+        columns = (_compact_columns if compact else _grid_columns)(sample, size)[:size]
     if not columns:
         raise _Problem("most numbers are in wrong columns: list rows, not columns, from low to high", data[0].place)
     grid = _take(table, columns, data)
-    if compact:
-        if len(columns) > PER_ROW and (np.diff(grid[:, :PER_TICKET].astype(np.int16)) > 0).all():
-            raise _Problem("the numbers are sorted, so the rows are lost: list each ticket row by row", data[0].place)
-        grid = _spread(grid, numbering)
-    if grid.shape[1] % CELLS or _are_side_by_side(grid[:SAMPLE_LINES]):
+    if side_by_side or rows == 1:
         _check_threes(lines, data)
-        if grid.shape[1] > COLUMNS:
-            across, down = _not_blank(_bands(grid)), _not_blank(_bands(grid).swapaxes(0, 1))
-            return down if are_strips(down) and not are_strips(across) else across
-    return flat(grid)
+    if side_by_side:
+        across, down = _not_blank(_bands(grid)), _not_blank(_bands(grid).swapaxes(0, 1))
+        return down if are_strips(down) and not are_strips(across) else across
+    if compact and rows > 1 and (np.diff(grid[:, :PER_TICKET].astype(np.int16)) > 0).all():
+        raise _Problem("the numbers are sorted, so the rows are lost: list each ticket row by row", data[0].place)
+    return _spread(grid.reshape(-1, PER_ROW), numbering) if compact else flat(grid)
 
 
-def _grid_columns(table: Cards) -> list[int]:
-    """Every run of nine columns in which most numbers fit their tens, under either numbering."""
-    windows = sliding_window_view(table, COLUMNS, axis=1)
-    tens = np.arange(COLUMNS) * 10
+def _grid_columns(table: Cards, size: int) -> list[int]:
+    """Every run of `size` columns in which most numbers fit their tens, under either numbering."""
+    windows = sliding_window_view(table, size, axis=1)
+    tens = np.arange(size) % COLUMNS * 10
     fits = ((windows > 0) & (windows >= tens) & (windows <= tens + 10)).sum(axis=0)
     score, starts = fits.sum(axis=1), list[int]()
     mostly_fit = 2 * score > np.count_nonzero(windows, axis=(0, 2))
     for start in np.argsort(-score, kind="stable").tolist():
-        apart = all(abs(start - other) >= COLUMNS for other in starts)
+        apart = all(abs(start - other) >= size for other in starts)
         if apart and mostly_fit[start] and np.count_nonzero(fits[start]) > 2:  # two ids could fit
             starts.append(start)
-    return [start + column for start in sorted(starts) for column in range(COLUMNS)]
+    return [start + column for start in sorted(starts) for column in range(size)]
 
 
-def _compact_columns(table: Cards, numbers: int) -> list[int]:
-    """The run of columns, as long as a row, a ticket or a strip, in which most numbers ascend."""
-    size = max(size for size in (PER_ROW, PER_TICKET, BALLS) if size <= numbers)
+def _compact_columns(table: Cards, size: int) -> list[int]:
+    """The run of `size` columns in which most numbers ascend."""
     windows = sliding_window_view(table, size, axis=1)
     rows = windows.reshape(*windows.shape[:2], -1, PER_ROW)
     score = ((rows[..., :-1] < rows[..., 1:]) & (rows[..., 1:] <= BALLS)).sum(axis=(0, 2, 3))
@@ -275,9 +275,9 @@ def _take(table: Cards, columns: list[int], data: list[Line]) -> Cards:
 
 
 def _are_side_by_side(grid: Cards) -> bool:
-    """Three rows on a line are one ticket's, or three tickets': whichever breaks fewer rules."""
+    """Whether fewer rules are broken if each row on a line belongs to a different ticket."""
     grid = grid[: len(grid) // ROWS * ROWS]
-    return len(grid) > 0 and _broken_rules(_bands(grid)) < _broken_rules(grid)
+    return grid.size > 0 and _broken_rules(_bands(grid)) < _broken_rules(grid)
 
 
 def _bands(grid: Cards) -> Cards:
@@ -303,13 +303,14 @@ def _check_threes(lines: list[Line], data: list[Line]) -> None:
         raise _Problem(f"a ticket has 3 rows, but the rows that start here are {len(odd[0]):,}", odd[0][0].place)
 
 
-def _spread(lines: Cards, numbering: str | None) -> Cards:
+def _spread(rows: Cards, numbering: str | None) -> Cards:
     """Rows of five numbers, put into their columns. Of two that want one column, one is moved aside."""
-    rows, order, grids = np.sort(lines.reshape(-1, PER_ROW), axis=1), np.arange(PER_ROW), {}
+    candidates, order = {}, np.arange(PER_ROW)
+    rows = np.sort(rows, axis=1)
     for name in NUMBERINGS if numbering is None else [numbering]:
         wanted = np.searchsorted(column_edges(name)[1:-1], rows, "right")
         columns = np.minimum(np.maximum.accumulate(wanted - order, axis=1), COLUMNS - PER_ROW) + order
-        grids[name] = np.zeros((len(rows), COLUMNS), np.uint8)
-        np.put_along_axis(grids[name], columns, rows, axis=1)
-    best = min(grids, key=lambda name: np.count_nonzero(misplaced(grids[name], name)))
-    return grids[best].reshape(len(lines), -1)
+        grid = np.zeros((len(rows), COLUMNS), np.uint8)
+        np.put_along_axis(grid, columns, rows, axis=1)
+        candidates[name] = grid.reshape(-1, ROWS, COLUMNS)
+    return candidates[min(candidates, key=lambda name: np.count_nonzero(misplaced(candidates[name], name)))]

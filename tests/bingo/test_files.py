@@ -172,6 +172,10 @@ def test_broken_rules_survive_reading(read):
     assert (report.n, report.invalid, report.duplicates) == (3, 1, 1)
     assert read(table(compact(TICKET), 5).replace("22", "2"), bingo.audit).invalid == 1
     assert read(table(np.array([TICKET * (TICKET != 44)] * 2), 27), bingo.audit).invalid == 2
+    for row in range(3):
+        shifted = TICKET.copy()
+        shifted[row] = np.roll(TICKET[row], 1)
+        assert np.array_equal(read(table(shifted, 27)), [shifted])
     for form in ("zeros", "nulls", "json"):
         report = read(FORMS[form](np.array([TICKET, 0 * TICKET])), bingo.audit)
         assert (report.n, report.invalid) == (2, 1)

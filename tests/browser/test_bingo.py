@@ -14,7 +14,7 @@ def look(lab, name, panel):
     lab.theme("Light")
 
 
-def test_sliders_redraw_the_law_by_arrows_and_by_typed_numbers(lab):
+def test_sliders_redraw_the_law(lab):
     page = lab.run("from puzzlelab import show\nshow.use_style()\nshow.bingo.law_explorer()")
     explorer = page.locator(".pl-bingo-explorer")
     expect(explorer).to_contain_text("3×9×5 with retries=5")
@@ -22,17 +22,10 @@ def test_sliders_redraw_the_law_by_arrows_and_by_typed_numbers(lab):
     explorer.locator(".noUi-handle").first.press("ArrowRight")
     expect(explorer).to_contain_text("4×9×5 with retries=5")
     expect(explorer.locator("img")).not_to_have_attribute("src", before)
-
-    fields = explorer.locator("[contenteditable=true]")
-    assert fields.count() == 3
-    for index, text, key, shape in [(0, "5", "Enter", "5×9×5"), (1, "11", "Tab", "5×11×5"), (2, "3", "Tab", "5×11×3")]:
-        for typed in ("xddm", text):  # the letters are JupyterLab's commands on a cell
-            fields.nth(index).click()
-            page.keyboard.press("ControlOrMeta+a")
-            page.keyboard.type(typed)
-            expect(fields.nth(index)).to_have_text(typed, timeout=5000)
-            page.keyboard.press(key)
-        expect(explorer).to_contain_text(f"{shape} with retries=5", timeout=20000)
+    expect(explorer.get_by_text("4", exact=True).locator("visible=true")).to_have_count(1)
+    assert explorer.locator("[contenteditable=true]:visible").count() == 0
+    explorer.locator(".noUi-handle").last.press("ArrowRight")
+    expect(explorer).to_contain_text("4×9×5 with retries=6")
     look(lab, "explorer", explorer)
 
 
@@ -62,12 +55,12 @@ def test_the_dealer_saves_under_a_typed_name_and_title(lab):
     expect(dealer).to_contain_text("Saved 12 tickets as record.csv.")
     assert bingo.read_cards(lab.folder / "record.csv").shape == (2, 6, 3, 9)
 
-    lab.type(count, "30")
+    lab.type(count, "10")
     lab.type(name, "long", then="Enter")
-    expect(dealer).to_contain_text("180 tickets as long.pdf")
+    expect(dealer).to_contain_text("60 tickets as long.pdf")
     lab.type(count, "1", then=None)
     save_pdf.click()
-    expect(dealer).to_contain_text("Saved 180 tickets as long.pdf, on 30 pages.")
+    expect(dealer).to_contain_text("Saved 60 tickets as long.pdf, on 10 pages.")
     expect(dealer).to_contain_text("Saved 6 tickets as long-2.pdf, on 1 page.")
 
     lab.type(count, "1000", then="Enter")

@@ -54,6 +54,7 @@ class _Dealer(ipywidgets.VBox):  # type: ignore[misc]
         self.save_csv = ipywidgets.Button(description="Save CSV")
         self.stop = ipywidgets.Button(description="Stop", disabled=True)
         self.status, self.picture = Status(), Picture(7.2, 4.1)
+        self.picture.widget.layout.margin = "0"  # or a narrow panel scrolls sideways
         self.reports: list[Status] = []  # one for each file, the newest first
         self.seed = resolve_seed(seed)
         self._saved: dict[str, Path] = {}  # this deal's files, by suffix
@@ -64,7 +65,8 @@ class _Dealer(ipywidgets.VBox):  # type: ignore[misc]
             [
                 _line(self.kind, self.count, self.numbering),
                 _line(self.title, self.paper, self.large),
-                _line(self.name, self.again, self.save_pdf, self.save_csv, self.stop),
+                _line(self.name),
+                _line(self.again, self.save_pdf, self.save_csv, self.stop),
                 self.status.widget,
                 self._log,
                 self.picture.widget,
@@ -149,7 +151,7 @@ class _Dealer(ipywidgets.VBox):  # type: ignore[misc]
             stop.set()
 
     def _job(self, path: Path, what: str, write: Callable[[str], None]) -> Callable[[], None]:
-        """Claim the name and the cards now. The job writes them, and gives them back if it fails."""
+        """Claim the name and the cards now. The job writes them, or else gives them back."""
         report, saved, target = Status(), self._saved, os.path.realpath(path)
         saved[path.suffix] = path
         _promised.add(target)
