@@ -7,7 +7,7 @@ from typing import Any
 
 from puzzlelab import balda, words
 from puzzlelab.bench.contest import ONE_CORE, Contest, sampling
-from puzzlelab.lab.timing import same
+from puzzlelab.lab.agreement import same
 
 METHODS = ("forward", "gaddag")
 LONGEST = 10  # moves of each position that are compared

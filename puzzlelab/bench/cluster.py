@@ -14,7 +14,7 @@ from typing import Any
 
 from puzzlelab import tetromino
 from puzzlelab.bench.contest import Contest
-from puzzlelab.lab.timing import same
+from puzzlelab.lab.agreement import same
 
 WORKERS = 2
 SIMULATION_SECONDS = 20

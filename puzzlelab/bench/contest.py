@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from puzzlelab.lab.timing import Variant, race, same
+from puzzlelab.lab.agreement import same
+from puzzlelab.lab.timing import Variant, race
 
 ONE_CORE: dict[str, Any] = {"workers": 1, "progress": False}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from puzzlelab import words
 from puzzlelab.bench.contest import Contest
-from puzzlelab.lab.timing import same
+from puzzlelab.lab.agreement import same
 from puzzlelab.lab.units import bytes_text
 from puzzlelab.words import rivals
 

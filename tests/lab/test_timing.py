@@ -5,6 +5,7 @@ import threading
 import tracemalloc
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, partial
 
 import numba
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 import pytest
 
 from puzzlelab import InputError, lab
-from puzzlelab.lab import timing
+from puzzlelab.lab import agreement, timing
 
 
 @pytest.fixture
@@ -93,8 +94,8 @@ class Answer:
     ],
 )
 def test_answers_are_compared_by_content(a, b, equal):
-    assert timing.same(a, b) is equal
-    assert timing.same(b, a) is equal
+    assert agreement.same(a, b) is equal
+    assert agreement.same(b, a) is equal
 
 
 def test_a_slow_variant_drops_out_before_the_size_that_would_break_the_budget(costing):
@@ -196,3 +197,89 @@ def test_a_stopped_race_keeps_its_rows(costing):
 def test_bad_input_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         lab.race(**{"variants": {"a": abs}, "sizes": [1]} | arguments)
+
+
+def test_variants_that_work_in_place_are_judged_by_what_they_leave():
+    def setup(n):
+        return [2, 3, 1][:n]
+
+    with pytest.raises(InputError, match=r"'sort' leaves \[1, 2, 3\], and 'reverse' leaves \[1, 3, 2\]"):
+        lab.race({"sort": list.sort, "reverse": list.reverse}, [3], setup)
+    for fresh in (False, True):
+        with pytest.raises(InputError, match="disagree at size 3"):
+            lab.race({"idle": lambda _: None, "sort": list.sort}, [1, 3], setup, repeats=1, fresh=fresh)
+    assert len(lab.race({"sort": list.sort, "sorted": sorted}, [1, 3], setup, repeats=1)) == 4
+
+
+def test_an_input_may_be_scratch_space_and_none_an_answer():
+    assert len(lab.race({"pop": list.pop, "last": lambda xs: xs[-1]}, [2], lambda n: [1, 2], repeats=1)) == 2
+    variants = {"a": lambda xs: None, "b": lambda xs: None}
+    assert len(lab.race(variants, [1], lambda n: [n], agree=lambda a, b: a is b is None, repeats=1)) == 2
+
+
+class Box:
+    def __init__(self, count=1, rest=None):
+        self.count, self.rest = count, rest
+
+
+def chain(length):
+    box = None
+    for _ in range(length):
+        box = Box(1, box)
+    return box
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: pd.DataFrame({"count": [1]}),
+        lambda: Box(),
+        lambda: Box(1, [threading.Lock(), lambda: 0]),
+        lambda: chain(2000),
+    ],
+)
+def test_no_variant_sees_what_another_did_to_a_table_or_an_object(make):
+    seen = set()
+
+    def add(amount, given):
+        if isinstance(given, Box):
+            seen.add(given.count)
+            given.count += amount
+        else:
+            seen.add(given.loc[0, "count"])
+            given.loc[0, "count"] += amount
+
+    lab.race({"a": partial(add, 1), "b": partial(add, 1)}, [1], lambda n: make(), repeats=2)
+    for first in (0, 1):
+        with pytest.raises(InputError, match="disagree"):
+            lab.race({"a": partial(add, first), "b": partial(add, 2)}, [1], lambda n: make())
+    assert seen == {1}
+
+
+def test_objects_that_are_left_alone_stay_themselves():
+    places = {Box(): place for place in range(3)}
+    variants = {"a": lambda boxes: [places[box] for box in boxes], "b": lambda boxes: [0, 1, 2]}
+    assert lab.race(variants, [3], lambda n: list(places), repeats=1).calls.min() > 100
+
+
+def test_an_input_that_remembers_is_renewed_and_others_are_looped(costing):
+    known = {}
+
+    def hashing(text):
+        cost = 1e-5 if id(text) in known else 8e-3
+        known[id(text)] = text
+        return costing(lambda n: cost)(1)
+
+    variants = {"plain": lambda text: costing(lambda n: 1e-5)(1), "hash": hashing}
+    table = lab.race(variants, [1000], lambda n: "x" * n).groupby("variant")
+    assert table.seconds.median().to_dict() == pytest.approx({"hash": 8e-3, "plain": 1e-5})
+    assert table.calls.min()["plain"] >= 500
+
+
+def test_a_slow_first_call_alone_does_not_stop_the_looping(costing):
+    lazy = costing(lambda n: 1e-5 if costing.calls[1:] else 0.1)
+    assert lab.race({"lazy": lambda numbers: lazy(1)}, [1], lambda n: [n]).calls.min() >= 500
+
+
+def test_a_cached_variant_is_timed_from_an_empty_cache(costing):
+    assert np.allclose(lab.race({"memo": cache(costing(lambda n: 1e-3))}, [1]).seconds, 1e-3)
