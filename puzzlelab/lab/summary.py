@@ -17,29 +17,70 @@ ORDERINGS = 200  # two samples must have this many, or they fall apart by chance
 
 
 def summarise(
-    table: pd.DataFrame, y: str = "seconds", *, x: str = "size", by: str = "variant", baseline: str | None = None
+    table: pd.DataFrame,
+    y: str = "seconds",
+    *,
+    x: str = "size",
+    by: str | None = "variant",
+    baseline: str | None = None,
 ) -> pd.DataFrame:
     """The median of `y` for each `by` and `x` (and puzzle and task), as value, low, high and n.
 
     `low` and `high` are the median's 95% interval, which assumes nothing about the noise. Below six
-    repeats there is no such interval, and they are the range. With a `baseline`, each `y` is first
-    divided by the baseline's in the same repeat; where the baseline did not run there is no row.
-    An `x` or `by` that is itself called value, low, high or n gains an underscore.
+    repeats there is no such interval, and they are the range. If `y` is an estimate, with columns
+    for its own low and high, the interval also spans their medians. With a `baseline`, each `y` is
+    first divided by the baseline's in the same repeat; where the baseline did not run there is no
+    row. An `x` or `by` that is itself called value, low, high or n gains an underscore.
+
+    Rows that differ in another parameter are no repeats, and are refused.
     """
-    require_columns(table, [y, x, by])
+    chosen = [x] if by is None else [x, by]
+    require_columns(table, [y, *chosen])
     _require_numbers(table, y)
-    keys = list(dict.fromkeys([*(name for name in CONTEXT if name in table), x, by]))
+    keys = list(dict.fromkeys([*(name for name in CONTEXT if name in table), *chosen]))
     for key in keys:
         if not all(map(pd.api.types.is_hashable, table[key])):
             raise InputError(f"the column {key!r} holds lists or the like, which can't be grouped: use tuples or text")
+    for name in pooled_parameters(table, keys):
+        raise InputError(
+            f"rows that differ in {name!r} are not repeats: choose one value, as in "
+            f"table[table[{name!r}] == ...], or drop that column to pool them"
+        )
     table = table.reset_index(drop=True)
-    values = table[y].astype(float)
+    ends = [f"{y}_low", f"{y}_high"] if is_estimate(table, y) else [y, y]
+    found = table[[y, *ends]].astype(float).set_axis(["value", "low", "high"], axis=1)
     if baseline is not None:
-        values = values / _baselines(table, values, [key for key in keys if key != by], by, baseline)
-    values = values[np.isfinite(values)]
-    groups = values.groupby([table[key] for key in keys], sort=False, observed=True)
+        if by is None:
+            raise InputError("a baseline is one of the values of `by`, so `by` can't be None")
+        found = _ratios(table, found, [key for key in keys if key != by], by, baseline)
+    found = found[np.isfinite(found["value"])]
+    groups = found.groupby([table[key] for key in keys], sort=False, observed=True, dropna=False)
     rows = [(*key, *_median(group)) for key, group in groups]
     return pd.DataFrame(rows, columns=[*map(key_column, keys), *STATISTICS])
+
+
+def parameters(table: pd.DataFrame) -> list[str]:
+    """The columns that say what was run: those in `attrs`, and those to the left of `repeat`."""
+    named = table.attrs.get("parameters")
+    columns = list(table)
+    leading = columns[: columns.index("repeat")] if "repeat" in table else []
+    return [name for name in columns if name in leading or (isinstance(named, dict) and name in named)]
+
+
+def pooled_parameters(table: pd.DataFrame, keys: list[str]) -> list[str]:
+    """The parameters that differ among rows with the same `keys`."""
+
+    def kinds(names: list[str]) -> int:
+        return len(table[names].map(repr).drop_duplicates())  # a value may be a list
+
+    groups = kinds(keys)
+    return [name for name in parameters(table) if name not in keys and kinds([*keys, name]) > groups]
+
+
+def is_estimate(table: pd.DataFrame, name: str) -> bool:
+    """Whether a column has the ends of its interval beside it, as a sweep gives an Estimate's."""
+    ends = (table.get(f"{name}_{end}") for end in ("low", "high"))
+    return all(end is not None and pd.api.types.is_numeric_dtype(end) for end in ends)
 
 
 def key_column(name: str) -> str:
@@ -105,22 +146,32 @@ def _require_numbers(table: pd.DataFrame, name: str) -> None:
         raise InputError(f"the column {name!r} must hold numbers")
 
 
-def _baselines(table: pd.DataFrame, values: "pd.Series[float]", keys: list[str], by: str, baseline: str) -> Any:
-    """For each row, the baseline's value in the same repeat, or failing that its median."""
-    own = values.where(table[by].isin([baseline]))
-    if own.isna().all():
+def _ratios(table: pd.DataFrame, found: pd.DataFrame, keys: list[str], by: str, baseline: str) -> pd.DataFrame:
+    """Each row over the baseline's in the same repeat, or failing that over its median."""
+    is_baseline = table[by].isin([baseline])
+    own = found[is_baseline].reindex(found.index)
+    if own["value"].isna().all():
         raise InputError(
             f"the baseline {checks.brief(baseline)} is not among {checks.brief(table[by].unique().tolist())}"
         )
-    places: list[Any] = [np.zeros(len(table)), *(table[key] for key in keys)]
-    typical = own.groupby(places, observed=True).transform("median")
-    if "repeat" not in table:
-        return typical
-    return own.groupby([*places, table["repeat"]], observed=True).transform("median").fillna(typical)
+
+    def medians(names: list[str]) -> pd.DataFrame:
+        places: list[Any] = [np.zeros(len(table)), *(table[name] for name in names)]
+        return own.groupby(places, observed=True, dropna=False).transform("median")
+
+    base = medians([*keys, "repeat"]).fillna(medians(keys)) if "repeat" in table else medians(keys)
+    value = found["value"] / base["value"]
+    ends = ["low", "high"]
+    corners = pd.concat([found[ends].div(base[end], axis=0) for end in ends], axis=1)
+    unbounded = (base["low"] < 0) & (base["high"] > 0)
+    low = corners.min(axis=1).mask(unbounded, -math.inf).mask(is_baseline, value)
+    high = corners.max(axis=1).mask(unbounded, math.inf).mask(is_baseline, value)
+    return pd.DataFrame({"value": value, "low": low, "high": high})
 
 
-def _median(values: Iterable[float]) -> tuple[float, float, float, int]:
-    ordered = np.sort(np.fromiter(values, float))
-    count = len(ordered)
+def _median(group: pd.DataFrame) -> tuple[float, float, float, int]:
+    rows = group.to_numpy()
+    ordered, count = np.sort(rows[:, 0]), len(rows)
+    value, low, high = np.median(rows, axis=0)
     outside = max(math.floor(special.bdtrik(0.025, count, 0.5)), 0) if count > 5 else 0
-    return float(np.median(ordered)), ordered[outside], ordered[-1 - outside], count
+    return value, min(ordered[outside], low), max(ordered[-1 - outside], high), count

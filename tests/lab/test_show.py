@@ -79,3 +79,44 @@ def test_saving_a_figure_never_replaces_a_file(tmp_path, monkeypatch):
     control(show.lab.explorer(RACE), "Save SVG").click()
     assert (tmp_path / "figure.svg").read_text() == "mine"
     assert "<svg" in (tmp_path / "figure-2.svg").read_text("utf-8")
+
+
+def drawn(explorer):
+    assert not explorer._status.failed, explorer._status.text
+    return explorer._picture.figure.axes[0]
+
+
+def test_a_sweep_opens_with_its_amount_across_and_a_menu_for_a_third_parameter():
+    grid = {"who": ["a", "bb"], "scale": [1, 100], "n": [1, 2, 3]}
+    table = lab.sweep(lambda who, scale, n: len(who) * scale * n, grid)
+    explorer = show.lab.explorer({"race": RACE.assign(who="x"), "sweep": table})
+    control(explorer, "Across").value = "who"
+    control(explorer, "Results").value = "sweep"
+    assert [control(explorer, name).value for name in ("Across", "Up", "Lines")] == ["n", "value", "who"]
+    assert [list(line.get_ydata()) for line in drawn(explorer).lines] == [[1, 2, 3], [2, 4, 6]]
+    control(explorer, "scale").index = 1
+    assert list(drawn(explorer).lines[0].get_ydata()) == [100, 200, 300]
+    assert "scale = 100" in map(drawn(explorer).get_title, ["left", "center"])
+    control(explorer, "Lines").value = "scale"
+    assert control(explorer, "who") and not control(explorer, "scale")
+
+
+def test_a_sweep_of_estimates_is_one_line_with_their_intervals():
+    highs = {1: 4, 2: 9, None: np.inf}
+    table = lab.sweep(lambda depth: {"mean": lab.Estimate(3, 2, highs[depth], 9)}, {"depth": highs})
+    explorer = show.lab.explorer(table)
+    assert [label for label, _ in control(explorer, "Up").options] == ["mean"]
+    for ax in (drawn(explorer), plotted(table, "mean", x="depth", by=None)):
+        bars = [segment[:, 1].tolist() for segment in ax.collections[1].get_segments()]
+        assert bars[:2] == [[2, 4], [2, 9]]
+        assert bars[2][1] == pytest.approx(ax.get_ylim()[1])
+        assert (len(ax.lines), ax.get_xticklabels()[2].get_text()) == (1, "None")
+
+
+@pytest.mark.parametrize(("typed", "saved"), [("x.PNG", "x.PNG"), ("x.SVG", "x.png"), ("v1.2", "v1.2.png")])
+def test_a_figures_suffix_may_be_in_capitals(typed, saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    explorer = show.lab.explorer(RACE)
+    control(explorer, "Figure name").value = typed
+    control(explorer, "Save PNG").click()
+    assert [path.name for path in tmp_path.iterdir()] == [saved]

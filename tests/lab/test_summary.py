@@ -88,3 +88,31 @@ def test_a_baseline_may_be_a_tuple_as_a_sweeps_values_may():
 def test_runs_with_no_usable_times_have_no_verdicts():
     table = run(0, {"a": 1, "b": 2})
     assert lab.compare_runs(table, table.assign(seconds=0.0)).empty
+
+
+def test_a_third_parameter_is_named_and_never_pooled():
+    grid = {"n": [1], "who": ["a"], "scale": [1, 100]}
+    table = lab.sweep(lambda n, who, scale: n * scale, grid, repeats=2)
+    for rows in (table, pd.DataFrame(table.to_dict()), table.drop(columns="repeat")):
+        with pytest.raises(InputError, match="differ in 'scale'"):
+            lab.summarise(rows, "value", x="n", by="who")
+    assert lab.summarise(table[table.scale == 100], "value", x="n", by="who").value.tolist() == [100]
+    assert lab.summarise(table.drop(columns="scale"), "value", x="n", by="who").value[0] == 50.5
+
+
+def test_one_parameter_needs_no_lines_and_may_be_none():
+    table = lab.sweep(lambda depth: depth or 9, {"depth": [1, 2, None]})
+    assert lab.summarise(table, "value", x="depth", by=None).value.tolist() == [1, 2, 9]
+    with pytest.raises(InputError, match="can't be None"):
+        lab.summarise(table, "value", x="depth", by=None, baseline="a")
+
+
+@pytest.mark.parametrize("repeats", [1, 2, 7])
+def test_estimates_keep_their_intervals(repeats):
+    means = {"a": (10, 8, 16, 9), "b": (40, 32, 48, 9), "c": (5, 4, np.inf, 9)}
+    table = lab.sweep(lambda n, who: lab.Estimate(*means[who]), {"n": [1], "who": means}, repeats=repeats)
+    summary = partial(lab.summarise, table, "value", x="n", by="who")
+    columns = ["value", "low", "high"]
+    assert summary()[columns].to_numpy().tolist() == [list(mean[:3]) for mean in means.values()]
+    ratios = summary(baseline="a")[columns].to_numpy().tolist()
+    assert ratios == [[1, 1, 1], [4, 2, 6], [0.5, 0.25, np.inf]]

@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.summary import CONTEXT, STATISTICS, key_column, summarise
+from puzzlelab.lab.summary import CONTEXT, STATISTICS, key_column, parameters, summarise
 from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.show import style
 
@@ -26,7 +26,7 @@ def plot_race(
     y: str = "seconds",
     *,
     x: str = "size",
-    by: str = "variant",
+    by: str | None = "variant",
     baseline: str | None = None,
     log_x: bool | None = None,
     log_y: bool | None = None,
@@ -36,8 +36,10 @@ def plot_race(
     """A labelled line for each variant: the median of `y` against `x`, with its 95% interval.
 
     It takes any tidy table, such as `lab.race` or `lab.sweep` returns. With a `baseline`, `y` is shown
-    as a multiple of that variant's. An axis that spans a wide range is logarithmic by default.
+    as a multiple of that variant's. With `by=None` there is one line. An axis that spans a wide
+    range is logarithmic by default.
     """
+    table = with_none_named(checks.instance("the table", table, pd.DataFrame))
     summary = summarise(table, y, x=x, by=by, baseline=baseline)
     if summary.empty:
         raise InputError("the table has no rows to plot")
@@ -45,7 +47,8 @@ def plot_race(
         if summary[name].nunique() > 1:
             raise InputError(f"the table holds several {name}s: choose one, as in table[table.{name} == ...]")
     ax = style.axes(ax)
-    across, names = summary[key_column(x)], summary[key_column(by)]
+    across = summary[key_column(x)]
+    names = pd.Series(y, summary.index) if by is None else summary[key_column(by)]
     numeric = pd.api.types.is_numeric_dtype(across) and not pd.api.types.is_bool_dtype(across)
     log_x = numeric and _is_logarithmic("log_x", log_x, across)
     log_y = _is_logarithmic("log_y", log_y, summary["value"])
@@ -53,14 +56,14 @@ def plot_race(
     shown = summary[list(STATISTICS)].assign(place=places, name=names).sort_values("place")
     shown = shown[((shown["value"] > 0) | (not log_y)) & ((shown["place"] > 0) | (not log_x))]
     ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
-    ends = []
-    for name, shade in colours(names.unique()).items():
-        if len(line := shown[shown["name"] == name]):
-            ax.plot(line["place"], line["value"], "o-", color=shade, markersize=3.5, label=style.literal(name))
-            if intervals:
-                ax.fill_between(line["place"], line["low"], line["high"], color=shade, alpha=0.15, linewidth=0)
-                ax.vlines(line["place"], line["low"], line["high"], color=shade, alpha=0.5, linewidth=1)
-            ends.append((name, shade, line["place"].iloc[-1], line["value"].iloc[-1]))
+    lines = {name: line for name in names.unique() if len(line := shown[shown["name"] == name])}
+    shades, ends = colours(names.unique()), []
+    for name, line in lines.items():
+        shade = shades[name]
+        ax.plot(line["place"], line["value"], "o-", color=shade, markersize=3.5, label=style.literal(name))
+        ends.append((name, shade, line["place"].iloc[-1], line["value"].iloc[-1]))
+    if intervals:
+        _draw_intervals(ax, [(shades[name], line) for name, line in lines.items()])
     label = _LABELS.get(y, y.replace("_", " "))
     counts_units = x == "size" and "unit" in table and table["unit"].nunique() == 1
     ax.set_xlabel(style.literal(table["unit"].iloc[0] if counts_units else x.replace("_", " ")))
@@ -75,8 +78,32 @@ def plot_race(
             ax.xaxis.set_major_locator(ticker.MaxNLocator(bins, integer=True, steps=[1, 2, 5, 10]))
     else:
         ax.set_xticks(range(across.nunique()), map(style.literal, across.unique()))
-    _label_lines(ax, ends)
+    if by is not None:
+        _label_lines(ax, ends)
     return ax
+
+
+def with_none_named(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with "None" where a parameter is None, which would otherwise go undrawn."""
+    table = table.copy()
+    for name in parameters(table):
+        if table[name].hasnans:
+            table[name] = table[name].astype(object).where(table[name].notna(), "None")
+    return table
+
+
+def _draw_intervals(ax: Axes, lines: list[tuple[str, pd.DataFrame]]) -> None:
+    """An interval with no end, such as a lower bound's, runs off the figure."""
+    for _, line in lines:
+        for end in ("low", "high"):
+            ax.update_datalim(line[["place", end]].to_numpy(float))
+    ax.autoscale_view()
+    bottom, top = ax.get_ylim()
+    for shade, line in lines:
+        low, high = line["low"].clip(lower=bottom), line["high"].clip(upper=top)
+        ax.fill_between(line["place"], low, high, color=shade, alpha=0.15, linewidth=0)
+        ax.vlines(line["place"], low, high, color=shade, alpha=0.5, linewidth=1)
+    ax.set_ylim(bottom, top, auto=None)
 
 
 def colours(names: Iterable[Any]) -> dict[Any, str]:
