@@ -61,7 +61,10 @@ def _new_path() -> Path:
 
 def _require_writable(path: Path) -> None:
     """Better to hear of it now than after the run."""
-    results.require_replaceable(path, "choose another --output")
+    try:
+        results.require_replaceable(path)
+    except InputError as error:  # its remedy is for Python
+        raise InputError(f"{str(error).rpartition(';')[0]}; choose another --output") from None
     try:
         tempfile.TemporaryFile(dir=path.parent).close()
         if path.is_dir():

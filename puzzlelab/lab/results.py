@@ -2,6 +2,7 @@
 
 That column is headed `puzzlelab`. Its first cell is JSON: the format's version, the columns' types and
 the table's `attrs`. Its other cells are a full stop, which shows that the row was written to its end.
+A description too long for one cell is in pieces, in columns after that one: that is format 2.
 """
 
 import csv
@@ -12,7 +13,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 import numpy as np
@@ -22,7 +23,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import cells, checks, files, machine, text
 from puzzlelab.lab.units import bytes_text
 
-FORMAT = 1
+FORMAT = 2
 ABOUT, ROW_END = "puzzlelab", "."
 LOADING_FACTOR, BYTES_A_CELL = 7, 150  # loading takes this many times the file's size, and this much for each cell
 SHIPPED = {"bench": files.shipped("data") / "benchmarks" / "bench.csv"}
@@ -30,43 +31,62 @@ SHIPPED = {"bench": files.shipped("data") / "benchmarks" / "bench.csv"}
 Rows = list[tuple[int, list[str]]]  # each with the number of its line
 
 
+class Saved(NamedTuple):
+    """What a file holds. `title` and `added` are the lines and the columns that someone put in."""
+
+    table: pd.DataFrame
+    is_sweep: bool
+    title: str
+    added: list[str]
+
+
 def save_results(
     table: pd.DataFrame, path: files.PathLike, *, parameters: Mapping[str, Any] | None = None, overwrite: bool = False
 ) -> None:
     """Write a table as CSV, with its types, its `attrs`, the `parameters`, and the processor and versions.
 
-    It replaces earlier results, but any other file, a sweep's among them, only with `overwrite`.
+    It replaces earlier results. A sweep's file, a read-only one, one to which someone has added
+    a column or a title, and any other file, it replaces only with `overwrite`.
     """
     checks.instance("the table", table, pd.DataFrame)
     attrs: dict[Any, Any] = {"seed": None, "parameters": {}, **machine.describe(), **table.attrs}
     if parameters is not None:
         attrs["parameters"] = dict(checks.instance("parameters", parameters, Mapping))  # type: ignore[type-abstract]
+    if isinstance(attrs.get("failed"), list):
+        attrs["failed"] = [_without_places(failure) for failure in attrs["failed"]]
     content = _table_text(table, attrs)
     target = files.as_path(path)
     if os.path.lexists(_lock_path(target)):
         with locked(target):
             pass
-    if not checks.flag("overwrite", overwrite):
-        require_replaceable(target, "overwrite=True replaces it")
+    require_replaceable(target, overwrite=overwrite)
     files.write_text(path, content)
 
 
-def require_replaceable(path: Path, remedy: str) -> None:
-    """Refuse a file that holds anything but saved results."""
-    if os.path.isfile(path) and path.stat().st_size:  # noqa: PTH113  (Path.is_file raises for a name too long)
-        try:
-            if read(path)[1].get("rows") is None:
-                raise InputError(f"{path} holds a sweep")
-        except InputError as error:
-            raise InputError(f"{error}. It was left as it is; {remedy}") from None
+def _without_places(failure: Any) -> Any:
+    """A message with a slash may name a folder or a host, so only the kind of error is kept."""
+    if isinstance(failure, dict) and re.search(r"[/\\]", error := str(failure.get("error"))):
+        return failure | {"error": re.split(r"\W", error)[0]}
+    return failure
 
 
-def load_results(path: files.PathLike = "bench") -> pd.DataFrame:
+def require_replaceable(path: Path, *, overwrite: bool = False) -> None:
+    """Refuse a file that holds anything but results as `save_results` wrote them."""
+
+    def is_own(file: Path) -> bool:
+        saved = read(file)
+        return not (saved.is_sweep or saved.title or saved.added)
+
+    files.require_replaceable(path, "a table as save_results left it", is_own, overwrite=overwrite)
+
+
+def load_results(path: files.PathLike = "bench", *, encoding: str | None = None) -> pd.DataFrame:
     """A table from `save_results`, `sweep` or `puzzlelab bench`, also after a spreadsheet re-saved it.
 
     `attrs` has its seed, parameters, processor, versions and date. "bench" is the shipped run.
+    The file's `encoding` is detected unless you name it.
     """
-    return read(files.locate(path, SHIPPED))[0]
+    return read(files.locate(path, SHIPPED), encoding).table
 
 
 @contextmanager
@@ -89,22 +109,32 @@ def _lock_path(path: Path) -> Path:
     return real.parent / f".{real.name}.lock"
 
 
-def table_text(types: Mapping[Any, str], rows: Iterable[Iterable[Any]], /, **about: Any) -> str:
+def table_text(types: Mapping[Any, str], rows: Iterable[Iterable[Any]], title: str = "", /, **about: Any) -> str:
     """A whole file. The byte order mark tells Excel that it is UTF-8."""
-    if ABOUT in types or len(set(map(str, types))) < len(types):
+    described = _description_cells({"columns": list(types.items()), **about})
+    names = [*map(str, types), *described]
+    if len(set(names)) < len(names):
         raise InputError(f"the columns need different names, and none may be called {ABOUT!r}")
-    try:
-        described = {"format": FORMAT, "columns": list(types.items()), **about}
-        description = json.dumps(cells.plain(described), default=str).replace(";", r"\u003b")
-    except TypeError as error:
-        raise InputError(f"the table's attrs cannot be saved: {error}") from None
-    if len(description) > cells.MAX_CHARACTERS:
-        raise InputError(f"the table's attrs and column names take over {cells.MAX_CHARACTERS:,} characters")
     first, *rest = list(rows) or [[None] * len(types)]
-    header = _line([*(cells.write_text(str(name)) for name in types), ABOUT])
-    lines = ["\ufeff", header, row_text(types, first, description), *(row_text(types, row) for row in rest)]
+    header = _line([cells.write_text(name) for name in names])
+    lines = ["\ufeff", title, header, row_text(types, first, described.values())]
+    lines += (row_text(types, row) for row in rest)
     require_loadable(sum(len(line.encode()) for line in lines))
     return "".join(lines)
+
+
+def _description_cells(about: dict[str, Any]) -> dict[str, str]:
+    """The description under its heading, and in format 2 its pieces under theirs."""
+    try:
+        whole = json.dumps(cells.plain({"format": 1, **about}), default=str).replace(";", r"\u003b")
+    except TypeError as error:
+        raise InputError(f"the table's attrs cannot be saved: {error}") from None
+    if len(whole) <= cells.MAX_CHARACTERS:
+        return {ABOUT: whole}
+    step = cells.MAX_CHARACTERS // 2 - 1  # quoting may double a piece
+    starts = enumerate(range(0, len(whole), step), 1)
+    pieces = {f"{ABOUT} {number}": json.dumps(whole[at : at + step]) for number, at in starts}
+    return {ABOUT: json.dumps({"format": 2, "pieces": len(pieces)}), **pieces}
 
 
 def require_loadable(size: int) -> None:
@@ -113,7 +143,7 @@ def require_loadable(size: int) -> None:
         raise InputError(f"the results would be over a file's limit of {bytes_text(text.MAX_BYTES)}")
 
 
-def row_text(types: Mapping[Any, str], row: Iterable[Any], end: str = ROW_END) -> str:
+def row_text(types: Mapping[Any, str], row: Iterable[Any], end: Iterable[str] = (ROW_END,)) -> str:
     """One line of a file, from `plain` values."""
     written = []
     for (name, dtype), value in zip(types.items(), row, strict=True):
@@ -121,7 +151,7 @@ def row_text(types: Mapping[Any, str], row: Iterable[Any], end: str = ROW_END) -
             written.append(cells.write(value, dtype))
         except InputError as error:
             raise InputError(f"column {checks.brief(name)}: {error}") from None
-    return _line([*written, end])
+    return _line([*written, *end])
 
 
 def _line(fields: list[str]) -> str:
@@ -153,8 +183,8 @@ def _table_text(table: pd.DataFrame, attrs: dict[str, Any]) -> str:
     return table_text(types, rows, rows=len(table), index=list(levels.items()), categories=categories, attrs=attrs)
 
 
-def read(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """A file's table and its description. A sweep's last line is dropped if a crash tore it."""
+def read(path: Path, encoding: str | None = None) -> Saved:
+    """What a file holds. A sweep's last line is dropped if a crash tore it."""
     try:
         if path.exists() and not (path.is_file() and path.stat().st_size <= text.MAX_BYTES):
             raise InputError(f"{path} must be a file of at most {bytes_text(text.MAX_BYTES)}")
@@ -162,37 +192,41 @@ def read(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
     try:
-        return parse(content, str(path))
+        return parse(content, str(path), encoding)
     except InputError:
         whole_lines, _, tail = content.rpartition(b"\n")
         if tail and not tail.endswith((b",.", b";.")):
             with suppress(InputError):
-                if (found := parse(whole_lines, str(path)))[1].get("rows") is None:
+                if (found := parse(whole_lines, str(path), encoding)).is_sweep:
                     return found
         raise
 
 
-def parse(content: bytes, name: str) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The table in a file's bytes, and its description."""
+def parse(content: bytes, name: str, encoding: str | None = None) -> Saved:
+    """What a file's bytes hold."""
     cell_count = max(map(content.count, b",;\t|")) + content.count(b"\n")
     checks.require_memory(f"loading {name}", LOADING_FACTOR * len(content) + BYTES_A_CELL * cell_count)
-    header, rows, separator = _split(text.decode(content, name), name)
-    ends = [(line, row[header.index(ABOUT)]) for line, row in rows]
-    about = _description(ends, name)
+    title, places, rows, separator = _split(text.decode(content, name, encoding=encoding), name)
+    about = _description(places, rows, name)
     rows = [] if about.get("rows") == 0 else rows
     if about.get("rows") not in (None, len(rows)):
         raise InputError(f"{name} is damaged: it was saved with {about['rows']} rows, and has {len(rows)}")
     try:
         with np.errstate(over="raise"):
-            return _frame(header, rows, about, separator, name), about
+            types = dict(about["columns"])
+            own = set(map(str, types))
+            added = [label for label in places if label not in own]
+            types |= dict.fromkeys(added, "str")
+            table = _frame(places, rows, types, about, separator, name)
+            return Saved(table, about.get("rows") is None, title, added)
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError, OSError) as error:  # OS: a time zone
         raise InputError(f"{name} is damaged: its cells do not fit its description ({error!r})") from None
 
 
-def _split(content: str, name: str) -> tuple[list[str], Rows, str]:
-    """The header, the rows under it that are not blank, and the separator."""
+def _split(content: str, name: str) -> tuple[str, dict[str, int], Rows, str]:
+    """The text above the header, each column's place, the rows that aren't blank, and the separator."""
     found = re.search(rf'^.*([,;\t|]) *"?{ABOUT}"? *(?=\1|$)|^ *"?{ABOUT}"? *([,;\t|]|$)', content, re.MULTILINE)
     if found is None:
         raise InputError(f"{name} is not a results file: it has no column headed {ABOUT!r}")
@@ -203,38 +237,52 @@ def _split(content: str, name: str) -> tuple[list[str], Rows, str]:
         (_, header), *rows = [(above + reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"{name}, line {above + reader.line_num}: damaged CSV ({error})") from None
-    while header and not header[-1]:
-        header.pop()
     named = [cell for cell in header if cell]
     if ABOUT not in header or len(set(named)) < len(named):
         raise InputError(f"{name}, line {above + 1}: the header is damaged, or names a column twice")
     rows = [(line, row) for line, row in rows if any(row)]
+    end = header.index(ABOUT)
     for line, row in rows:
-        if len(row) <= header.index(ABOUT) or any(row[len(header) :]):
+        if len(row) <= end or any(row[len(header) :]):
             raise InputError(f"{name}, line {line}: damaged, with {len(row)} cells under a header of {len(header)}")
         row += [""] * (len(header) - len(row))
-    return header, rows, separator
+    places = {
+        cells.read_text(cell) or f"column {place + 1}": place
+        for place, cell in enumerate(header)
+        if cell or any(row[place] for _, row in rows)
+    }
+    title = re.findall(r"^(?!\W*sep=).*\w.*\n", content[:start], re.MULTILINE)
+    return "".join(title), places, rows, separator
 
 
-def _description(ends: list[tuple[int, str]], name: str) -> dict[str, Any]:
-    line, cell = next((end for end in ends if end[1].startswith("{")), (0, ""))  # sorting may have moved it
+def _description(places: dict[str, int], rows: Rows, name: str) -> dict[str, Any]:
+    """The description, whose columns are taken out of `places`."""
+    end = places.pop(ABOUT)
     try:
-        about: dict[str, Any] = json.loads(cell)
+        line, first = next(row for row in rows if row[1][end].startswith("{"))  # sorting moves it
+        about: dict[str, Any] = json.loads(first[end])
         version = checks.integer("format", about["format"], 1)
-    except (ValueError, KeyError, RecursionError):
+        if version == 2:
+            pieces = (first[places.pop(f"{ABOUT} {n + 1}")] for n in range(about["pieces"]))
+            about = dict(json.loads("".join(map(json.loads, pieces))))
+    except (ValueError, KeyError, TypeError, RecursionError, StopIteration):
         raise InputError(f"{name} is damaged: the description in its {ABOUT!r} column is lost or cut short") from None
     if version > FORMAT:
         raise InputError(f"{name} is in format {version}, and this release reads up to {FORMAT}: upgrade puzzlelab")
-    for other, end in ends:
-        if other != line and end != ROW_END:
+    for other, row in rows:
+        if other != line and row[end] != ROW_END:
             raise InputError(f"{name}, line {other}: damaged or added by hand, as its {ABOUT!r} cell is not '.'")
     return about
 
 
-def _frame(header: list[str], rows: Rows, about: dict[str, Any], separator: str, name: str) -> pd.DataFrame:
-    places = {cells.read_text(cell): place for place, cell in enumerate(header) if cell not in ("", ABOUT)}
-    saved = dict(about["columns"])
-    types = saved | dict.fromkeys([label for label in places if label not in set(map(str, saved))], "str")
+def _frame(
+    places: dict[str, int],
+    rows: Rows,
+    types: dict[Any, str],
+    about: dict[str, Any],
+    separator: str,
+    name: str,
+) -> pd.DataFrame:
     for label, dtype in types.items():
         if str(label) not in places or not cells.kind_of(dtype):
             raise InputError(f"{name} is damaged: the column {checks.brief(label)} is missing, or its type is unknown")

@@ -47,18 +47,23 @@ def sweep(
 
     The function returns a value, an Estimate, or a dict of them; it need not take a seed. A point's seed
     depends only on `seed`, its values and its repeat. Each row is added to the file at `path` as it finishes,
-    and the same call later does only the points that are missing. It refuses the file of another seed or
-    function, or, without `accept_edits`, of an edited one. Points that raise are left out, named in a
-    warning and in `attrs["failed"]`, and tried again by the next call.
+    and the same call later does only the points that are missing. It refuses the file of another
+    seed or function. Without `accept_edits`, it also refuses if the function has changed, or a value
+    or a helper of yours that it uses. Points that raise are left out, named in a warning and in
+    `attrs["failed"]`, and tried again by the next call. Points run one at a time, unless you ask for
+    more `workers` or give an `executor`.
     """
-    runner = Runner(workers, executor, progress, stop)
+    runner = Runner(1 if workers is None and executor is None else workers, executor, progress, stop)
     axes = _axes(grid, checks.integer("repeats", repeats, 1, MAX_POINTS))
     call = partial(_evaluate, function, _arguments(function, list(grid)))
-    about = {**journal.identify(function), "parameters": {name: _abridged(axes[name]) for name in grid}}
+    parameters = {name: _abridged(axes[name]) for name in grid}
+    accept_edits = checks.flag("accept_edits", accept_edits)
     seed = None if seed is None else checks.integer("seed", seed)
     target = None if path is None else files.as_path(path)
-    with results.locked(target) if target else nullcontext():
-        log = Journal(target, about, seed, checks.flag("accept_edits", accept_edits))
+    with (
+        results.locked(target) if target else nullcontext(),
+        closing(Journal(target, function, parameters, seed, accept_edits)) as log,
+    ):
         table = _fill(log, axes, call, runner)
     if failed := table.attrs["failed"]:
         listed = "".join(f"\n  {failure['point']}: {failure['error']}" for failure in failed[:5])
@@ -87,6 +92,8 @@ def _fill(log: Journal, axes: dict[str, list[Any]], call: Callable[[Row], Outcom
                 done[key] = row
     errors: dict[str, str] = {}
     todo = {key: point for key, point in points.items() if key not in done}
+    if todo:
+        log.require_writable()
 
     def table() -> pd.DataFrame:
         rows = [done[key] | point for key, point in points.items() if key in done]
@@ -134,7 +141,7 @@ def _as_finished(
         if runner.executor is None:
             pool.shutdown(wait=False)
     if runner.executor is None and generators != _global_generators():
-        advice = "use np.random.default_rng(seed) or random.Random(seed), or workers=1"
+        advice = "use np.random.default_rng(seed) or random.Random(seed), or one worker"
         warnings.warn(
             f"threads shared a global random generator, so the seed won't repeat this: {advice}", stacklevel=4
         )

@@ -2,6 +2,7 @@ import csv
 import io
 import re
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,7 @@ def test_it_survives_sorting_a_title_and_a_column_of_notes(table, saved):
 def test_any_text_comes_back_and_none_becomes_a_formula(texts):
     content = results.table_text({texts[0] + "!": "str"}, [[text] for text in texts], attrs={"note": texts[0]})
     try:
-        loaded, _ = results.parse(content.encode(), "file")
+        loaded = results.parse(content.encode(), "file").table
     except InputError:  # pandas keeps text in Arrow when that is installed, and Arrow has no lone surrogates
         assert re.search("[\ud800-\udfff]", "".join(texts))
         return
@@ -123,7 +124,7 @@ def test_other_shapes_come_back(table, tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda text: text.replace('""format"": 1', '""format"": 2'), "format 2.*upgrade"),
+        (lambda text: text.replace('""format"": 1', '""format"": 3'), "format 3.*upgrade"),
         (lambda text: text[:-30], "line 15: damaged"),
         (lambda text: text[: text.rindex("\n", 0, -1) + 1], "14 rows, and has 13"),
         (lambda text: text.replace('""format""', "format"), "description"),
@@ -137,9 +138,11 @@ def test_other_shapes_come_back(table, tmp_path):
 )
 def test_a_newer_or_damaged_file_is_refused_and_left_untouched(table, saved, spoil, message):
     saved.write_bytes(content := spoil(saved.read_text("utf-8")).encode())
-    for use in (lab.load_results, lambda p: lab.save_results(table, p), lambda p: lab.sweep(lambda: 1, {}, p)):
+    for use in (lab.load_results, lambda p: lab.sweep(lambda: 1, {}, p)):
         with pytest.raises(InputError, match=message):
             use(saved)
+    with pytest.raises(InputError, match="left as it is"):
+        lab.save_results(table, saved)
     assert saved.read_bytes() == content
     lab.save_results(table, saved, overwrite=True)
     assert len(lab.load_results(saved)) == len(table)
@@ -157,7 +160,7 @@ def test_only_input_errors_escape_from_spoilt_files(saved):
         for (start, end), replacement in sorted(edits, reverse=True):
             spoilt[start:end] = replacement
         try:
-            loaded, _ = results.parse(bytes(spoilt), "file")
+            loaded = results.parse(bytes(spoilt), "file").table
         except InputError as error:
             assert "file" in str(error)
         else:
@@ -212,3 +215,48 @@ def test_a_file_that_would_not_fit_in_memory_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(results.checks, "usable_memory", lambda: 20_000_000)
     with pytest.raises(InputError, match="of memory, and 20 MB is free"):
         lab.load_results(path)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda header, first: [f"{header},notes", f"{first},mine"],
+        lambda header, first: [f"{header},", f"{first},under no heading"],
+        lambda header, first: ["My thesis, table 3", header, first],
+    ],
+)
+def test_a_file_that_someone_added_to_is_theirs(table, saved, edit):
+    header, first, *rest = saved.read_text("utf-8-sig").splitlines()
+    saved.write_bytes(content := "\n".join([*edit(header, first), *rest]).encode())
+    with pytest.raises(InputError, match="left as it is; overwrite=True"):
+        lab.save_results(table, saved)
+    assert saved.read_bytes() == content
+    lab.save_results(table, saved, overwrite=True)
+    lab.save_results(table, resaved(saved))  # a spreadsheet's dialect alone adds nothing
+
+
+def test_a_read_only_file_is_kept(table, saved):
+    saved.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        lab.save_results(table.head(1), saved)
+    assert len(lab.load_results(saved)) == len(table)
+
+
+def test_5000_columns_come_back_also_through_a_spreadsheet(tmp_path):
+    wide = pd.DataFrame({f'a "{n}";': [n, 1] if n % 2 else [0.5, n] for n in range(5000)})
+    lab.save_results(wide, path := tmp_path / "wide.csv")
+    rows = csv.reader(io.StringIO(path.read_text("utf-8-sig")))
+    assert max(len(cell) for row in rows for cell in row) <= 32_767
+    assert lab.load_results(resaved(path, reorder=lambda rows: rows[::-1])).equals(wide[::-1].reset_index(drop=True))
+
+
+def test_a_description_in_pieces_will_always_open():
+    loaded = lab.load_results(Path(__file__).parent / "cases" / "results-format-2.csv")
+    assert (loaded.to_dict("list"), loaded.attrs) == ({"name": ["007", "b"], "n": [1, 2]}, {"seed": 5})
+
+
+def test_the_encoding_can_be_named(tmp_path):
+    lab.save_results(pd.DataFrame({"word": ["ёж"]}), path := tmp_path / "t.csv")
+    assert lab.load_results(resaved(path, encoding="koi8-r"), encoding="koi8-r").word[0] == "ёж"
+    with pytest.raises(InputError, match="utf-8"):
+        lab.load_results(path, encoding="utf-8")

@@ -72,13 +72,11 @@ def test_a_second_writer_is_refused_and_a_killed_one_is_resumed(path):
     script = f"""if True:
         import sys
         from tests.lab import test_sweeps as t
-        class Pausing(list):
-            def append(self, call):
-                if len(self) == 4:
-                    print(flush=True)
-                    sys.stdin.read()
-                super().append(call)
-        t.CALLS = Pausing()
+        def pause(frame, event, argument):
+            if event == "call" and frame.f_code is t.roll.__code__ and len(t.CALLS) == 4:
+                print(flush=True)
+                sys.stdin.read()
+        sys.setprofile(pause)
         t.lab.sweep(t.roll, t.GRID, {str(path)!r}, workers=1, progress=False)
     """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -116,7 +114,7 @@ def test_a_failing_point_is_reported_and_retried(path):
     assert [failure["point"]["name"] for failure in table.attrs["failed"]] == GRID["name"]
     FAILING.clear()
     CALLS.clear()
-    mended = lab.sweep(roll, GRID, path, seed=1)
+    mended = lab.sweep(roll, GRID, path, seed=1, accept_edits=True)
     assert (len(CALLS), mended.attrs["failed"]) == (2, [])
     assert_frame_equal(mended, lab.sweep(roll, GRID, seed=1))
 
@@ -155,7 +153,7 @@ def test_another_function_seed_or_kind_of_file_is_refused(path):
         lab.sweep(lambda sides, name: 0, GRID, path, accept_edits=True)
     with pytest.raises(InputError, match="has the seed 1, not 2"):
         lab.sweep(roll, GRID, path, seed=2)
-    with pytest.raises(InputError, match="holds a sweep"):
+    with pytest.raises(InputError, match="left as it is"):
         lab.save_results(table, path)
     assert path.read_bytes() == content
     lab.save_results(table, path, overwrite=True)
@@ -240,3 +238,47 @@ def test_a_sweep_stops_before_its_file_is_too_large_to_resume(path, monkeypatch)
     with pytest.raises(InputError, match="over a file's limit"):
         lab.sweep(roll, {"sides": range(100), "name": ["x"]}, path, workers=1)
     assert len(lab.load_results(path)) == len(CALLS) - 1 > 1
+
+
+def test_by_default_points_run_on_the_callers_thread_so_a_global_seed_repeats(monkeypatch):
+    monkeypatch.setattr("puzzlelab.lab.chunks.usable_cores", lambda: 8)
+
+    def draw(n, seed):
+        random.seed(seed)
+        return {"draw": random.random(), "thread": threading.get_ident()}
+
+    table = lab.sweep(draw, {"n": range(20)})
+    assert set(table.thread) == {threading.get_ident()}
+    assert table.draw.tolist() == [random.Random(seed).random() for seed in table.seed]
+
+
+def test_a_read_only_sweep_is_read_but_not_extended(path):
+    table = lab.sweep(roll, GRID, path)
+    path.chmod(0o444)
+    content = path.read_bytes()
+    assert_frame_equal(lab.sweep(roll, GRID, path), table)
+    with pytest.raises(InputError, match="read-only"):
+        lab.sweep(roll, GRID | {"sides": [9]}, path)
+    assert (path.read_bytes(), len(CALLS)) == (content, 6)
+
+
+def test_a_title_and_notes_outlast_a_resume(path):
+    lab.sweep(roll, GRID, path)
+    header, first, *rest = path.read_text("utf-8-sig").splitlines()
+    lines = ["sep=,", "My dice", f"{header},notes,", f"{first},odd,no heading", *rest]
+    path.write_text("\n".join(lines), "utf-8")
+    lab.sweep(roll, GRID | {"sides": [9]}, path)
+    assert path.read_text("utf-8-sig").startswith("My dice\nsides,")
+    assert lab.load_results(path).iloc[0, -2:].tolist() == ["odd", "no heading"]
+
+
+def test_a_failures_path_is_shown_but_not_saved(path):
+    def point(n):
+        return (path.parent / "my data" / "absent.txt").read_text() if n else 1 / n
+
+    with pytest.warns(UserWarning, match="absent.txt"):
+        table = lab.sweep(point, {"n": [0, 1]})
+    lab.save_results(table, path)
+    errors = [failure["error"] for failure in lab.load_results(path).attrs["failed"]]
+    assert errors == ["ZeroDivisionError: division by zero", "FileNotFoundError"]
+    assert "absent.txt" in table.attrs["failed"][1]["error"]
