@@ -16,6 +16,7 @@ from puzzlelab.lab import cells, fingerprint
 
 # For each name, the digests that it may have. None is for a log, a counter or a memo: any will do.
 Record = dict[str, list[str] | None]
+_EMPTY: tuple[object, ...] = (None, 0, [], {}, set())  # what such a value starts as
 
 
 class Version:
@@ -42,7 +43,7 @@ class Version:
 
     def finish(self) -> bool:
         """Allow for what the function itself changed as it ran. True if that adds to the record."""
-        empty = [fingerprint.digest(value) for value in (None, 0, [], {}, set())]
+        empty = list(map(fingerprint.digest, _EMPTY))
         before = dict(self.record)
         for name, digest in fingerprint.uses(self._function).items():
             if (known := self.record.get(name)) and digest != self._start[name]:

@@ -119,10 +119,11 @@ class _Walk:
 
     def _callable_parts(self, value: Any) -> list[Any]:
         if inspect.ismethod(value) or inspect.isbuiltin(value):
-            library = sys.modules.get(type(value.__self__).__module__)
-            if getattr(library, value.__name__, None) is value:  # such as random.shuffle
-                return [value.__name__]
-            return [getattr(value, "__func__", value.__name__), value.__self__]
+            name, owner = value.__name__, value.__self__
+            library = sys.modules.get(type(owner).__module__)
+            if getattr(library, name, None) is value and not usercode.is_own(type(owner)):
+                return [name]  # such as random.shuffle, whose hidden generator is never the same
+            return [getattr(value, "__func__", name), owner]
         if usercode.is_own(value):
             namesakes = self._namesakes[value.__name__]
             if value not in namesakes:

@@ -24,6 +24,7 @@ class Journal:
         parameters: dict[str, Any],
         seed: int | None,
         accept_edits: bool,
+        encoding: str | None,
     ) -> None:
         self.rows: list[Row] = []
         self._path, self._appending, self._title = path, False, ""
@@ -31,7 +32,7 @@ class Journal:
         about = {"function": fingerprint.name_of(function), "parameters": parameters}
         host = machine.describe()
         if path and self._version and path.exists() and (path.stat().st_size or not path.is_file()):
-            saved = results.read(path)
+            saved = results.read(path, encoding)
             if not saved.is_sweep:
                 raise InputError(f"{path} holds results that are not a sweep's: choose another file")
             attrs = saved.table.attrs

@@ -62,7 +62,7 @@ def summarise(
 def parameters(table: pd.DataFrame) -> list[str]:
     """The columns that say what was run: those in `attrs`, and those to the left of `repeat`."""
     named = table.attrs.get("parameters")
-    columns = list(table)
+    columns = list(table.columns)
     leading = columns[: columns.index("repeat")] if "repeat" in table else []
     return [name for name in columns if name in leading or (isinstance(named, dict) and name in named)]
 

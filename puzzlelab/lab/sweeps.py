@@ -38,6 +38,7 @@ def sweep(
     repeats: int = 1,
     seed: int | None = None,
     accept_edits: bool = False,
+    encoding: str | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
     progress: Progress = True,
@@ -51,7 +52,7 @@ def sweep(
     seed or function. Without `accept_edits`, it also refuses if the function has changed, or a value
     or a helper of yours that it uses. Points that raise are left out, named in a warning and in
     `attrs["failed"]`, and tried again by the next call. Points run one at a time, unless you ask for
-    more `workers` or give an `executor`.
+    more `workers` or give an `executor`. `encoding` is as in `load_results`.
     """
     runner = Runner(1 if workers is None and executor is None else workers, executor, progress, stop)
     axes = _axes(grid, checks.integer("repeats", repeats, 1, MAX_POINTS))
@@ -62,7 +63,7 @@ def sweep(
     target = None if path is None else files.as_path(path)
     with (
         results.locked(target) if target else nullcontext(),
-        closing(Journal(target, function, parameters, seed, accept_edits)) as log,
+        closing(Journal(target, function, parameters, seed, accept_edits, encoding)) as log,
     ):
         table = _fill(log, axes, call, runner)
     if failed := table.attrs["failed"]:

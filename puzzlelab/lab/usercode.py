@@ -13,7 +13,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 _LIBRARY_FOLDERS = [
-    Path(__file__).parents[1],
+    str(Path(__file__).parents[1]),
     sysconfig.get_path("stdlib"),
     site.getusersitepackages(),
     *site.getsitepackages(),
@@ -36,7 +36,7 @@ def _is_own_namespace(names: Mapping[str, Any]) -> bool:
     place = names.get("__file__") or next(iter(names.get("__path__", ())), None)
     if place is None:  # a notebook, or a module that is built into Python
         return names.get("__name__") == "__main__" or names.get("__spec__") is None
-    return not any(map(Path(place).is_relative_to, _LIBRARY_FOLDERS))
+    return not any(Path(place).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
 
 
 def references(value: Any) -> Iterator[tuple[str, Any]]:

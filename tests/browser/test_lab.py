@@ -2,7 +2,10 @@ from playwright.sync_api import expect
 
 SETUP = """from puzzlelab import lab, show
 show.use_style()
-lab.sweep(lambda n, dice: {"score": n * len(dice)}, {"n": [1, 2, 3], "dice": ["<b>$1$</b>", "two"]}, "sweep.csv")
+def score(dice, scale, n):
+    mean = scale * n * len(dice)
+    return {"score": lab.Estimate(mean, 0.8 * mean, 1.3 * mean, 9)}
+lab.sweep(score, {"dice": ["<b>$1$</b>", "two", "骰子"], "scale": [1, 100], "n": [1, 2, 3]}, "sweep.csv")
 show.lab.explorer()"""
 
 
@@ -25,15 +28,24 @@ def test_the_explorer_plots_a_benchmark_saves_it_and_opens_a_sweep(lab):
         explorer.get_by_role("button", name=f"Save {kind.upper()}").click()
         expect(explorer).to_contain_text(f"Saved figure.{kind}")
         assert (lab.folder / f"figure.{kind}").read_bytes().startswith(start)
+    lab.type(explorer.get_by_label("Figure name"), "x dd m.PNG")
+    explorer.get_by_role("button", name="Save PNG").click()
+    expect(explorer).to_contain_text("Saved x dd m.PNG")
+    lab.type(explorer.get_by_label("Figure name"), "рисунок.svg", then="Enter")
+    expect(explorer).to_contain_text("Saved рисунок.svg")
+    assert (lab.folder / "рисунок.svg").read_bytes().startswith(b"<?xml")
     lab.screenshot("explorer-light", explorer)
 
     lab.theme("Dark")
-    explorer.get_by_label("Results file").fill("absent.csv")
+    lab.page.set_viewport_size({"width": 900, "height": 1000})
+    lab.type(explorer.get_by_label("Results file"), "absent x.csv")
     explorer.get_by_role("button", name="Open").click()
-    expect(explorer.locator(".pl-error")).to_contain_text("there is no file 'absent.csv'")
-    explorer.get_by_label("Results file").fill("sweep.csv")
-    redraws(explorer.get_by_role("button", name="Open").click)
+    expect(explorer.locator(".pl-error")).to_contain_text("there is no file 'absent x.csv'")
+    redraws(lambda: lab.type(explorer.get_by_label("Results file"), "sweep.csv", then="Enter"))
     expect(explorer.locator(".pl-lines")).to_contain_text("<b>$1$</b>", timeout=30_000)
+    expect(explorer.get_by_label("Across")).to_have_value("n")
+    redraws(lambda: explorer.get_by_label("scale", exact=True).select_option("100"))
     expect(picture).to_be_visible()
     expect(explorer.get_by_label("Puzzle")).to_be_hidden()
+    assert explorer.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
     lab.screenshot("explorer-dark", explorer)

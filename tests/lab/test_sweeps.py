@@ -96,10 +96,10 @@ def test_a_second_writer_is_refused_and_a_killed_one_is_resumed(path):
 
 def test_it_resumes_after_a_spreadsheet_and_with_a_larger_grid(path):
     lab.sweep(roll, GRID, path, seed=3)
-    resaved(path)
+    resaved(path, encoding="koi8-r")
     CALLS.clear()
     larger = GRID | {"sides": [20, *GRID["sides"]]}
-    resumed = lab.sweep(roll, larger, path)
+    resumed = lab.sweep(roll, larger, path, encoding="koi8-r")
     assert sorted(CALLS) == [(20, "007"), (20, "кубик")]
     assert_frame_equal(resumed, lab.sweep(roll, larger, seed=3), check_exact=True)
     assert len(lab.sweep(roll, GRID | {"sides": [7]}, path)) == 2

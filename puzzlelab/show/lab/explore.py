@@ -195,7 +195,7 @@ def _roles(table: pd.DataFrame) -> tuple[list[str], list[str]]:
     """The columns that can go up, and those that can go across or make lines, the likeliest first."""
     if table.empty:
         return [], []
-    ends = {f"{name}_{end}" for name in table if is_estimate(table, name) for end in ("low", "high")}
+    ends = {f"{name}_{end}" for name in table.columns if is_estimate(table, name) for end in ("low", "high")}
     names = [str(name) for name in table if name not in {*CONTEXT, *ends, "repeat", "seed"}]
     given = {"size", "variant", *parameters(table)}
 
