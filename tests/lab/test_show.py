@@ -120,3 +120,10 @@ def test_a_figures_suffix_may_be_in_capitals(typed, saved, tmp_path, monkeypatch
     control(explorer, "Figure name").value = typed
     control(explorer, "Save PNG").click()
     assert [path.name for path in tmp_path.iterdir()] == [saved]
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_no_script_is_drawn_as_boxes():
+    grid = {"骰": ["一", "二"], "色": ["红", "蓝"], "面": ["六", "八"]}
+    explorer = show.lab.explorer(lab.sweep(lambda **point: {"分": 1}, grid))
+    assert len(drawn(explorer).lines) == 2

@@ -1,6 +1,7 @@
 """A panel for looking through tables of results."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks, files
 from puzzlelab.lab.results import load_results
 from puzzlelab.lab.summary import CONTEXT, is_estimate, parameters, pooled_parameters
-from puzzlelab.show.lab.figures import plot_race, with_none_named
+from puzzlelab.show.lab.figures import plot_race, with_none_named, write
 from puzzlelab.show.panel import Picture, Status, on_enter
 from puzzlelab.show.style import literal
 
 Results = pd.DataFrame | files.PathLike
 
 MOST_LINES = 12
+ENTER_SECONDS = 0.3
 FIGURE_FORMATS = ("png", "svg")
 _SIZED: dict[str, Any] = {"layout": {"width": "270px"}, "style": {"description_width": "85px"}}
 _SCALES = {"automatic": None, "logarithmic": True, "linear": False}
@@ -56,8 +58,8 @@ class _Explorer(ipywidgets.VBox):  # type: ignore[misc]
         self._update = self._status.guard(self._refresh)
         for control in (*self._menus.values(), self._intervals):
             control.observe(self._update, "value")
-        on_enter(self._file, self._status.guard(self._open))
-        on_enter(self._name, self._status.guard(self._save))
+        self._act_on_enter(self._file, self._open)
+        self._act_on_enter(self._name, self._save)
         menus = list(self._menus.values())
         saves = [self._button(f"Save {kind.upper()}", lambda kind=kind: self._save(kind)) for kind in FIGURE_FORMATS]
         opening = ipywidgets.HBox([self._file, self._button("Open", self._open)])
@@ -67,6 +69,12 @@ class _Explorer(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__([*boxes, self._status.widget])
         self.add_class("pl-explorer")
         self._update()
+
+    def _act_on_enter(self, field: ipywidgets.Text, action: Callable[[], None]) -> None:
+        """The browser reports Enter just before the text, so the action waits for that."""
+        field.continuous_update = False  # or the last letters may queue behind the first ones
+        guarded = self._status.guard(action)
+        on_enter(field, lambda: asyncio.get_running_loop().call_later(ENTER_SECONDS, guarded))
 
     def _button(self, text: str, action: Any) -> Any:
         button = ipywidgets.Button(description=text, layout={"width": "90px"})
@@ -144,7 +152,7 @@ class _Explorer(ipywidgets.VBox):  # type: ignore[misc]
             context = ": ".join(str(self._menus[name].value) for name in CONTEXT if name in table)
             shown = self._held_row.children
             held = [f"{name} = {menu.value}" for name, menu in self._held.items() if menu in shown]
-            ax.set_title(literal(", ".join(filter(None, [context, *held]))))
+            write(ax.set_title(""), ", ".join(filter(None, [context, *held])))
         known = table.attrs
         facts = [known.get("processor"), str(known.get("date", ""))[:10]]
         self._status.say(" · ".join(str(fact) for fact in ["Points are medians", *facts] if fact))

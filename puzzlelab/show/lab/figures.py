@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.text import Text
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -66,8 +67,8 @@ def plot_race(
         _draw_intervals(ax, [(shades[name], line) for name, line in lines.items()])
     label = _LABELS.get(y, y.replace("_", " "))
     counts_units = x == "size" and "unit" in table and table["unit"].nunique() == 1
-    ax.set_xlabel(style.literal(table["unit"].iloc[0] if counts_units else x.replace("_", " ")))
-    ax.set_ylabel(style.literal(label if baseline is None else f"{label}, relative to {baseline}"))
+    write(ax.xaxis.label, table["unit"].iloc[0] if counts_units else x.replace("_", " "))
+    write(ax.yaxis.label, label if baseline is None else f"{label}, relative to {baseline}")
     plain_ticks(ax.yaxis, _unit(y) if baseline is None else lambda value: f"{number_text(value)}×")
     if numeric:
         plain_ticks(ax.xaxis, _unit(x))
@@ -77,10 +78,22 @@ def plot_race(
             bins = 10 if across.abs().max() < 10_000 else 5  # long labels need room
             ax.xaxis.set_major_locator(ticker.MaxNLocator(bins, integer=True, steps=[1, 2, 5, 10]))
     else:
-        ax.set_xticks(range(across.nunique()), map(style.literal, across.unique()))
+        ticks = [Text() for _ in across.unique()]
+        for tick, value in zip(ticks, across.unique(), strict=True):
+            write(tick, value)
+        families = dict.fromkeys(family for tick in ticks for family in tick.get_fontfamily())
+        ax.set_xticks(range(len(ticks)), [tick.get_text() for tick in ticks], family=list(families))
     if by is not None:
         _label_lines(ax, ends)
     return ax
+
+
+def write(label: Text, text: object) -> None:
+    """Put users' text in a label, as typed and in a font that has its script."""
+    from puzzlelab.show.words.lettering import lettering  # show.words imports this module
+
+    shown, families = lettering(str(text))
+    label.set(text=shown, fontfamily=families)
 
 
 def with_none_named(table: pd.DataFrame) -> pd.DataFrame:
@@ -159,7 +172,7 @@ def _label_lines(ax: Axes, ends: list[tuple[Any, str, float, float]]) -> None:
     heights = np.minimum(np.maximum.accumulate(heights), 1 - gap * (len(ends) - 0.5)) + steps
     for (name, shade, x, y), height in zip(ends, heights, strict=True):
         leader = {"arrowstyle": "-", "color": "#bbbbbb", "linestyle": ":", "linewidth": 0.7, "relpos": (0, 0.5)}
-        text = style.literal(name if len(str(name)) <= 32 else f"{str(name)[:31]}…")
-        ax.annotate(
-            text, (x, y), (1.01, height), textcoords="axes fraction", color=shade, va="center", arrowprops=leader
+        label = ax.annotate(
+            "", (x, y), (1.01, height), textcoords="axes fraction", color=shade, va="center", arrowprops=leader
         )
+        write(label, name if len(str(name)) <= 32 else f"{str(name)[:31]}…")
