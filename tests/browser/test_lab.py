@@ -43,7 +43,7 @@ def test_the_explorer_plots_a_benchmark_saves_it_and_opens_a_sweep(lab):
     expect(explorer.locator(".pl-error")).to_contain_text("there is no file 'absent x.csv'")
     redraws(lambda: lab.type(explorer.get_by_label("Results file"), "sweep.csv", then="Enter"))
     expect(explorer.locator(".pl-lines")).to_contain_text("<b>$1$</b>", timeout=30_000)
-    expect(explorer.get_by_label("Across")).to_have_value("n")
+    expect(explorer.get_by_label("Across", exact=True)).to_have_value("n")
     redraws(lambda: explorer.get_by_label("scale", exact=True).select_option("100"))
     expect(picture).to_be_visible()
     expect(explorer.get_by_label("Puzzle")).to_be_hidden()
