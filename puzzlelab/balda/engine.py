@@ -23,11 +23,11 @@ from puzzlelab.balda.position import (
     neighbour_sets,
     word_of,
 )
-from puzzlelab.balda.rules import BLANK, MAX_SIZE, TIE_BREAKS, Board, Move, read_board
+from puzzlelab.balda.rules import BLANK, MAX_SIZE, TIE_BREAKS, Board, Move, Spelling, read_board
 from puzzlelab.balda.walk import FULL, Workspace, with_room
 from puzzlelab.lab import checks
 from puzzlelab.words.alphabet import Alphabet
-from puzzlelab.words.rules import fold, sorted_words
+from puzzlelab.words.rules import WordList, folding, sorted_words
 
 METHODS = ("gaddag", "forward")
 _PAIRS = [divmod(cell, MAX_SIZE) for cell in range(CELLS)]
@@ -37,12 +37,15 @@ class Engine:
     """Words are numbered in sorted order, and any other word has the number after the last."""
 
     def __init__(self, words: Iterable[str], diagonal: bool) -> None:
-        spelled = dict.fromkeys(map(fold, sorted_words(words)))
+        given = sorted_words(words)
+        fold = folding(words if isinstance(words, WordList) else given)
+        spelled = dict.fromkeys(map(fold, filter(None, map(str.strip, given))))
         self.words = sorted(word for word in spelled if len(word) <= CELLS and BLANK not in word)
         self.diagonal = diagonal
         alphabet = Alphabet.of(self.words)
         self.letters = alphabet.letters
         self.codes = {letter: code for code, letter in enumerate(self.letters)}
+        self.spelling = Spelling(self.codes, fold)
         self.index = build_index(alphabet.encode(self.words))
         self._longest = max(map(len, self.words), default=1)
 
@@ -51,7 +54,7 @@ class Engine:
         return at if self.words[at : at + 1] == [word] else len(self.words)
 
     def position(self, board: Iterable[Any], used: Iterable[str]) -> Position:
-        rows = read_board(board, self.codes)
+        rows = read_board(board, self.spelling)
         cells = np.full(CELLS, EMPTY, np.uint8)
         letters = "".join(row.ljust(MAX_SIZE, BLANK) for row in rows)
         filled = [cell for cell, letter in enumerate(letters) if letter != BLANK]

@@ -8,7 +8,6 @@ from puzzlelab.balda import display, rules
 from puzzlelab.balda.rules import BLANK, PASSES_TO_END, Board, Move
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.words.rules import fold
 
 if TYPE_CHECKING:
     from puzzlelab.balda.solver import Solver
@@ -52,7 +51,7 @@ class Game:
     def _moves(self) -> list[Move]:
         if self.history[-PASSES_TO_END:] == (None,) * PASSES_TO_END:
             return []
-        return self.solver._engine.moves(self.board, self.used | self.banned)
+        return self.solver.engine.moves(self.board, self.used | self.banned)
 
     def play(self, move: Move | str | None) -> Self:
         """The game after a move, or after a pass for None. A bare word goes in the first place where it fits.
@@ -86,11 +85,12 @@ class Game:
         return word
 
     def _known(self, typed: str) -> str:
-        engine, word = self.solver._engine, fold(checks.instance("word", typed, str))
+        engine = self.solver.engine
+        word = engine.spelling.word("word", typed)
         if engine.number(word) == len(engine.words):
             for at, letter in enumerate(word, 1):
                 if letter.isalpha():
-                    rules.read_letter(letter, f"{checks.brief(word)}, letter {at}", engine.codes)
+                    rules.read_letter(letter, f"{checks.brief(word)}, letter {at}", engine.spelling)
             raise InputError(f"{checks.brief(word)} is not in the word list")
         return word
 
@@ -104,7 +104,7 @@ class Game:
     def _checked(self, typed: Move) -> Move:
         size, word = len(self.board), self._playable(typed.word)
         cell = rules.read_cell((typed.row, typed.column), size)
-        letter = rules.read_letter(typed.letter, rules.cell_name(cell), self.solver._engine.codes)
+        letter = rules.read_letter(typed.letter, rules.cell_name(cell), self.solver.engine.spelling)
         path = tuple(rules.read_cell(step, size) for step in checks.collection("path", typed.path))
         move = Move(word, *cell, letter, path)
         rules.check_placement(self.board, move, self.solver.diagonal)

@@ -1,4 +1,9 @@
-"""Alpha-beta on the difference of the scores, with an explicit stack so that it can pause."""
+"""Alpha-beta on the difference of the scores, with an explicit stack so that it can pause.
+
+Both sides have the same moves. So if every move loses points, a player passes, and so does the
+other, and the game ends. Passing thus needs no ply of its own: it is a floor of 0 under each value.
+Only the exact search has that floor: one that stops short can't tell that every move loses.
+"""
 
 from typing import Any
 
@@ -17,20 +22,20 @@ SLICE = 1_000_000  # moves handled between pauses
 
 # One ply: its moves are pool[start:end], and `move` is being tried. Values are for the side to move.
 FRAME = np.dtype([(name, np.int64) for name in ("start", "end", "move", "cursor", "tried", "alpha", "beta", "best")])
-# One pass, `depth` plies deep and `width` moves wide. `choice` is the best move so far, and is tried first.
+# One sweep, `depth` plies deep and `width` moves wide. `choice` is the best move so far, and is tried first.
 SEARCH = np.dtype([(name, np.int64) for name in ("depth", "width", "budget", "nodes", "ply", "choice")])
 UNSTARTED = -1
 
 
 @kernel
 def advance(index: Index, position: Position, work: Workspace, frames: Records, searches: Records) -> int:
-    """Go on with the pass in `searches[0]`. When it is DONE, the root's value is `frames[0]["best"]`."""
+    """Go on with the sweep in `searches[0]`. Once DONE, `frames[0]["best"]` values its choice."""
     search, pool = searches[0], work.pool
     if search["ply"] == UNSTARTED:
         count = find_all(index, position, work, index.backward_root, 1)
         if count == FULL:
             return FULL
-        _open(frames[0], 0, count, -INFINITY, INFINITY)
+        _open(frames[0], 0, count, -INFINITY, INFINITY, False)
         search["ply"] = 0
         if search["choice"] == NO_MOVE:
             search["choice"] = next_move(pool, 0, count, 0)
@@ -57,16 +62,18 @@ def advance(index: Index, position: Position, work: Workspace, frames: Records, 
                 _settle(position, frame, length_of(next_move(pool, frame["end"], end, 0)), search)
             else:
                 search["ply"] += 1
-                gain = length_of(move)
-                _open(frames[search["ply"]], frame["end"], end, gain - frame["beta"], gain - frame["alpha"])
+                alpha, beta = length_of(move) - frame["beta"], length_of(move) - frame["alpha"]
+                may_pass = search["width"] == ALL_MOVES
+                _open(frames[search["ply"]], frame["end"], end, alpha, beta, may_pass)
     return PAUSED
 
 
 @helper
-def _open(frame: Any, start: int, end: int, alpha: int, beta: int) -> None:
-    frame["start"], frame["end"], frame["alpha"], frame["beta"] = start, end, alpha, beta
+def _open(frame: Any, start: int, end: int, alpha: int, beta: int, may_pass: bool) -> None:
+    frame["start"], frame["end"] = start, end
     frame["cursor"] = frame["tried"] = 0
-    frame["best"] = -INFINITY if end > start else 0
+    frame["best"] = 0 if may_pass or end == start else -INFINITY
+    frame["alpha"], frame["beta"] = max(alpha, frame["best"]), beta
 
 
 @helper
@@ -87,7 +94,7 @@ def _next_try(pool: Numbers, frame: Any, search: Any) -> Any:
 
 @helper
 def _leads_its_placement(pool: Numbers, frame: Any, move: int) -> bool:
-    """Whether no earlier move writes the same letter in the same cell. A narrow pass has no room for both."""
+    """Whether no earlier move writes the same letter in the same cell. A narrow sweep has no room for both."""
     earlier = 0
     for other in pool[frame["start"] : frame["end"]]:
         earlier += (other < move) & ((other ^ move) & 0xFFFF == 0)

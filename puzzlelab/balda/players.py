@@ -19,7 +19,7 @@ from puzzlelab.lab.watch import Progress, Watch
 Player = Callable[[Game, np.random.Generator], Move | str | None]
 
 MAX_NODES = 10**9
-WIDTH = 8  # moves a ply, in all but the last pass
+WIDTH = 8  # moves a ply, in all but the last sweep
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,11 @@ class Greedy:
 class Advice(NamedTuple):
     """A `move`, and its `value`: the mover's points less the opponent's over the next `depth` turns.
 
-    If it is `exact`, every line without a pass was followed to the end. `nodes` is how many moves were tried.
+    The move is None if it is better to pass. If the value is `exact`, every line was followed to
+    the end, passes included. `nodes` is how many moves were tried.
     """
 
-    move: Move
+    move: Move | None
     value: int
     depth: int
     nodes: int
@@ -54,14 +55,14 @@ class Advice(NamedTuple):
 
 @dataclass(frozen=True)
 class LookAhead:
-    """Alpha-beta that tries at most `nodes` moves a turn, so it plays the same on any machine. It never passes."""
+    """Alpha-beta that tries at most `nodes` moves a turn, so it plays the same on any machine."""
 
     nodes: int = 10_000
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "nodes", checks.integer("nodes", self.nodes, 1, MAX_NODES))
 
-    def __call__(self, game: Game, rng: np.random.Generator | None = None) -> Move:
+    def __call__(self, game: Game, rng: np.random.Generator | None = None) -> Move | None:
         return Search(game, self.nodes).run(lambda _: None).move
 
     def analyse(self, game: Game, *, progress: Progress = True, stop: threading.Event | None = None) -> Advice:
@@ -72,7 +73,7 @@ class LookAhead:
 
 
 class Search:
-    """Ever deeper passes over the longest few moves, and then ever wider ones to the game's end."""
+    """Ever deeper sweeps over the longest few moves, and then one over all, to the game's end."""
 
     def __init__(self, game: Game, budget: int) -> None:
         self._game, self._budget = game, budget
@@ -81,7 +82,7 @@ class Search:
         self._greedy = Advice(self._moves[0], len(self._moves[0].word), 1, 0, exact=self._empty == 1)
         self.advice = self._greedy
 
-    def _passes(self) -> Iterator[tuple[int, int]]:
+    def _sweeps(self) -> Iterator[tuple[int, int]]:
         if self._empty > 1:
             yield from ((depth, WIDTH) for depth in range(2, self._empty + 1))
             yield self._empty, lookahead.ALL_MOVES
@@ -92,12 +93,12 @@ class Search:
         return self.advice
 
     def _attempt(self, work: Workspace, step: Callable[[float], None]) -> int:
-        engine = self._game.solver._engine
+        engine = self._game.solver.engine
         position = engine.position(self._game.board, self._game.used | self._game.banned)
         frames, searches = np.zeros(CELLS, lookahead.FRAME), np.zeros(1, lookahead.SEARCH)
         search, root, self.advice = searches[0], frames[0], self._greedy
         search["budget"], search["choice"] = self._budget, NO_MOVE
-        for depth, width in self._passes():
+        for depth, width in self._sweeps():
             search["depth"], search["width"], search["ply"] = depth, width, lookahead.UNSTARTED
             status = lookahead.PAUSED
             while status == lookahead.PAUSED:
@@ -106,11 +107,13 @@ class Search:
             if status == FULL:
                 return FULL
             self.advice = self.advice._replace(nodes=int(search["nodes"]))
-            if root["best"] > -lookahead.INFINITY:  # half a pass counts too, since it began with the old choice
+            if root["best"] > -lookahead.INFINITY:  # half a sweep counts: it began with the old choice
                 chosen = engine.move(int(search["choice"]))
                 move = next(move for move in self._moves if move[:4] == chosen[:4])
                 exact = status == lookahead.DONE and width == lookahead.ALL_MOVES
                 self.advice = Advice(move, int(root["best"]), depth, self.advice.nodes, exact)
+                if width == lookahead.ALL_MOVES and root["best"] < 0:
+                    self.advice = self.advice._replace(move=None, value=0)
             if status == lookahead.SPENT:
                 break
         return lookahead.DONE

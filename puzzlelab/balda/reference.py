@@ -1,8 +1,19 @@
 """Balda the slow, obvious way, to check the fast way against. Words and boards must be folded."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
-from puzzlelab.balda.rules import BLANK, Board, Cell, Move, frontier, neighbours, opening, write
+from puzzlelab.balda.rules import (
+    BLANK,
+    PASSES_TO_END,
+    Board,
+    Cell,
+    Move,
+    frontier,
+    neighbours,
+    opening,
+    write,
+)
 
 __all__ = ["greedy_game", "minimax", "moves"]
 
@@ -43,12 +54,18 @@ def greedy_game(start: str, words: Iterable[str], *, last: bool = False, diagona
 
 def minimax(board: Sequence[str], words: Iterable[str], used: Iterable[str] = (), *, diagonal: bool = False) -> int:
     """How many more points than the opponent the player to move gets from here on, if both play their best."""
-    unused = set(words) - set(used)
-    gains = (
-        len(move.word) - minimax(_after(tuple(board), move), unused, [move.word], diagonal=diagonal)
-        for move in moves(board, unused, diagonal=diagonal)
-    )
-    return max(gains, default=0)
+
+    @cache
+    def value(board: Board, unused: frozenset[str], passes: int) -> int:
+        if passes == PASSES_TO_END:
+            return 0
+        gains = [
+            len(move.word) - value(_after(board, move), unused - {move.word}, 0)
+            for move in moves(board, unused, diagonal=diagonal)
+        ]
+        return max([*gains, -value(board, unused, passes + 1)]) if gains else 0
+
+    return value(tuple(board), frozenset(words) - set(used), 0)
 
 
 def _after(board: Board, move: Move) -> Board:

@@ -1,7 +1,7 @@
 """Boards, moves, and what makes each of them wrong."""
 
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from itertools import pairwise, product
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.words.rules import as_list, fold
+from puzzlelab.words.rules import as_list
 
 Cell = tuple[int, int]
 Board = tuple[str, ...]
@@ -55,23 +55,42 @@ def opening(word: str) -> Board:
     return tuple(word if row == size // 2 else BLANK * size for row in range(size))
 
 
-def folded(name: str, words: Iterable[str]) -> list[str]:
-    """A collection of typed words, spelled as the solver spells them."""
-    return [fold(checks.instance(f"each of {name}", word, str)) for word in as_list(name, words)]
+class Spelling(NamedTuple):
+    """A word list's letters, and how it folds case: the capital of i depends on the language."""
+
+    letters: Collection[str]
+    fold: Callable[[str], str]
+
+    def word(self, name: str, typed: str) -> str:
+        """A typed word, spelled as the list spells it."""
+        return self.fold(checks.instance(name, typed, str).strip())
+
+    def words(self, name: str, typed: Iterable[str]) -> list[str]:
+        """The same for a collection."""
+        return [self.word(f"each of {name}", word) for word in as_list(name, typed)]
 
 
-def read_board(rows: Iterable[Any], alphabet: Collection[str]) -> Board:
-    """A square board from its rows, each a str or a list of cells."""
-    given = checks.collection("board", rows.to_numpy() if isinstance(rows, pd.DataFrame) else rows)
+def read_board(rows: Iterable[Any], spelling: Spelling) -> Board:
+    """A square board from a table, a text, or its rows: each a str or a list of cells."""
+    if isinstance(rows, pd.DataFrame):
+        rows = rows.to_numpy()
+    elif isinstance(rows, str) and "\n" in rows:
+        rows = rows.splitlines()
+    lines = checks.collection("board", rows)
+    given = [row for row in lines if not _is_blank_line(row)]
     if not MIN_SIZE <= len(given) <= MAX_SIZE:
         raise InputError(f"a board has {MIN_SIZE} to {MAX_SIZE} rows, not {len(given):,}")
-    return tuple(_read_row(cells, row, len(given), alphabet) for row, cells in enumerate(given))
+    return tuple(_read_row(cells, row, len(given), spelling) for row, cells in enumerate(given))
 
 
-def _read_row(given: Any, row: int, size: int, alphabet: Collection[str]) -> str:
+def _is_blank_line(row: object) -> bool:
+    return not row.strip() if isinstance(row, str) else isinstance(row, list) and not row
+
+
+def _read_row(given: Any, row: int, size: int, spelling: Spelling) -> str:
     cells = given if isinstance(given, str) else checks.collection(f"row {row}", given)
     if isinstance(cells, str) and len(cells) > size:  # in a row that fits, a combining mark has a cell of its own
-        cells = unicodedata.normalize("NFC", cells)
+        cells = unicodedata.normalize("NFC", "".join(cells.split()))
     if len(cells) != size:
         fault = f"column {len(cells)} is missing" if len(cells) < size else f"column {size} is off the board"
         raise InputError(
@@ -80,22 +99,31 @@ def _read_row(given: Any, row: int, size: int, alphabet: Collection[str]) -> str
     return "".join(
         [
             cell
-            if isinstance(cell, str) and (cell == BLANK or cell in alphabet)
-            else read_letter(cell, f"row {row}, column {column}", alphabet)
+            if isinstance(cell, str) and (cell == BLANK or cell in spelling.letters)
+            else read_content(cell, cell_name((row, column)), spelling)
             for column, cell in enumerate(cells)
         ]
     )
 
 
-def read_letter(given: object, place: str, alphabet: Collection[str]) -> str:
+def read_content(given: Any, place: str, spelling: Spelling) -> str:
+    """A cell's letter, or BLANK for a dot, for no text, and for a table's missing value."""
+    if isinstance(given, str):
+        given = given.strip() or BLANK
+    if pd.isna(given) is True or (isinstance(given, str) and given == BLANK):
+        return BLANK
+    return read_letter(given, place, spelling)
+
+
+def read_letter(given: object, place: str, spelling: Spelling) -> str:
     """One folded letter. It need not be in any word, but one of another script is taken for a slip."""
-    if not isinstance(given, str) or len(letter := fold(given)) != 1:
+    if not isinstance(given, str) or len(letter := spelling.fold(given)) != 1:
         raise InputError(f"{place}: expected one letter, not {checks.brief(given)}; an empty cell is {BLANK!r}")
-    if letter in alphabet:
+    if letter in spelling.letters:
         return letter
     if not letter.isalpha():
         raise InputError(f"{place}: {given!r} is not a letter; an empty cell is {BLANK!r}")
-    scripts = sorted({_script(known) for known in alphabet if known.isalpha()})
+    scripts = sorted({_script(known) for known in spelling.letters if known.isalpha()})
     if scripts and _script(letter) not in scripts:
         raise InputError(f"{place}: {given!r} is a {_script(letter)} letter, and the words are {' and '.join(scripts)}")
     return letter

@@ -12,13 +12,13 @@ import pandas as pd
 from puzzlelab.balda.engine import METHODS, Engine
 from puzzlelab.balda.game import Game
 from puzzlelab.balda.position import NO_MOVE, length_of, word_of
-from puzzlelab.balda.rules import MAX_SIZE, MIN_SIZE, TIE_BREAKS, Move, folded, opening, read_board
+from puzzlelab.balda.rules import MAX_SIZE, MIN_SIZE, TIE_BREAKS, Move, opening, read_board
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.chunks import Parts, Runner
 from puzzlelab.lab.streams import resolve_seed
+from puzzlelab.lab.units import count_text
 from puzzlelab.lab.watch import Progress
-from puzzlelab.words.rules import fold
 
 _Row = tuple[str, int, int, str]
 
@@ -30,41 +30,43 @@ class Solver:
     """
 
     def __init__(self, words: Iterable[str], *, diagonal: bool = False) -> None:
-        self._engine = Engine(words, checks.flag("diagonal", diagonal))
+        self.engine = Engine(words, checks.flag("diagonal", diagonal))
 
     def __repr__(self) -> str:
-        return f"<Balda solver: {len(self._engine.words):,} words{', with diagonals' * self.diagonal}>"
+        words = count_text(len(self.engine.words), "word")
+        return f"<Balda solver: {words}{', with diagonals' * self.diagonal}>"
 
     @property
     def diagonal(self) -> bool:
         """Whether paths may step diagonally."""
-        return self._engine.diagonal
+        return self.engine.diagonal
 
     @property
     def nbytes(self) -> int:
         """The size of the index, which refers to the words by number."""
-        return sum(part.nbytes for part in self._engine.index if isinstance(part, np.ndarray))
+        return sum(part.nbytes for part in self.engine.index if isinstance(part, np.ndarray))
 
     def moves(self, board: Iterable[Sequence[str]], used: Iterable[str] = (), *, method: str = "gaddag") -> list[Move]:
         """Every move, longest first and then by (word, row, column, letter). "." is an empty cell.
 
         The method "forward" finds the same moves with a plain trie, by starting from every cell.
         """
-        return self._engine.moves(board, folded("used", used), method)
+        return self.engine.moves(board, self.engine.spelling.words("used", used), method)
 
     def start(self, word: str) -> Game:
         """A new game. The start word's length, 3 to 9, is the board's size."""
-        word = fold(checks.instance("the start word", word, str))
+        word = self.engine.spelling.word("the start word", word)
         return self.position(opening(word), used=[word])
 
     def position(self, board: Iterable[Sequence[str]], used: Iterable[str] = ()) -> Game:
         """A game that begins at any position, with no points on either side."""
-        return Game(self, read_board(board, self._engine.codes), frozenset(folded("used", used)))
+        spelling = self.engine.spelling
+        return Game(self, read_board(board, spelling), frozenset(spelling.words("used", used)))
 
     def start_words(self, size: int = 5) -> list[str]:
         """The words that can start a game on a board of this size, sorted."""
         size = checks.integer("size", size, MIN_SIZE, MAX_SIZE)
-        return [word for word in self._engine.words if len(word) == size]
+        return [word for word in self.engine.words if len(word) == size]
 
     def tournament(
         self,
@@ -95,7 +97,7 @@ class Solver:
             games.attrs.update(seed=seed, tie_break=tie_break)
             return games.astype({"first": np.int64, "second": np.int64})
 
-        work = partial(_score_games, self._engine, tie_break, seed, method)
+        work = partial(_score_games, self.engine, tie_break, seed, method)
         return runner.run("Games", work, chunks, Parts(len(chunks), table))
 
     def replay(self, start: str, *, tie_break: str = "first", seed: int | None = None) -> Game:
@@ -103,9 +105,10 @@ class Solver:
         game = self.start(start)
         if checks.choice("tie_break", tie_break, TIE_BREAKS) == "random" and seed is None:
             raise InputError("a game with random tie-breaks needs its seed: see the tournament's attrs['seed']")
-        for number in self._engine.greedy_games([fold(start)], tie_break, resolve_seed(seed), "gaddag")[0].tolist():
+        numbers = self.engine.greedy_games([*game.used], tie_break, resolve_seed(seed), "gaddag")
+        for number in numbers[0].tolist():
             if number != NO_MOVE:
-                game = game.play(self._engine.move(number))
+                game = game.play(self.engine.move(number))
         return game
 
 

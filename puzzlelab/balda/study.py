@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from puzzlelab.balda.game import Game
-from puzzlelab.balda.players import LookAhead, Player, Search
-from puzzlelab.balda.rules import folded
+from puzzlelab.balda.players import Greedy, LookAhead, Player, Search
 from puzzlelab.balda.solver import Solver
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.chunks import Parts, Paused, Runner
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.streams import child_seed, resolve_seed
+from puzzlelab.lab.units import count_text
 from puzzlelab.lab.watch import Progress
 
 SIDES = ("first", "second")
@@ -89,7 +89,11 @@ def match(
     """Two games from each start word, with sides swapped. `starts` is the words, or how many five-letter ones to draw.
 
     A player is any `f(game, rng)` that returns a move, or None to pass; `rng` is a NumPy Generator.
+    Your own players may keep state, so they get one thread unless you give `workers` or `executor`.
     """
+    shipped = all(type(each) in (Greedy, LookAhead) for each in (player, opponent))
+    if workers is None and executor is None and not shipped:
+        workers = 1
     runner, seed = Runner(workers, executor, progress, stop), resolve_seed(seed)
     for name, given in (("player", player), ("opponent", opponent)):
         if not callable(given) or isinstance(given, type):
@@ -116,13 +120,14 @@ def match(
 
 def _start_words(solver: Solver, starts: int | Iterable[str], seed: int) -> list[str]:
     if isinstance(starts, Iterable):
-        words = folded("starts", starts)
+        words = solver.engine.spelling.words("starts", starts)
         for word in words:
             solver.start(word)
     else:
         known = solver.start_words()
         if checks.integer("starts", starts, 1) > len(known):
-            raise InputError(f"starts is {starts:,}, but the list has only {len(known):,} words of five letters")
+            few = count_text(len(known), "word")
+            raise InputError(f"starts is {starts:,}, but the list has only {few} of five letters")
         words = [known[at] for at in np.random.default_rng(seed).permutation(len(known))[:starts]]
     if not words:
         raise InputError("starts must have at least one word")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from puzzlelab import InputError, balda, lab
+from puzzlelab.lab import chunks
 
 
 def any_move(game, rng):
@@ -31,6 +32,42 @@ def test_a_users_player_may_pass(solver):
     assert result.games["words"][1].startswith("- ")
     assert (result.win_rate.value, result.draw_rate.value) == (1, 0)
     assert result.win_rate.low < 0.5  # two start words prove little
+
+
+class Rota:
+    """Takes each of the listed moves in turn, so the order of its calls matters."""
+
+    def __init__(self):
+        self.calls, self.threads = 0, set()
+
+    def __call__(self, game, rng):
+        self.calls += 1
+        self.threads.add(threading.current_thread())
+        return game.moves()[self.calls % len(game.moves())]
+
+
+def test_a_player_that_keeps_state_gives_one_result_by_default(solver, monkeypatch):
+    monkeypatch.setattr(chunks, "usable_cores", lambda: 4)
+    players = [Rota(), Rota(), Rota()]
+    usual, alone, _ = (
+        balda.match(solver, balda.Greedy(), player, starts=4, seed=1, workers=workers).games
+        for player, workers in zip(players, [None, 1, 3], strict=True)
+    )
+    assert usual.equals(alone)
+    assert players[0].threads == {threading.current_thread()}
+    assert threading.current_thread() not in players[2].threads
+
+
+def test_shipped_players_get_every_core_and_their_subclasses_one(solver, monkeypatch):
+    class Mine(balda.Greedy):
+        pass
+
+    widths = []
+    monkeypatch.setattr(chunks, "usable_cores", lambda: 4)
+    monkeypatch.setattr(chunks.Runner, "run", lambda runner, *_: widths.append(runner.width()))
+    for player in (balda.Greedy(), Mine()):
+        balda.match(solver, player, balda.LookAhead(5), starts=1)
+    assert widths == [4, 1]
 
 
 def test_a_seed_gives_one_result_however_it_is_run(nouns):
@@ -66,7 +103,7 @@ def test_stopping_in_mid_search_leaves_the_match_as_the_last_partial(solver, wor
     with pytest.raises(lab.Interrupted):
         balda.match(solver, pass_and_stop_soon, balda.LookAhead(10**9), starts=4, workers=workers, stop=stop)
     for thread in set(threading.enumerate()) - before:
-        if not thread.daemon:
+        if thread.is_alive() and not thread.daemon:
             thread.join()
     assert repr(lab.last_partial()).startswith("0 games: win rate no data")
 

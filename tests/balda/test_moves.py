@@ -1,3 +1,5 @@
+import csv
+import io
 import random
 import unicodedata
 
@@ -110,9 +112,10 @@ def test_nothing_to_play(solver):
         (["...", "ко", "..."], "row 1, column 2 is missing"),
         (["...", "кот", "...."], "row 2, column 3 is off the board"),
         (["...", "кaт", "..."], "row 1, column 1: 'a' is a Latin letter, and the words are Cyrillic"),
-        (["...", "кот", ". ."], "row 2, column 1: ' ' is not a letter"),
+        (["...", "кот", ".?."], "row 2, column 1: '.' is not a letter"),
+        (["... ", "ко  ", "... "], "row 1, column 2 is missing"),
         (["...", ["к", "от", "."], "..."], "row 1, column 1: expected one letter"),
-        (["...", ["к", None, "."], "..."], "row 1, column 1: expected one letter"),
+        (["...", ["к", 7, "."], "..."], "row 1, column 1: expected one letter"),
         (["...", 7, "..."], "row 1 must be a list"),
         ([".."] * 2, "3 to 9 rows, not 2"),
         (["." * 10] * 10, "3 to 9 rows, not 10"),
@@ -140,5 +143,64 @@ def test_bad_arguments(solver):
 def test_a_board_may_be_a_table(solver):
     table = pd.DataFrame(map(list, BOARD), columns=list("abcde"))
     assert solver.moves(table) == solver.moves(BOARD)
-    with pytest.raises(InputError, match=r"row 0, column 0: .* an empty cell is '\.'"):
-        solver.moves(table.replace(".", ""))
+
+
+CSV = ",,с,к,\n,т,о,р,\nб,а ,л, д,а\n, н,е, ,\n,,,,\n\n"
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        [f"{row}  " for row in BOARD],
+        ["", *(f"{row}\t\r\n" for row in BOARD), " \n", ""],
+        "\n    ..ск.\n    .тор. \n\n    БАЛДА\n    .не..\n    .....\n    ",
+        [" ".join(row) for row in BOARD],
+        [[None if letter == "." else letter for letter in row] for row in BOARD],
+        pd.read_csv(io.StringIO(CSV), header=None),
+        pd.read_csv(io.StringIO(CSV), header=None, dtype="string"),
+        pd.read_csv(io.StringIO(CSV), header=None, keep_default_na=False),
+        list(csv.reader(io.StringIO(CSV))),
+    ],
+)
+def test_an_untidy_board_reads_like_a_clean_one(solver, board):
+    assert solver.position(board).board == tuple(BOARD)
+    assert solver.moves(board) == solver.moves(BOARD)
+
+
+def test_words_may_keep_their_line_ends():
+    solver = balda.Solver(["cat\n", "\n", "cats \r\n", "scat"])
+    assert solver.start_words(3) == ["cat"]
+    assert solver.start("cat\n").play(" cats ").scores == (4, 0)
+    assert {move.word for move in solver.moves(["...", "cat", "..."], ["scat\n"])} == {"cat", "cats"}
+
+
+TURKISH = ["KİTAP", "KAPI", "ILIK", "İNCİR", "SINIR", "SİNİR", "KIR", "KİR"]
+
+
+@pytest.mark.parametrize("loaded", [True, False])
+def test_turkish_capitals_fold_the_same_way_everywhere(tmp_path, loaded):
+    (tmp_path / "tr.txt").write_text("\n".join(TURKISH), encoding="utf-8")
+    solver = balda.Solver(words.load(tmp_path / "tr.txt") if loaded else TURKISH)
+    assert solver.start("KİTAP").board == (".....", ".....", "kitap", ".....", ".....")
+    assert solver.start_words() == ["incir", "kitap", "sinir", "sınır"]
+    assert solver.replay("SINIR") == solver.replay("sınır")
+    board = ["K.R", "...", "İI."]
+    game = solver.position(board)
+    assert game.board == ("k.r", "...", "iı.")
+    assert game.play("KIR").board[0] == game.play(balda.Move("KIR", 0, 1, "I")).board[0] == "kır"
+    assert game.play("KİR").board[0] == "kir"
+    assert game.ban("KIR").banned == {"kır"}
+    assert {move.word for move in solver.moves(board, used=["KIR"])} == {"kir"}
+    result = balda.match(solver, balda.Greedy(), balda.Greedy(), starts=["SINIR"], seed=0)
+    assert set(result.games["start"]) == {"sınır"}
+
+
+def test_in_other_languages_the_capital_i_keeps_its_dot():
+    assert balda.Solver(["kit", "skit"]).start("KIT").play("SKIT").board[1] == "kit"
+
+
+def test_one_word_is_not_words():
+    solver = balda.Solver(["stone"])
+    assert repr(solver) == "<Balda solver: 1 word>"
+    with pytest.raises(InputError, match="only 1 word of"):
+        balda.match(solver, balda.Greedy(), balda.Greedy(), starts=2)

@@ -6,17 +6,17 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from puzzlelab import InputError, balda, lab
+from puzzlelab import InputError, balda, lab, words
 from puzzlelab.balda import reference
 from tests.balda import samples
 from tests.effort import cases
 
 
-def small_endgames(rng, alphabet):
+def small_endgames(rng, alphabet, most_empty=4):
     """Positions with a choice of moves, but few enough for minimax in Python."""
     while True:
         word_list, letters = samples.word_list(rng, alphabet, rng.choice([6, 12, 40]), longest=8)
-        solver, empty = balda.Solver(word_list, diagonal=rng.random() < 0.3), rng.randint(2, 4)
+        solver, empty = balda.Solver(word_list, diagonal=rng.random() < 0.3), rng.randint(2, most_empty)
         game = solver.position(samples.board(rng, rng.choice([3, 4]), letters, empty))
         if len(game.moves()) > 2 and len(game.moves()) ** empty < 3000:
             yield word_list, game
@@ -30,9 +30,41 @@ def test_the_endgame_equals_plain_minimax(alphabet):
         advice = balda.LookAhead(10**7).analyse(game)
         after = game.play(advice.move)
         assert advice.exact
-        assert advice.value == best(game.board) == len(advice.move.word) - best(after.board, used=after.used)
+        gain = after.scores[0] - best(after.board, used=after.used)
+        assert advice.value == best(game.board) == gain
         greed_fails += advice.move != game.moves()[0]
     assert greed_fails > 2
+
+
+def best_lead(game):
+    """The mover's final lead, by the game's own rules and nothing else."""
+    if game.over:
+        return game.scores[game.turn] - game.scores[1 - game.turn]
+    return max(-best_lead(game.play(move)) for move in [*game.moves(), None])
+
+
+def test_the_exact_search_passes_only_when_every_move_is_worse():
+    passes = 0
+    for word_list, start in islice(small_endgames(random.Random(1), "abcde", 2), cases(50)):
+        if len(start.moves()) > 12:
+            continue
+        for game in (start, start.play(None)):
+            advice = balda.LookAhead(10**7).analyse(game)
+            by_moving = max(-best_lead(game.play(move)) for move in game.moves())
+            assert advice.exact
+            assert advice.value == best_lead(game) == -best_lead(game.play(advice.move))
+            assert (advice.move is None) == (by_moving < advice.value)
+            passes += advice.move is None
+        twin = reference.minimax(start.board, word_list, diagonal=start.solver.diagonal)
+        assert twin == best_lead(start)
+    assert passes > 2
+
+
+def test_a_pass_saves_the_game_from_forte():
+    game = balda.Solver(words.load("en")).replay("forte").undo(2)
+    advice = balda.LookAhead().analyse(game)
+    assert (advice.move, advice.value, advice.exact) == (None, 0, True)
+    assert balda.LookAhead()(game) is None
 
 
 def test_an_exact_value_is_what_best_play_then_scores(solver):
