@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from puzzlelab.arithmetic.expressions import steps_of
+from puzzlelab.lab.units import count_text
 
 _SIGNS = str.maketrans("*-", "×−")
 
@@ -42,7 +43,7 @@ class Play:
     def _summary(self) -> str:
         if not self.moves:
             return "No card can be played."
-        cards = "1 card" if len(self.moves) == 1 else f"{len(self.moves)} cards"
+        cards = count_text(len(self.moves), "card")
         if self.uses_all:
             return f"{cards}, with the bonus for using every number."
         return f"{cards}, no bonus. Left over: {', '.join(map(str, self.left_over))}."
@@ -70,7 +71,7 @@ class Reach:
 
     def _summary(self) -> str:
         miss = abs(self.value - self.target)
-        numbers = "1 number" if len(self.used) == 1 else f"{len(self.used)} numbers"
+        numbers = count_text(len(self.used), "number")
         return f"{f'{miss} away from' if miss else 'Exactly'} {self.target}, with {numbers}."
 
     def __str__(self) -> str:

@@ -14,7 +14,7 @@ from puzzlelab.arithmetic.rules import CALCULORDS, COSTS_SOUGHT, checked_hand
 from puzzlelab.arithmetic.values import BYTES_PER_NODE, PAIRS, USED, fill_sizes, new_table
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.units import bytes_text, seconds_text
+from puzzlelab.lab.units import bytes_text, count_text, seconds_text
 from puzzlelab.lab.watch import Progress, Watch
 
 Tick = Callable[[int], None]
@@ -124,8 +124,8 @@ def admit(hand: list[int], rung: str, budget: float, memory: float) -> float:
         limits = [f"`budget` (now {budget:g} seconds)"] * (seconds > budget)
         limits += [f"`memory` (now {bytes_text(memory)})"] * (size > memory)
         raise InputError(
-            f"{rung!r} would take about {cost} for {operations:.3g} operations on {len(hand)} numbers: "
-            f"raise {' and '.join(limits)} to run it"
+            f"{rung!r} would take about {cost} for {operations:.3g} operations "
+            f"on {count_text(len(hand), 'number')}: raise {' and '.join(limits)} to run it"
         )
     checks.require_memory(repr(rung), size)
     return operations

@@ -23,6 +23,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.bits import count_ones
 from puzzlelab.lab.chunks import Parts, Runner, spans
 from puzzlelab.lab.compiled import helper, kernel
+from puzzlelab.lab.units import count_text
 from puzzlelab.lab.watch import Progress
 
 MAX_HANDS = 200_000
@@ -72,7 +73,8 @@ def census(
 def _every_hand(rules: Rules) -> Ints:
     """The distinct sorted hands, in order."""
     if len(rules.tiles) < rules.dealt:
-        raise InputError(f"{rules.dealt} numbers cannot be dealt from {len(rules.tiles)} tiles")
+        dealt, pool = count_text(rules.dealt, "number"), count_text(len(rules.tiles), "tile")
+        raise InputError(f"{dealt} cannot be dealt from {pool}")
     checked_hand(rules.tiles[-rules.dealt :], rules)
     ways = [1] + [0] * rules.dealt  # by size of hand
     for copies in Counter(rules.tiles).values():

@@ -35,12 +35,52 @@ def test_hands_as_people_type_them(text):
     assert typed_numbers("Numbers", text) == [3, 4, 16]
 
 
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("1,000", [1000]),
+        ("[42, 1,000, 2,050,000]", [42, 1000, 2_050_000]),
+        ("25,100,9,6", [25, 100, 9, 6]),
+        ("1, 200 0,100", [1, 200, 0, 100]),
+    ],
+)
+def test_a_comma_marks_thousands_where_nothing_else_makes_sense(text, numbers):
+    assert typed_numbers("Cards", text) == numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("7 1,200", "is '1,200' one number. Write '1200' or '1 200'"),
+        ("1,000,500", "one number"),
+        ("1 000", "is '000' the end of a larger number"),
+        ("1\u202f050", "'050'"),
+        ("1,000,42", "'000'"),
+        ("1.000", "not a whole number"),
+    ],
+)
+def test_thousands_that_could_be_two_numbers_get_a_question(text, question):
+    with pytest.raises(InputError, match=question):
+        typed_numbers("Cards", text)
+
+
+def test_one_of_a_thing_is_singular():
+    assert "with 1 number." in str(arithmetic.reach([5], 5))
+    with pytest.raises(InputError, match=r"^1 number cannot be dealt from 0 tiles"):
+        arithmetic.census(arithmetic.Rules(dealt=1, tiles=()))
+    with pytest.raises(InputError, match=r"from 1 tile$"):
+        arithmetic.census(arithmetic.Rules(tiles=(1,)))
+    table = arithmetic.census(arithmetic.Rules(dealt=2, tiles=(1, 2), targets=range(1, 4)))
+    ax = show.arithmetic.census_map(table, ax=Figure().subplots())
+    assert "of 1 hand can" in ax.get_title("left") + ax.get_title()
+
+
 @given(st.text() | st.text("0123456789 ,.-²") | st.just("9" * 5000))
 def test_any_text_gives_numbers_or_an_input_error(text):
     try:
         assert all(number >= 0 for number in typed_numbers("Numbers", text))
     except InputError as error:
-        assert "is not a whole number" in str(error)
+        assert str(error).startswith("Numbers: ")
 
 
 def test_the_panel_never_shows_the_answer_to_an_older_hand():

@@ -12,6 +12,7 @@ from puzzlelab.arithmetic.reference import following_hands
 from puzzlelab.arithmetic.rules import whole_numbers
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import count_text
 from puzzlelab.show import style
 
 LARGEST_DRAWN = 99  # a product of three still fits its box
@@ -68,7 +69,8 @@ def census_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.figure.colorbar(image, ax=ax, label="hands that make it", format=ticker.PercentFormatter(1, 0), pad=0.02)
     hardest = targets[shares.argmin()]
     ax.plot(hardest % width, hardest // width, "o", color="white", markersize=3.5)
-    ax.set_title(f"The hardest target is {hardest} (white dot): {shares.min():.0%} of {len(table):,} hands make it")
+    share = f"{shares.min():.0%} of {count_text(len(table), 'hand')}"
+    ax.set_title(f"The hardest target is {hardest} (white dot): {share} can make it")
     ax.set(xlabel="… plus this", ylabel="the target is this …", xticks=range(0, width, width // 10))
     ax.yaxis.set_major_locator(ticker.MaxNLocator(12, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(lambda row, _: f"{row * width:.0f}")

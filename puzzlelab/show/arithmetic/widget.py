@@ -11,6 +11,7 @@ from puzzlelab import arithmetic
 from puzzlelab.arithmetic.rules import MAX_CARDS, MAX_NUMBERS, MAX_VALUE, whole_numbers
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.show.keys import Keys
 from puzzlelab.show.panel import Background, Status
 
 PATIENCE_SECONDS = 0.2  # a quicker answer replaces the old one with no flicker between them
@@ -19,11 +20,25 @@ _GOALS = (("The bonus first", "bonus"), ("The most cards first", "cards"))
 
 def typed_numbers(name: str, text: str) -> list[int]:
     """The whole numbers in `text`, between commas, semicolons or spaces. A pasted list may keep its brackets."""
-    words = re.findall(r"[^\s,;，、\[\]()]+", text)
+    runs = re.findall(r"[^\s;，、\[\]()]+", text)
+    words = [word for run in runs for word in _between_commas(name, run.strip(","))]
     for word in words:
+        if re.fullmatch(r"0\d\d", word):
+            raise InputError(f"{name}: is {word!r} the end of a larger number? Write it in one piece")
         if not word.isdecimal() or len(word) > len(str(MAX_VALUE)):
             raise InputError(f"{name}: {checks.brief(word)} is not a whole number from 0 to {MAX_VALUE:,}")
     return [int(word) for word in words]
+
+
+def _between_commas(name: str, run: str) -> list[str]:
+    """A comma may also mark thousands: surely in 1,000, and perhaps in 25,100."""
+    parts = [part for part in run.split(",") if part]
+    if re.fullmatch(r"[1-9]\d{0,2}(,0\d\d)+", run):
+        return ["".join(parts)]
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", run):
+        choices = " or ".join(checks.brief(gap.join(parts)) for gap in ("", " "))
+        raise InputError(f"{name}: is {checks.brief(run)} one number? Write {choices}")
+    return parts
 
 
 class _Solver(ipywidgets.VBox):  # type: ignore[misc]
@@ -38,7 +53,7 @@ class _Solver(ipywidgets.VBox):  # type: ignore[misc]
         self.status, self.answer = Status(), ipywidgets.HTML()
         self.background = Background(self.status)
         choices = ipywidgets.HBox([self.game, self.goal], layout={"flex_flow": "row wrap"})
-        super().__init__([choices, self.numbers, self.wanted, self.status.widget, self.answer])
+        super().__init__([choices, self.numbers, self.wanted, self.status.widget, self.answer, Keys()])
         self.add_class("pl-arithmetic")
         self.game.observe(lambda change: self._change_game(change.old), "value")
         for control in (self.goal, self.numbers, self.wanted):
