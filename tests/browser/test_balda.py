@@ -55,7 +55,7 @@ def test_typing_a_position(lab):
     page = lab.run(SETUP.format("en"), "show.balda.Board(solver.start('stone'))")
     board = page.locator(".pl-balda")
     lab.theme("Dark")
-    board.locator(".pl-start input").fill("puzzles")
+    lab.type(board.locator(".pl-start input"), "puzzles")
     board.get_by_role("button", name="New game").click()
     expect(board.locator(".pl-cell")).to_have_count(49)
     board.get_by_role("button", name="Clear").click()
@@ -67,4 +67,57 @@ def test_typing_a_position(lab):
     board.locator(".pl-move", has_text="startled").first.hover()
     expect(cell(board, 3, 6)).to_have_value("d")
     lab.screenshot("balda-dark", board)
+
+    used = board.get_by_label("Used words")
+    lab.type(used, "startled, startles")
+    expect(used).to_have_value("startled startles")
+    expect(board.locator(".pl-move", has_text="startled")).to_have_count(0)
+    page.set_viewport_size({"width": 900, "height": 1000})
+    lab.screenshot("balda-dark-900")
     lab.theme("Light")
+    lab.screenshot("balda-light-900")
+
+
+def test_the_keys_are_the_boards_except_for_shift_enter(lab):
+    page = lab.run(SETUP.format("en"), "show.balda.Board(solver.start('stone'), opponent='greedy')")
+    board = page.locator(".pl-balda")
+    word, start = board.get_by_label("A word"), board.get_by_label("start word")
+    played, cells = board.locator(".pl-played"), page.locator(".jp-Notebook .jp-CodeCell")
+
+    lab.type(start, "mixed", then="Enter")
+    expect(cell(board, 2, 2)).to_have_value("x")
+    lab.type(word, "xddm")
+    page.keyboard.press("Enter")
+    expect(board.locator(".pl-error")).to_contain_text("'xddm' is not in the word list")
+    lab.type(word, "mix", then="ControlOrMeta+z")
+    expect(word).not_to_have_value("mix")
+    lab.type(word, "fixed", then="Enter")
+    expect(played).to_have_count(2)
+    expect(word).to_have_value("")
+
+    count = cells.count()
+    for target in (".pl-headline", ".pl-move", ".pl-played", "text=Undo", "text=Show the moves"):
+        board.locator(target).first.click()
+        page.keyboard.type("xddm")
+    # The same keys on a Russian layout, which JupyterLab knows by their codes.
+    devtools = page.context.new_cdp_session(page)
+    for key, letter in zip("чввь", "XDDM", strict=True):
+        press = {"key": key, "code": f"Key{letter}", "windowsVirtualKeyCode": ord(letter)}
+        devtools.send("Input.dispatchKeyEvent", {"type": "keyDown", "text": key, **press})
+        devtools.send("Input.dispatchKeyEvent", {"type": "keyUp", **press})
+    board.get_by_role("button", name="Clear").click()
+    expect(board.get_by_label("Opponent")).to_have_value("nobody")
+    cell(board, 2, 0).click()
+    page.keyboard.type("xddma")
+    expect(board.get_by_label("Used words")).to_have_value("xddma")
+    page.keyboard.press("Tab")
+    expect(cell(board, 3, 1)).to_be_focused()
+    assert cells.count() == count
+
+    prompt = cells.nth(1).locator(".jp-InputPrompt")
+    for field in (cell(board, 0, 0), word, start):
+        run = prompt.inner_text()
+        field.click()
+        page.keyboard.press("Shift+Enter")
+        expect(prompt).to_have_text(f"[{int(run.strip('[]:')) + 1}]:")
+        expect(board.get_by_label("Used words")).to_have_value("stone")

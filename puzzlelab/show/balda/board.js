@@ -10,6 +10,20 @@ function element(tag, name, children = [], properties = {}) {
   return node;
 }
 
+function button(label, onclick) {
+  return element("button", "button", [label], { onclick });
+}
+
+function field(name, ariaLabel, placeholder, onEnter) {
+  const input = element("input", name, [], { ariaLabel, placeholder, spellcheck: false });
+  input.classList.add("pl-field");
+  input.addEventListener("keydown", (event) => {
+    const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
+    if (event.key === "Enter" && !modified && !event.isComposing) onEnter();
+  });
+  return input;
+}
+
 function shape(tag, attributes) {
   const node = document.createElementNS(SVG, tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -21,18 +35,61 @@ function render({ model, el }) {
   const state = () => model.get("state");
   const trail = shape("svg", { class: "pl-trail" });
   const grid = element("div", "grid");
-  const parts = ["headline", "sides", "moves", "used", "banned"];
-  const [headline, sides, moves, used, banned] = parts.map((name) => element("div", name));
-  const word = element("input", "word", [], { placeholder: "a word", ariaLabel: "A word", spellcheck: false });
-  const submit = (kind) => () => word.value.trim() && send(kind, word.value.trim());
-  word.onkeydown = (event) => event.key === "Enter" && submit("word")();
-  const entry = element("div", "entry", [
-    word,
-    element("button", "", ["Play"], { onclick: submit("word") }),
-    element("button", "", ["Ban"], { onclick: submit("ban") }),
+  const parts = ["headline", "sides", "moves", "banned"];
+  const [headline, sides, moves, banned] = parts.map((name) => element("div", name));
+
+  // The fields send their own text, so that Enter can't overtake the last letters typed.
+  const newGame = () => send("start", start.value);
+  const start = field("", "start word (optional)", "start word (optional)", newGame);
+  const opponent = element("select", "", [], { ariaLabel: "Opponent" });
+  for (const [name, habit] of Object.entries(model.get("opponents"))) {
+    opponent.add(new Option(`${name}: ${habit}`, name));
+  }
+  opponent.onchange = () => send("opponent", opponent.value);
+  const hints = element("input", "", [], { type: "checkbox", checked: true });
+  hints.onchange = () => moves.classList.toggle("pl-hidden", !hints.checked);
+  const controls = element("div", "balda-controls", [
+    element("div", "line", [
+      element("span", "start", [start]),
+      button("New game", newGame),
+      button("Clear", () => send("clear")),
+      element("span", "", ["Opponent ", opponent]),
+    ]),
+    element("div", "line", [
+      button("Undo", () => send("undo")),
+      button("Pass", () => send("pass")),
+      button("Move for me", () => send("advise")),
+      element("label", "", [hints, " Show the moves"]),
+    ]),
   ]);
-  const left = element("div", "left", [element("div", "frame", [trail, grid]), entry, used, banned]);
-  el.append(element("div", "balda-view", [left, element("div", "right", [headline, sides, moves])]));
+
+  let sentWord;
+  const submit = (kind) => () => {
+    sentWord = word.value;
+    if (sentWord.trim()) send(kind, sentWord);
+  };
+  const word = field("word", "A word", "a word", submit("word"));
+  const entry = element("div", "entry", [word, button("Play", submit("word")), button("Ban", submit("ban"))]);
+
+  let typingUsed = false;
+  const sendUsed = () => {
+    if (typingUsed) send("used", used.value);
+    typingUsed = false;
+  };
+  const used = field("", "Used words", "none", sendUsed);
+  used.oninput = () => (typingUsed = true);
+  used.onblur = sendUsed;
+
+  const left = element("div", "left", [
+    element("div", "frame", [trail, grid]),
+    entry,
+    element("label", "used", ["Used words", used]),
+    banned,
+  ]);
+  const view = element("div", "balda-view", [left, element("div", "right", [headline, sides, moves])]);
+  view.tabIndex = controls.tabIndex = -1; // a click between the controls keeps the keys here too
+  el.classList.add("pl-balda-parts");
+  el.append(controls, view);
   let cells = [];
   let drawnGame;
 
@@ -41,7 +98,8 @@ function render({ model, el }) {
     const typed = (text) => {
       cell.value = text;
       send("type", row, column, text);
-      if (text) (state().editing ? (cells.flat()[row * cells.length + column + 1] ?? cell) : word).focus();
+      const next = cells.flat()[row * cells.length + column + 1] ?? cell;
+      if (text) (opponent.value === "nobody" ? next : word).focus();
     };
     cell.onfocus = cell.onclick = () => cell.select();
     cell.oninput = (event) => event.isComposing || typed(event.data ?? "");
@@ -104,9 +162,17 @@ function render({ model, el }) {
     ];
   }
 
+  // Only if it has changed, so that a button is not replaced under the pointer or the focus.
+  function refill(list, items, row) {
+    const drawn = JSON.stringify(items);
+    if (list.drawn !== drawn) list.replaceChildren(...items.flatMap(row));
+    list.drawn = drawn;
+  }
+
   function draw() {
     const now = state();
     const size = now.board.length;
+    const hadFocus = view.contains(document.activeElement);
     if (cells.length !== size) {
       cells = now.board.map((_, row) => now.board.map((_, column) => makeCell(row, column)));
       grid.replaceChildren(...cells.flat());
@@ -114,15 +180,18 @@ function render({ model, el }) {
       trail.setAttribute("viewBox", `0 0 ${size} ${size}`);
     }
     const game = JSON.stringify([now.board, now.banned]);
-    if (game !== drawnGame) word.value = ""; // a refused word stays, to be corrected
+    // A refused word stays, to be corrected, and so does one typed while the computer thinks.
+    if (game !== drawnGame && word.value === sentWord) [word.value, sentWord] = ["", null];
     drawnGame = game;
     drawBoard();
     headline.textContent = now.headline;
-    sides.replaceChildren(...now.sides.flatMap(sideRow));
-    moves.replaceChildren(...now.groups.flatMap(groupRow));
-    used.textContent = now.used.length ? `Already used: ${now.used.join(", ")}` : "";
+    refill(sides, now.sides, sideRow);
+    refill(moves, now.groups, groupRow);
+    opponent.value = now.opponent;
+    if (!typingUsed) used.value = now.used.join(" ");
     const allow = (text) => element("button", "allow", [text], { title: "Allow again", onclick: () => send("allow", text) });
     banned.replaceChildren(...(now.banned.length ? ["Banned: ", ...now.banned.map(allow)] : []));
+    if (hadFocus && !view.contains(document.activeElement)) view.focus({ preventScroll: true });
   }
 
   model.on("change:state", draw);

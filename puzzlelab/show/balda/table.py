@@ -1,0 +1,93 @@
+"""All that the board widget remembers, as one value, so that Undo can put all of it back."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from puzzlelab.balda.game import Game
+from puzzlelab.balda.rules import BLANK, Cell, Move, write
+from puzzlelab.errors import InputError
+
+NOBODY = "nobody"
+PLAYERS = ("First player", "Second player")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A game, and who sits at it. Each method gives the table after one action.
+
+    `opponent` plays now, and `chosen` will play the next game: they differ after Clear. `you` is
+    the person's side, which is settled when the computer first sits down. `names` are the sides'.
+    """
+
+    game: Game
+    opponent: str
+    chosen: str
+    you: int | None = None
+    names: tuple[str, str] = PLAYERS
+
+    @property
+    def finished(self) -> bool:
+        """Whether there is a result. A position with no move yet has none."""
+        return bool(self.game.history) and self.game.over
+
+    @property
+    def computers_turn(self) -> bool:
+        return self.opponent != NOBODY and not self.game.over and self.game.turn != self.you
+
+    @property
+    def played(self) -> frozenset[str]:
+        """The words that have scored in this game."""
+        return frozenset(move.word for move in self.game.history if move)
+
+    def seated(self) -> Self:
+        """With the sides named for the opponent. A result keeps the names that it was won under."""
+        if self.finished:
+            return self
+        if self.opponent == NOBODY:
+            return replace(self, names=PLAYERS)
+        you = self.game.turn if self.you is None else self.you
+        return replace(self, you=you, names=("Computer", "You") if you else ("You", "Computer"))
+
+    def against(self, opponent: str) -> Self:
+        return replace(self, opponent=opponent, chosen=opponent)
+
+    def after(self, move: Move | str | None) -> Self:
+        return replace(self, game=self.game.play(move))
+
+    def started(self, word: str) -> Self:
+        return type(self)(self.game.solver.start(word), self.chosen, self.chosen)
+
+    def cleared(self) -> Self:
+        size = len(self.game.board)
+        return type(self)(self.game.solver.position([BLANK * size] * size), NOBODY, self.chosen)
+
+    def edited(self, cell: Cell, letter: str) -> Self:
+        """A new position, at 0 : 0. A full middle row is its start word, and so counts as used."""
+        game, board = self.game, write(self.game.board, *cell, letter)
+        if board == game.board:
+            return self
+        old, new = game.board[len(board) // 2], board[len(board) // 2]
+        used = game.used
+        if new != old:
+            used = used - {old} | self.played | ({new} if BLANK not in new else set())
+        position = replace(game.solver.position(board, used), banned=game.banned)
+        return type(self)(position, self.opponent, self.chosen)
+
+    def with_used(self, words: list[str]) -> Self:
+        return replace(self, game=replace(self.game, used=self.played.union(words)))
+
+    def banning(self, word: str) -> Self:
+        """If it is the latest word, it is taken back too."""
+        game = self.game.ban(word)
+        last = game.history[-1] if game.history else None
+        return replace(self, game=game.undo() if last and last.word in game.banned else game)
+
+    def allowing(self, word: str) -> Self:
+        return replace(self, game=replace(self.game, banned=self.game.banned - {word}))
+
+    def rewound(self) -> Self:
+        """Before the person's latest turn, in a game that began before the widget did."""
+        turns = 2 if self.opponent != NOBODY and self.game.turn == self.you else 1
+        if turns > len(self.game.history):
+            raise InputError("there is nothing to undo")
+        return replace(self, game=self.game.undo(turns))

@@ -1,0 +1,22 @@
+from puzzlelab import show
+
+
+class Session:
+    """A board, driven by the messages that its browser half sends."""
+
+    def __init__(self, game, opponent):
+        self.board = show.balda.Board(game, opponent=opponent)
+
+    def send(self, kind, *values):
+        self.board._view._handle_custom_msg({"kind": kind, "values": values}, [])
+        self.board._background.wait()
+        assert "Traceback" not in self.board._status.text
+        return self.state
+
+    @property
+    def state(self):
+        return {name: value for name, value in self.board._view.state.items() if name != "drawn"}
+
+    @property
+    def points(self):
+        return {side["name"]: side["score"] for side in self.state["sides"]}
