@@ -13,12 +13,16 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 
 Z95 = float(special.ndtri(0.975))
+ONE_SIGNED = 15  # fewer samples of one sign don't rule out the other, so Student's near arm stays
 LOPSIDED = 1.25  # one arm of an interval this many times the other is shown with both ends
 
 
 @dataclass(frozen=True, repr=False)
 class Estimate:
-    """A `value` from `n` samples, and its 95% interval. A lower bound has an infinite `high`."""
+    """A `value` from `n` samples, and its 95% interval.
+
+    A lower bound has an infinite `high`, and shows as "at least" its `low`.
+    """
 
     value: float
     low: float
@@ -29,7 +33,8 @@ class Estimate:
     def of(cls, samples: ArrayLike, *, signed: bool = False) -> Self:
         """The mean of independent samples, with an interval that allows for skew.
 
-        Samples with no negative value are taken as unable to have one, unless `signed`, as differences are.
+        Samples of one sign may have a long tail that hasn't shown yet, so the arm away from zero is
+        longer than Student's. With `signed`, as for differences, it is Student's interval.
         """
         try:
             values = np.asarray(samples, dtype=np.float64)
@@ -41,8 +46,13 @@ class Estimate:
             return cls(math.nan, -math.inf, math.inf, 0)
         variance = float(values.var(ddof=1)) if values.size > 1 else 0.0
         mean = float(values.mean())
-        signed = checks.flag("signed", signed) or bool(values.min() < 0)
-        return cls(mean, *mean_interval(values.size, mean, variance, signed=signed), values.size)
+        low, high = mean_interval(values.size, mean, variance, signed=True)
+        if not checks.flag("signed", signed) and (values.min() >= 0 or values.max() <= 0):
+            near, far = mean_interval(values.size, abs(mean), variance)
+            if values.size < ONE_SIGNED:
+                near = abs(mean) - (high - mean)
+            low, high = (near, far) if mean >= 0 else (-far, -near)
+        return cls(mean, low, high, values.size)
 
     @classmethod
     def proportion(cls, hits: int, trials: int) -> Self:
@@ -66,9 +76,12 @@ class Estimate:
             return "no data"
         if math.isinf(self.value):
             return str(self.value)
+        if math.isinf(self.low) and math.isinf(self.high):
+            return f"{_three_digits(self.value)} (no interval)"
         if math.isinf(self.high):
-            shown = _rounded(self.value, 0.03 * abs(self.value))  # three digits
-            return f"{shown} (no interval)" if math.isinf(self.low) else f"at least {shown}"
+            return f"at least {_three_digits(self.low)}"
+        if math.isinf(self.low):
+            return f"at most {_three_digits(self.high)}"
         near, far = sorted([self.value - self.low, self.high - self.value])
         if far == 0:
             return f"{self.value:,.10g} ± 0"
@@ -110,6 +123,10 @@ def mean_interval(count: int, mean: float, variance: float, *, signed: bool = Fa
     tail = special.ndtr(-student)
     low, high = mean * shape / special.gammainccinv(shape, tail), mean * shape / special.gammaincinv(shape, tail)
     return float(low), float(high)
+
+
+def _three_digits(value: float) -> str:
+    return _rounded(value, 0.03 * abs(value))
 
 
 def _rounded(value: float, uncertainty: float) -> str:

@@ -9,7 +9,7 @@ from puzzlelab.tetromino.program import Program, load
 from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
 from puzzlelab.tetromino.searching import search
-from puzzlelab.tetromino.simulation import simulate
+from puzzlelab.tetromino.sizing import simulate
 from puzzlelab.tetromino.splitting import splitting_mean
 from puzzlelab.tetromino.study import running_mean
 

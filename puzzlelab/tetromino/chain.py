@@ -29,6 +29,9 @@ BLOCK = 4096  # states between two looks for an interrupt
 PLACEMENTS = 4 * MAX_WIDTH * len(PIECES)  # more than any state has
 BYTES_A_TRANSITION = 40  # while the matrix is put together
 BYTES_A_STATE = 300  # mostly the solver's vectors
+# A function is asked each question several times, to see that it doesn't choose at random: state n's
+# FIRST_ASKS / n times, since a small chain gives it few other chances to show that.
+FIRST_ASKS, LEAST_ASKS = 100, 3
 NO_VALUES = np.zeros(0)
 # `odds` is 1 over the chance.
 TRANSITION = np.dtype([("source", np.int32), ("target", np.int32), ("odds", np.int8), ("lines", np.int8)], align=True)
@@ -179,8 +182,9 @@ class Explorer:
         if not callable(self._player):
             return [out[: _player_moves(tables, boards, first, last, frame.dealt, scratch, out)].copy()]
         filled, moves = cells_in(boards.columns[first * frame.width : last * frame.width]), []
+        times = max(LEAST_ASKS, FIRST_ASKS // first)
         for at, piece in enumerate(self._rules.pieces):
-            told = tables._replace(told=ask(self._player, filled, piece, self._rules))
+            told = tables._replace(told=ask(self._player, filled, piece, self._rules, times=times))
             moves.append(out[: _player_moves(told, boards, first, last, frame.dealt[at : at + 1], scratch, out)].copy())
         return moves
 

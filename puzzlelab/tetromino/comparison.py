@@ -22,7 +22,7 @@ from puzzlelab.tetromino.engine import Engine
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.simulation import MAX_GAMES, Goal, engine_for, play_games
+from puzzlelab.tetromino.simulation import MAX_GAMES, Goal, engine_for, play_games, runner_for
 from puzzlelab.tetromino.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
 
 FALSE_VERDICTS = 0.05
@@ -55,20 +55,15 @@ class Comparison:
     def __repr__(self) -> str:
         means = f"{self.a} against {self.b}{' by splitting' if self.method == SPLITTING else ''}"
         if self.verdict != "undecided":
-            return f"{self.verdict}: {means}, a difference of {self._difference}"
+            return f"{self.verdict}: {means}, a difference of {self.difference}"
         if self.games_needed is not None:
             return (
-                f"undecided, about {self.games_needed:,} more games needed: {means}, a difference of {self._difference}"
+                f"undecided, about {self.games_needed:,} more games needed: {means}, a difference of {self.difference}"
             )
         return f"undecided: {'every game came out the same' if self.difference.high == 0 else means}"
 
     def _repr_html_(self) -> str:
         return f"<span>{html.escape(repr(self))}</span>"
-
-    @property
-    def _difference(self) -> str:
-        bounded_above_only = math.isinf(self.difference.low) and not math.isinf(self.difference.high)
-        return f"at most {self.difference.value:,.0f}" if bounded_above_only else repr(self.difference)
 
 
 class _Look(NamedTuple):
@@ -160,7 +155,8 @@ def compare(
     """
     games = None if games is None else checks.integer("games", games, FIRST_GAMES, MAX_GAMES)
     first = engine_for(a, rules, seed, max_pieces)
-    engines, runner = [first, engine_for(b, rules, first.seed, max_pieces)], Runner(workers, executor, progress, stop)
+    engines = [first, engine_for(b, rules, first.seed, max_pieces)]
+    runner = runner_for([a, b], Runner(workers, executor, progress, stop))
     result = Comparison("undecided", NOTHING, NOTHING, NOTHING, None, PLAIN, first.seed)
 
     def settle(looks: Iterator[_Look], count: int, method: str) -> bool:

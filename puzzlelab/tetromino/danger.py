@@ -112,7 +112,7 @@ def _clipped(values: Lanes, most: int) -> Lanes:
 @helper(inline=False)
 def log_danger(frame: Frame, weights: Weights, board: Lanes, sight: Sight) -> int:
     """The model's value for a board, in units of ONE."""
-    features = board_features(frame, board)
+    features = board_features(frame, board, True)
     for at in range(len(features)):
         sight.counts[at] = features[at]
     sight.counts[0] -= 2 * frame.height

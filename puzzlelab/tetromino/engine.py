@@ -36,6 +36,7 @@ MOVE = np.dtype(
     + [(name, np.bool_) for name in ("hole", "lost")]
 )
 NO_LOG = np.zeros(0, MOVE)
+CHOICE_BYTES = 2  # a function's move is kept as its shape and x
 SHORT_CALL_PIECES = {BY_PATTERNS: 400_000, BY_SCORES: 50_000, AS_TOLD: 10}  # each about 20 ms
 SHORT_CALL_STEPS = 10_000_000  # the same for a long program, if every step is tried
 
@@ -80,14 +81,22 @@ def _play(
     return ended, dropped, pieces, lines
 
 
+def choices_in(log: Records) -> bytes:
+    return np.column_stack([log["shape"], log["x"]]).tobytes()
+
+
 @dataclass(frozen=True)
 class Engine:
-    """The endless series of games that a player plays under a seed, each cut off at `cap` pieces."""
+    """The endless series of games that a player plays under a seed, each cut off at `cap` pieces.
+
+    A function may not choose the same way twice, so its game is replayed from a `script` of its choices.
+    """
 
     player: Player
     rules: Rules
     seed: int
     cap: int
+    script: bytes = b""
 
     @cached_property
     def tables(self) -> Tables:
@@ -115,5 +124,8 @@ class Engine:
 
     def _told(self, at: Position) -> Tables:
         assert callable(self.player)
+        if self.script:
+            first = CHOICE_BYTES * at.pieces
+            return self.tables._replace(told=(self.script[first], self.script[first + 1]))
         piece = self.rules.pieces[Stream(self.seed, at.game).skip(at.pieces).below(len(self.rules.pieces))]
         return self.tables._replace(told=ask(self.player, cells_in(at.columns), piece, self.rules))

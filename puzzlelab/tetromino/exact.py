@@ -39,7 +39,8 @@ def exact_mean(
 ) -> float:
     """The player's mean game length, or infinity if it can reach boards from which it never loses.
 
-    Play may reach at most `max_states` different boards, at about 600 bytes each.
+    Play may reach at most `max_states` different boards, at about 600 bytes each. A function that
+    chooses differently when it is asked again is refused.
     """
     with Watch("solving", lambda: None, progress, stop) as watch:
         chain = _explorer(player, rules, max_states, watch).chain()

@@ -76,12 +76,17 @@ def new_scratch(frame: Frame) -> Scratch:
     return Scratch(new_planes(frame), new_heights())
 
 
-def ask(chooser: Chooser, filled: Cells, piece: str, rules: Rules) -> tuple[int, int]:
-    """The shape and x of the option that a Python function chooses."""
-    options = reference.options(piece, filled, rules)
-    answer = chooser(field_of(filled, rules), piece, list(options))
+def ask(chooser: Chooser, filled: Cells, piece: str, rules: Rules, *, times: int = 1) -> tuple[int, int]:
+    """The shape and x of the option that a Python function chooses, the same each of so many `times`."""
+    options, field = reference.options(piece, filled, rules), field_of(filled, rules)
+    answer, *again = (chooser(field, piece, list(options)) for _ in range(times))
     if not isinstance(answer, set | frozenset) or answer not in options:
         raise InputError(f"a player function must return one of its options, not {checks.brief(answer)}")
+    if any(other != answer for other in again):
+        raise InputError(
+            f"the player chose differently for the same field and piece ({piece}), so its chances "
+            "are unknown and there is no exact answer: use simulate"
+        )
     cells = options[options.index(answer)]
     return SHAPE_NUMBERS[at_origin(cells)], corner(cells)[0]
 

@@ -20,13 +20,15 @@ FEATURES = (
     "hole_depth",
     "rows_with_holes",
     "diversity",
+    "deep_wells",
 )
-# As listed by Scherrer, Ghavamzadeh, Gabillon, Lesner and Geist (JMLR, 2015).
+# As listed by Scherrer, Ghavamzadeh, Gabillon, Lesner and Geist (JMLR, 2015). Their footnote 12 says
+# that DT-10 and DT-20 were learned with the other wells feature of mdptetris, which is deep_wells.
 PUBLISHED_WEIGHTS = {
     "dellacherie": (-1, 1, -1, -1, -4, -1),
     "bcts": (-12.63, 6.60, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04),
-    "dt10": (-2.18, 2.42, -2.17, -3.31, 0.95, -2.22, -0.81, -9.65, 1.27),
-    "dt20": (-2.68, 1.38, -2.41, -6.32, 2.03, -2.71, -0.43, -9.48, 0.89),
+    "dt10": (-2.18, 2.42, -2.17, -3.31, 0.95, 0, -0.81, -9.65, 1.27, -2.22),
+    "dt20": (-2.68, 1.38, -2.41, -6.32, 2.03, 0, -0.43, -9.48, 0.89, -2.71),
 }
 MAX_WEIGHT = 1e100  # keeps every score finite
 
@@ -53,7 +55,11 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
     """The player "dellacherie", "bcts", "dt10" or "dt20", or one with your own weights.
 
     Give them by name, or in this order: landing_height, eroded_cells, row_transitions,
-    column_transitions, holes, wells, hole_depth, rows_with_holes, diversity. Missing ones are 0.
+    column_transitions, holes, wells, hole_depth, rows_with_holes, diversity, deep_wells.
+    Missing ones are 0.
+
+    A well cell is empty, between two filled ones. For `wells` each counts itself and the empty cells
+    right under it. For `deep_wells` those are well cells too, so a shaft of k cells counts 1 + … + k.
     """
     if isinstance(weights, str):
         return Heuristic(PUBLISHED_WEIGHTS[checks.choice("the heuristic", weights, PUBLISHED_WEIGHTS)])

@@ -109,6 +109,10 @@ def features(cells: Cells, filled: Cells, rules: Rules) -> tuple[float, ...]:
     def depth(x: int, y: int) -> int:
         return 0 if solid(x, y) else 1 + depth(x, y - 1)
 
+    def shaft(x: int, y: int) -> set[Cell]:
+        return {(x, y - down) for down in range(depth(x, y))}
+
+    wells = [(x, y) for x in xs for y in ys if not solid(x, y) and solid(x - 1, y) and solid(x + 1, y)]
     heights = [max((y + 1 for y in ys if solid(x, y)), default=0) for x in xs]
     holes = {(x, y) for x in xs for y in range(heights[x]) if not solid(x, y)}
     full = full_rows(filled | cells, rules)
@@ -118,10 +122,11 @@ def features(cells: Cells, filled: Cells, rules: Rules) -> tuple[float, ...]:
         sum(solid(x - 1, y) != solid(x, y) for x in range(rules.width + 1) for y in ys),
         sum(solid(x, y - 1) != solid(x, y) for x in xs for y in range(rules.height + 1)),
         len(holes),
-        sum(depth(x, y) for x in xs for y in ys if solid(x - 1, y) and solid(x + 1, y)),
+        sum(depth(*cell) for cell in wells),
         sum(any((x, below) in holes for below in range(y)) for x, y in after),
         len({y for _, y in holes}),
         len({right - left for left, right in pairwise(heights)} & {-2, -1, 0, 1, 2}),
+        sum(depth(*cell) for cell in {cell for well in wells for cell in shaft(*well)}),
     )
 
 

@@ -3,16 +3,18 @@
 import html
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.estimate import Estimate
-from puzzlelab.tetromino.engine import MOVE, Engine, Position, Records
+from puzzlelab.lab.estimate import Estimate, mean_interval
+from puzzlelab.tetromino.engine import CHOICE_BYTES, MOVE, Engine, Position, Records
 from puzzlelab.tetromino.matching import NO_PATTERN
 from puzzlelab.tetromino.pattern import Pattern
 from puzzlelab.tetromino.program import Program
@@ -31,8 +33,8 @@ class Run:
     reached `max_pieces`. `player`, `rules` and `seed` reproduce the run.
     """
 
-    def __init__(self, engine: Engine, records: Records, *, budgeted: bool) -> None:
-        self._engine, self._records = engine, records
+    def __init__(self, engine: Engine, records: Records, choices: bytearray, *, budgeted: bool) -> None:
+        self._engine, self._records, self._choices = engine, records, choices
         self.player, self.rules, self.seed, self.max_pieces = engine.player, engine.rules, engine.seed, engine.cap
         self.pieces = int(records["pieces"].sum())
         capped = ~records["finished"] & (records["pieces"] == engine.cap)
@@ -41,7 +43,8 @@ class Run:
         if len(records) and (self.cut or (budgeted and records["finished"].sum() < MIN_FINISHED)):
             # With no game over yet, the one under way is all there is to go on.
             value = self.mean.value if self.mean.n else float(records["lines"][0])
-            self.mean = Estimate(value, max(self.mean.low, 0.0), math.inf, self.mean.n)
+            low = _lower_bound(records["lines"])
+            self.mean = Estimate(max(value, low), low, math.inf, self.mean.n)
 
     @cached_property
     def games(self) -> pd.DataFrame:
@@ -76,7 +79,10 @@ class Run:
     def replay(self, game: int) -> Replay:
         """The moves of a game, which is numbered as in `games`."""
         game = checks.integer("game", game, 0, len(self._records) - 1)
-        return Replay(self._engine, game, int(self._records["pieces"][game]), int(self._records["lines"][game]))
+        first = CHOICE_BYTES * int(self._records["pieces"][:game].sum())
+        moves, lines = int(self._records["pieces"][game]), int(self._records["lines"][game])
+        script = bytes(self._choices[first : first + CHOICE_BYTES * moves])
+        return Replay(replace(self._engine, script=script), game, moves, lines)
 
     def find_unmatched(self, *, after: Move | None = None) -> Move | None:
         """The first move at which no pattern matched, or the next one `after` a move."""
@@ -131,4 +137,23 @@ class Run:
 def _mean(lines: NDArray[np.int64]) -> Estimate:
     if len(lines) > 1 and not lines.any():
         return Estimate(0.0, 0.0, 3 / len(lines), len(lines))  # the rule of three: a line may still be that likely
-    return Estimate.of(lines)
+    if len(lines) < 2:
+        return Estimate.of(lines)
+    mean = float(lines.mean())
+    return Estimate(mean, *mean_interval(len(lines), mean, float(lines.var(ddof=1))), len(lines))
+
+
+def _lower_bound(lines: NDArray[np.int64]) -> float:
+    """The low end of a 95% interval for the mean, from games of at least these lengths.
+
+    Every game that was begun counts as ended, which can only lower it. A line or a loss is then
+    taken as the toss of a coin, whose odds are the mean, and bounded as by Clopper and Pearson.
+    Where the lengths vary more than a coin's would, they count as so many fewer tosses.
+    """
+    mean = float(lines.mean())
+    if not mean:
+        return 0.0
+    excess = max(1.0, float(lines.var()) / (mean * (1 + mean)))
+    losing = float(special.betaincinv(len(lines) / excess, lines.sum() / excess, 0.975))
+    clearing = float(special.betaincinv(lines.sum() / excess, len(lines) / excess, 0.025))
+    return clearing / losing

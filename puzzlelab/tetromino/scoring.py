@@ -19,6 +19,7 @@ from puzzlelab.tetromino.lanes import (
     splat,
     total,
 )
+from puzzlelab.tetromino.players import FEATURES
 
 Weights = NDArray[np.float64]
 
@@ -26,11 +27,42 @@ Weights = NDArray[np.float64]
 COUNT_BITS = 10
 COUNT_MASK = (1 << COUNT_BITS) - 1
 SLOPES = 5  # the height differences -2 to 2
+WELLS, DEEP_WELLS = FEATURES.index("wells"), FEATURES.index("deep_wells")
 
 
 @helper
-def board_features(frame: Frame, board: Lanes) -> tuple[int, int, int, int, int, int, int]:
-    """The last seven of `players.FEATURES`: those of the board that a placement leaves."""
+def _well_cells(frame: Frame, board: Lanes) -> Lanes:
+    wall = (1 << frame.height) - 1
+    inside = load(frame.inside, 0)
+    walled = board | (~inside & wall)
+    well: Lanes = inside & ~board & left_neighbours(walled, wall) & right_neighbours(walled, wall)
+    return well
+
+
+@helper
+def _depths(well: Lanes, empty: Lanes) -> Lanes:
+    """For each column: a well cell counts itself and the empty cells right under it."""
+    depths = splat(0)
+    while nonzero(well):
+        depths += bit_counts(well)
+        well = (well >> 1) & empty
+    return depths
+
+
+@helper
+def _deep_wells(frame: Frame, board: Lanes) -> int:
+    """As wells, once each has been filled out down to the next filled cell."""
+    well, empty = _well_cells(frame, board), load(frame.inside, 0) & ~board
+    clear = empty  # the cells from which it is empty for 2 ** step cells up
+    for step in range(5):
+        well |= (well >> (1 << step)) & clear
+        clear = clear & (clear >> (1 << step))
+    return total(_depths(well, empty))
+
+
+@helper
+def board_features(frame: Frame, board: Lanes, wells: bool) -> tuple[int, int, int, int, int, int, int]:
+    """`FEATURES` from row_transitions to diversity. Wells take a loop, so they are 0 unless asked for."""
     wall = (1 << frame.height) - 1
     inside = load(frame.inside, 0)
     walled, empty = board | (~inside & wall), inside & ~board
@@ -43,11 +75,7 @@ def board_features(frame: Frame, board: Lanes) -> tuple[int, int, int, int, int,
     overhangs = board & (holes << 1)
     counts = total(bit_counts(run_starts) | bit_counts(overhangs) << COUNT_BITS | bit_counts(holes) << 2 * COUNT_BITS)
 
-    well: Lanes = run_starts & right_neighbours(walled, wall)
-    depths = splat(0)
-    while nonzero(well):  # a well cell counts itself and the empty cells right under it
-        depths += bit_counts(well)
-        well = (well >> 1) & empty
+    depths = _depths(_well_cells(frame, board), empty) if wells else splat(0)
     over_holes = board & ~(board ^ (board + 1))
     sums = total(bit_counts(over_holes) | depths << COUNT_BITS)
 
@@ -73,9 +101,11 @@ def score(frame: Frame, weights: Weights, board: Lanes, shape: int, x: int, y: i
         return -np.inf
     eroded = count_ones(full) * total(bit_counts(shape_at(shape, x, y) & full)) if full else 0
     value: float = weights[0] * (y + (SHAPE_HEIGHTS[shape] - 1) / 2) + weights[1] * eroded
-    features = board_features(frame, after)
+    features = board_features(frame, after, weights[WELLS] != 0)
     for at in range(len(features)):
         value += weights[at + 2] * features[at]
+    if weights[DEEP_WELLS]:
+        value += weights[DEEP_WELLS] * _deep_wells(frame, after)
     return value
 
 

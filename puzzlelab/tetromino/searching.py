@@ -24,7 +24,8 @@ from puzzlelab.tetromino.lesson import MAX_BOARDS, PLACE, TESTS, WORD, Boards, b
 from puzzlelab.tetromino.pattern import Pattern
 from puzzlelab.tetromino.program import MAX_PATTERNS, Program
 from puzzlelab.tetromino.rules import MIRRORED, PIECES, STANDARD, Rules, piece_name
-from puzzlelab.tetromino.simulation import simulate
+from puzzlelab.tetromino.simulation import DEFAULT_CAP
+from puzzlelab.tetromino.sizing import simulate
 from puzzlelab.tetromino.splitting import MeanLength, splitting_mean
 
 MIN_EFFORT, MAX_EFFORT = 0.001, 10_000
@@ -168,7 +169,7 @@ class _Search:
             if lines >= floor * (losses - doubt):
                 self.best, self.mean, floor = program, run.mean, max(floor, lines / (losses + 1 + doubt))
             may_be_endless = not losses and self.rules.pieces != PIECES
-            if may_be_endless and simulate(program, games=1, **self._options()).cut:
+            if may_be_endless and simulate(program, games=1, max_pieces=DEFAULT_CAP, **self._options()).cut:
                 return
 
     def _choose_by_splitting(self, programs: Iterator[tuple[Program, int]]) -> None:

@@ -1,14 +1,11 @@
-"""`simulate`: sharing games out in chunks, and deciding when there are enough.
+"""Sharing games out in chunks, and deciding when there are enough.
 
 Every stopping rule looks at the games one by one, in order, so the size of a chunk changes nothing.
 """
 
 import math
-import threading
-import warnings
 from collections.abc import Iterator
-from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,15 +16,21 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.chunks import Paused, Runner
 from puzzlelab.lab.estimate import Z95, mean_interval
 from puzzlelab.lab.streams import resolve_seed
-from puzzlelab.lab.watch import Progress
-from puzzlelab.tetromino.engine import GAME, Engine, Position, Records
+from puzzlelab.tetromino.engine import (
+    CHOICE_BYTES,
+    GAME,
+    MOVE,
+    NO_LOG,
+    Engine,
+    Position,
+    Records,
+    choices_in,
+)
 from puzzlelab.tetromino.players import Player, check_player
-from puzzlelab.tetromino.rules import STANDARD, Rules
+from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
 
 DEFAULT_CAP = 20_000_000
-DEFAULT_PRECISION = 0.01
-MAX_CUT_GAMES = 10  # at the default cap; more of them would say nothing new
 MAX_GAMES = 20_000_000
 MAX_PIECES = 10**12
 BYTES_A_GAME = 80  # the records as they grow, and the DataFrame
@@ -51,25 +54,36 @@ class _Chunk(NamedTuple):
     games: int
     pieces: int
     ended: tuple[Records, ...] = ()
+    choices: bytes = b""
 
 
-def _play_chunk(engine: Engine, chunk: _Chunk) -> Records | Paused:
+class _Played(NamedTuple):
+    games: Records
+    choices: bytes  # of a function, in every move of these games
+
+
+def _play_chunk(engine: Engine, chunk: _Chunk) -> _Played | Paused:
     """The chunk's games. If its pieces run out, the last record is the game that was under way."""
-    ended, position, dropped = engine.play(chunk.position, min(engine.short_call, chunk.pieces), chunk.games)
-    rest = _Chunk(position, chunk.games - len(ended), chunk.pieces - dropped, (*chunk.ended, ended))
+    pieces = min(engine.short_call, chunk.pieces)
+    log = np.empty(pieces, MOVE) if callable(engine.player) else NO_LOG
+    ended, position, dropped = engine.play(chunk.position, pieces, chunk.games, log)
+    choices = chunk.choices + choices_in(log[:dropped])
+    rest = _Chunk(position, chunk.games - len(ended), chunk.pieces - dropped, (*chunk.ended, ended), choices)
     if rest.games and rest.pieces:
         return Paused(rest)
     under_way = [(position.lines, position.pieces, False)] if position.pieces else []
-    return np.concatenate([*rest.ended, np.array(under_way, GAME)])
+    return _Played(np.concatenate([*rest.ended, np.array(under_way, GAME)]), choices)
 
 
 class _Games:
-    """The tally of a run. It starts from the games that an earlier run has `played`."""
+    """The tally of a run. It starts from the games of an `earlier` run."""
 
-    def __init__(self, engine: Engine, goal: Goal, played: Records) -> None:
+    def __init__(self, engine: Engine, goal: Goal, earlier: Run | None) -> None:
         self.engine, self.goal = engine, goal
+        played = earlier._records if earlier else np.zeros(0, GAME)
         self.records, self.count = played.copy(), len(played)
         self.pieces, self.cut = int(played["pieces"].sum()), int((~played["finished"]).sum())
+        self.choices = earlier._choices[: CHOICE_BYTES * self.pieces] if earlier else bytearray()
         self.overshoot: _Chunk | None = None
         self.expected_games = float(goal.games)
         self._looked, self._lines, self._squares = 0, 0, 0.0
@@ -82,7 +96,9 @@ class _Games:
             yield _Chunk(Position(first), size, self.goal.pieces - self.pieces)
             first += size
 
-    def add(self, part: Records) -> bool:
+    def add(self, played: _Played) -> bool:
+        part = played.games
+        self.choices += played.choices
         spent, cut = self.pieces + np.cumsum(part["pieces"]), self.cut + np.cumsum(~part["finished"])
         last = int(min(spent.searchsorted(self.goal.pieces), cut.searchsorted(self.goal.cut_games)))
         done = last < len(part)
@@ -91,6 +107,7 @@ class _Games:
             self.overshoot = _Chunk(Position(self.count + last), 1, self.goal.pieces - before)
             last -= 1
         self._append(part[: last + 1])
+        del self.choices[CHOICE_BYTES * self.pieces :]
         return self._look() or done
 
     def _append(self, part: Records) -> None:
@@ -113,7 +130,7 @@ class _Games:
             self._looked, mean = size, self._lines / size
             variance = max(0.0, self._squares - self._lines * mean) / (size - 1)
             if self.goal.precision and self._is_precise(size, mean, variance, self.goal.precision):
-                self.count = size
+                self.count, self.overshoot = size, None
                 return True
             if size == MIN_SAMPLE or (self.goal.precision and size == SCORELESS_SAMPLE):
                 self._refuse_if_hopeless(size, mean, variance)
@@ -147,7 +164,7 @@ class _Games:
         return max(self.count / max(self.expected_games, 1), self.pieces / self.goal.pieces)
 
     def result(self) -> Run:
-        return Run(self.engine, self.records[: self.count], budgeted=self.goal.pieces <= MAX_PIECES)
+        return Run(self.engine, self.records[: self.count], self.choices, budgeted=self.goal.pieces <= MAX_PIECES)
 
 
 def _games_for(precision: float, mean: float, variance: float) -> float:
@@ -156,7 +173,7 @@ def _games_for(precision: float, mean: float, variance: float) -> float:
 
 def play_games(engine: Engine, goal: Goal, runner: Runner, earlier: Run | None = None) -> Run:
     """Play until the goal is reached, going on from an `earlier` run of whole games."""
-    games = _Games(engine, goal, earlier._records if earlier else np.zeros(0, GAME))
+    games = _Games(engine, goal, earlier)
     engine.short_call  # noqa: B018  (made once, here, and not by every worker)
     work = partial(_play_chunk, engine)
     run = runner.run("games", work, games.chunks(), games)
@@ -170,42 +187,8 @@ def engine_for(player: Player, rules: Rules, seed: int | None, max_pieces: int |
     return Engine(check_player(player), checks.instance("rules", rules, Rules), resolve_seed(seed), cap)
 
 
-def simulate(
-    player: Player,
-    *,
-    rules: Rules = STANDARD,
-    pieces: int | None = None,
-    games: int | None = None,
-    precision: float | None = None,
-    max_pieces: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    executor: Executor | None = None,
-    progress: Progress = True,
-    stop: threading.Event | None = None,
-) -> Run:
-    """Play games with a program, a heuristic, or a function `f(field, piece, options) -> option`.
-
-    Give one of `pieces` (a budget; the game that it leaves unfinished stays out of the mean), `games`,
-    or `precision` (the interval's half-width over the mean; the default is 0.01).
-
-    Some players never lose, so a game is cut off after `max_pieces` pieces, and the mean is then a
-    lower bound. One such game ends a run for `precision`. At the default of 20 million, ten end any run.
-    """
-    if sum(size is not None for size in (pieces, games, precision)) > 1:
-        raise InputError("give only one of pieces, games and precision")
-    cut_games = MAX_CUT_GAMES if max_pieces is None else MAX_GAMES
-    if pieces is not None:
-        goal = Goal(pieces=checks.integer("pieces", pieces, 1, MAX_PIECES), cut_games=cut_games)
-    elif games is not None:
-        goal = Goal(games=checks.integer("games", games, 1, MAX_GAMES), cut_games=cut_games)
-        checks.require_memory(f"{goal.games:,} games", goal.games * BYTES_A_GAME)
-    else:
-        wanted = DEFAULT_PRECISION if precision is None else checks.number("precision", precision, 1e-6, 1)
-        goal = Goal(precision=wanted, cut_games=1)
-    run = play_games(engine_for(player, rules, seed, max_pieces), goal, Runner(workers, executor, progress, stop))
-    if games is None and len(run._records) == MAX_GAMES:
-        warnings.warn(f"the run ended early, at the limit of {MAX_GAMES:,} games", stacklevel=2)
-    elif run.cut == cut_games and len(run._records) < goal.games and run.pieces < goal.pieces:
-        warnings.warn(f"the run ended early: {run.cut} games reached the cap; set max_pieces to go on", stacklevel=2)
-    return run
+def runner_for(players: list[Player], asked: Runner) -> Runner:
+    """A user's function may keep state, so it gets one thread unless they ask for more."""
+    if asked.workers is None and asked.executor is None and any(map(callable, players)):
+        return replace(asked, workers=1)
+    return asked

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
@@ -20,7 +20,7 @@ from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.restart import MAX_LEVELS, Repeat, advance, levels_by_danger, new_repeat
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.simulation import MAX_PIECES, Goal, engine_for, play_games
+from puzzlelab.tetromino.simulation import MAX_PIECES, Goal, engine_for, play_games, runner_for
 
 Levels = tuple[int, ...]
 
@@ -159,7 +159,8 @@ def splitting_mean(
     without losing or emptying the field gets a lower bound from plain games, as in `simulate`.
     """
     precision = checks.number("precision", precision, 1e-6, 1)
-    engine, runner = engine_for(player, rules, seed, max_pieces), Runner(workers, executor, progress, stop)
+    engine = engine_for(player, rules, seed, max_pieces)
+    runner = runner_for([player], Runner(workers, executor, progress, stop))
     so_far = Repeats(engine, (), 0).result()
 
     def report(part: MeanLength | Run) -> None:
@@ -172,7 +173,7 @@ def splitting_mean(
 
     with runner.watch("estimating", lambda: so_far) as watch:
         levels, spent = pilot(engine, watch)
-        reporting = Runner(workers, executor, report, stop)
+        reporting = replace(runner, progress=report)
         if levels:
             repeats = Repeats(engine, levels, spent)
             repeats.extend(reporting, precision=precision)

@@ -12,7 +12,10 @@ POINTS = 200
 
 
 def running_mean(run: Run) -> pd.DataFrame:
-    """The `mean` and its interval, `low` to `high`, as `games` and `pieces` add up. The steps grow geometrically."""
+    """The `mean` and its interval, `low` to `high`, as `games` and `pieces` add up.
+
+    The steps grow geometrically. If the run's mean is a lower bound, every `high` is infinite.
+    """
     records = checks.instance("run", run, Run)._records[: run.mean.n]
     sizes = np.geomspace(FIRST_POINT, len(records), POINTS) if len(records) >= FIRST_POINT else np.zeros(0)
     games = np.unique(sizes.round().astype(np.int64))
@@ -21,9 +24,8 @@ def running_mean(run: Run) -> pd.DataFrame:
     variances = (np.square(lines).cumsum()[games - 1] - games * means**2).clip(0) / (games - 1)
     low, high = np.reshape(list(map(mean_interval, games, means, variances)), (-1, 2)).T
     pieces = records["pieces"].cumsum()[games - 1]
-    bounded = ~records["finished"].cumprod().astype(bool)[games - 1]
-    table = pd.DataFrame(
-        {"games": games, "pieces": pieces, "mean": means, "low": low, "high": np.where(bounded, np.inf, high)}
-    )
+    if np.isinf(run.mean.high):  # the games that ended are the short ones
+        high = np.full_like(high, np.inf)
+    table = pd.DataFrame({"games": games, "pieces": pieces, "mean": means, "low": low, "high": high})
     table.attrs["seed"] = run.seed
     return table

@@ -11,6 +11,8 @@ from tests.effort import cases
 LAWS = {
     "exponential": stats.expon(),
     "normal": stats.norm(),
+    "just below zero": stats.norm(-0.3),
+    "just above zero": stats.norm(0.7),
     "far from zero": stats.norm(100),
     "gamma": stats.gamma(2),
     "geometric": stats.geom(0.1),
@@ -23,9 +25,21 @@ LAWS = {
 def test_intervals_cover_the_mean_about_95_times_in_100(name, size):
     law = LAWS[name]
     mean = law.mean()
-    estimates = [Estimate.of(row, signed=name == "normal") for row in law.rvs((cases(1500), size), random_state=1)]
+    estimates = [Estimate.of(row) for row in law.rvs((cases(1500), size), random_state=1)]
     covered = np.mean([estimate.low <= mean <= estimate.high for estimate in estimates])
-    assert (0.93 if size > 5 else 0.91) <= covered <= (0.97 if size > 5 else 0.99)
+    assert (0.935 if size > 5 or law.dist.name == "norm" else 0.92) <= covered <= (0.97 if size > 5 else 0.99)
+
+
+def test_negating_the_samples_negates_the_interval():
+    up, down = Estimate.of([1, 2, 9, 3]), Estimate.of([-1, -2, -9, -3])
+    assert (down.low, down.high) == (-up.high, -up.low)
+    assert up.high - up.value > 2 * (up.value - up.low)
+
+
+def test_signed_samples_have_students_interval():
+    estimate = Estimate.of([1, 2, 9], signed=True)
+    ends = stats.ttest_1samp([1, 2, 9], 0).confidence_interval()
+    assert (estimate.low, estimate.high) == pytest.approx(ends)
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 10), (3, 10), (10, 10), (500, 2000)])
@@ -40,7 +54,8 @@ def test_a_proportion_has_wilsons_interval(hits, trials):
         (Estimate(155.83, 155.52, 156.14, 9), "155.8 ± 0.3"),
         (Estimate(34.213, 34.083, 34.343, 9), "34.21 ± 0.13"),
         (Estimate(39_123, 30_456, 61_789, 9), "39,000 (30,000 to 62,000)"),
-        (Estimate(9_012.3, 9_012.3, math.inf, 9), "at least 9,010"),
+        (Estimate(20_000, 9_012.3, math.inf, 9), "at least 9,010"),
+        (Estimate(-200, -math.inf, -123.4, 9), "at most -123"),
         (Estimate(-0.001, -0.501, 0.499, 9), "0.0 ± 0.5"),
         (Estimate(0, 0, math.inf, 9), "at least 0"),
         (Estimate.of([0, 0, 0]), "0 ± 0"),

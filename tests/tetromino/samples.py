@@ -64,4 +64,6 @@ def random_program(rng):
 
 
 def random_heuristic(rng):
-    return tetromino.heuristic(rng.choice(["dellacherie", "dt20", [rng.randint(-3, 3) for _ in range(9)]]))
+    return tetromino.heuristic(
+        rng.choice(["dellacherie", "dt20", [rng.randint(-3, 3) for _ in range(rng.choice([9, 10]))]])
+    )

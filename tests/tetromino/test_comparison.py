@@ -1,5 +1,6 @@
 import threading
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 
@@ -53,6 +54,13 @@ def test_two_lower_bounds_are_never_ranked():
 
 def test_a_lower_bound_can_win():
     assert compare(IMMORTAL, Program(), rules=ONLY_O, max_pieces=1000, seed=1).verdict == "better"
+
+
+def test_a_difference_that_is_open_on_one_side_shows_its_bound():
+    ahead, behind = (compare(*pair, max_pieces=300, seed=1) for pair in permutations([STRONG, STARTER]))
+    assert ahead.difference.low < ahead.difference.value - 1
+    assert repr(ahead).endswith(f"a difference of at least {ahead.difference.low:.3g}")
+    assert repr(behind).endswith(f"a difference of at most {-ahead.difference.low:.3g}")
 
 
 def test_strong_programs_are_compared_by_splitting_whatever_the_workers():

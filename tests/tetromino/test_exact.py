@@ -1,4 +1,5 @@
 import math
+import random
 import threading
 
 import numpy as np
@@ -9,6 +10,8 @@ from puzzlelab import InputError, lab, tetromino
 from puzzlelab.tetromino import Program, Rules, exact_lengths, exact_mean, heuristic, optimal_mean, reference
 from tests.tetromino import samples
 from tests.tetromino.samples import IMMORTAL, LOWEST, MEDIUM, ONLY_O
+
+NINE_WEIGHTS = heuristic([-2.18, 2.42, -2.17, -3.31, 0.95, -2.22, -0.81, -9.65, 1.27])
 
 
 def overflow(width, height):
@@ -24,7 +27,7 @@ def overflow(width, height):
         (LOWEST, Rules(width=6, height=4), 0.4367263),
         (heuristic("dellacherie"), overflow(4, 4), 5.5454823),
         (heuristic("dellacherie"), overflow(4, 5), 9.7832103),
-        (heuristic("dt10"), overflow(4, 5), 10.1575642),
+        (NINE_WEIGHTS, overflow(4, 5), 10.1575642),
     ],
     ids=range(7),
 )
@@ -85,8 +88,20 @@ def test_a_python_function_has_an_exact_mean():
     assert exact_mean(lowest_centre, rules=rules) == pytest.approx(slow, abs=1e-7)
 
 
+@pytest.mark.parametrize("exact", [exact_mean, exact_lengths])
+@pytest.mark.parametrize(("pieces", "chance"), [("ITSZOJL", 1), ("O", 0.1), ("ITSZOJL", 0.01)])
+def test_a_player_that_chooses_at_random_is_refused(exact, pieces, chance):
+    for rng in map(random.Random, range(10)):
+
+        def wavering(field, piece, options, rng=rng):
+            return rng.choice(options) if rng.random() < chance else options[0]
+
+        with pytest.raises(InputError, match=r"chose differently.*simulate"):
+            exact(wavering, rules=Rules(width=4, height=4, pieces=pieces))
+
+
 def test_long_games_are_solved_too():
-    player, rules = heuristic("dt10"), Rules(width=4, height=7, pieces="IJL", ending="overflow")
+    player, rules = NINE_WEIGHTS, Rules(width=4, height=7, pieces="IJL", ending="overflow")
     sampled = tetromino.simulate(player, rules=rules, games=1000, seed=1).mean
     assert 2000 < sampled.low < exact_mean(player, rules=rules) < sampled.high
 

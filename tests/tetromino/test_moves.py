@@ -8,7 +8,8 @@ import pytest
 
 from puzzlelab import InputError, tetromino
 from puzzlelab.tetromino import Program, Rules, reference
-from puzzlelab.tetromino.rules import PIECES, field_of
+from puzzlelab.tetromino.players import FEATURES
+from puzzlelab.tetromino.rules import PIECES, cells_of, field_of
 from tests.tetromino import samples
 from tests.tetromino.samples import generators
 
@@ -90,7 +91,7 @@ def test_numpy_values_serve_as_python_ones():
         (lambda: tetromino.placements(lambda *_: {(0, 9)}, [], "T"), "one of its options"),
         (lambda: tetromino.heuristic("best"), "dellacherie"),
         (lambda: tetromino.heuristic({"hole": -1}), "holes"),
-        (lambda: tetromino.heuristic([1] * 10), "up to 9"),
+        (lambda: tetromino.heuristic([1] * 11), "up to 10"),
         (lambda: tetromino.heuristic([float("nan")]), "finite"),
     ],
 )
@@ -106,3 +107,27 @@ def test_weights_may_be_named():
 def test_a_series_of_weights_goes_by_its_labels_if_it_has_any():
     named, plain = pd.Series({"eroded_cells": 2, "landing_height": -1}), pd.Series([-1, 2])
     assert tetromino.heuristic(named) == tetromino.heuristic(plain) == tetromino.heuristic([-1, 2])
+
+
+def test_deep_wells_count_the_empty_cells_under_a_well_down_to_a_filled_one():
+    field = ["#.##", "#.##", "...#", "##.#", "#.##"]
+    piece = frozenset((3, y) for y in range(5, 9))
+    found = reference.features(piece, cells_of(field, "#"), Rules(width=4, height=9))
+    named = dict(zip(FEATURES, found, strict=True))
+    assert (named["wells"], named["deep_wells"]) == (3 + 2 + 1 + 1, 3 + 2 + 1 + 1 + 1)
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_the_kernel_ranks_deep_wells_as_the_reference_does(sign):
+    player = tetromino.heuristic({"deep_wells": sign})
+    for rng in samples.generators(40):
+        rules = samples.random_rules(rng)
+        field, piece = samples.random_field(rng, rules), rng.choice(rules.pieces)
+        expected = reference.placements(player, cells_of(field, "#"), piece, rules)
+        assert tetromino.placements(player, field, piece, rules=rules) == expected
+
+
+def test_only_the_dt_players_use_deep_wells():
+    for name, deep in {"dellacherie": False, "bcts": False, "dt10": True, "dt20": True}.items():
+        weights = dict(zip(FEATURES, tetromino.heuristic(name).weights, strict=True))
+        assert (weights["wells"] == 0, weights["deep_wells"] < 0) == (deep, deep)

@@ -1,4 +1,5 @@
 import math
+import random
 import threading
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -7,7 +8,8 @@ from multiprocessing import get_context
 import pytest
 
 from puzzlelab import InputError, lab, tetromino
-from puzzlelab.tetromino import Program, Rules, reference, simulate, simulation
+from puzzlelab.lab.estimate import mean_interval
+from puzzlelab.tetromino import Program, Rules, reference, simulate, simulation, sizing
 from puzzlelab.tetromino.rules import cells_of
 from tests.tetromino.samples import IMMORTAL, LOWEST, MEDIUM, ONLY_O, STARTER, STRONG
 
@@ -63,6 +65,58 @@ def test_a_budget_that_fits_few_games_gives_a_lower_bound():
         assert repr(mean).startswith("at least")
 
 
+DELLACHERIE = tetromino.heuristic("dellacherie")
+
+
+@pytest.mark.parametrize(
+    ("player", "rules", "size", "mean"),
+    [
+        (MEDIUM, Rules(), {"pieces": 1292}, 155.8),
+        (MEDIUM, Rules(), {"pieces": 8000}, 155.8),
+        (MEDIUM, Rules(), {"games": 30, "max_pieces": 100}, 155.8),
+        (MEDIUM, Rules(), {"games": 3, "max_pieces": 500}, 155.8),
+        (DELLACHERIE, Rules(width=4, height=5, ending="overflow"), {"pieces": 45}, 9.7832103),
+        (DELLACHERIE, Rules(width=4, height=5, ending="overflow"), {"pieces": 250}, 9.7832103),
+        (LOWEST, Rules(width=5, height=4), {"pieces": 12}, 0.3834797),
+        (LOWEST, Rules(width=5, height=4), {"pieces": 70}, 0.3834797),
+    ],
+    ids=range(8),
+)
+def test_at_least_is_true_95_times_in_100_and_above_zero_once_a_line_is_cleared(player, rules, size, mean):
+    runs = [simulate(player, rules=rules, seed=seed, workers=1, **size) for seed in range(200)]
+    bounded = [run for run in runs if run.mean.high == math.inf]
+    assert len(bounded) > 100
+    assert sum(run.mean.low > mean for run in bounded) <= 0.05 * len(bounded)
+    assert max(run.mean.low for run in bounded) > mean / 10
+    assert all((run.mean.low > 0) == run.games["lines"].any() for run in bounded)
+    assert all(run.mean.low <= run.mean.value for run in bounded)
+
+
+def test_one_lucky_game_does_not_overstate():
+    mean = simulate(MEDIUM, pieces=1292, seed=60).mean
+    assert (mean.value, repr(mean)) == (508, "at least 137")
+
+
+@pytest.mark.parametrize("size", [{}, {"precision": 0.05}, {"games": 1000}], ids=str)
+def test_games_too_long_to_play_out_are_sent_to_splitting(size):
+    with pytest.raises(InputError, match="splitting_mean"):
+        simulate(tetromino.load("champion"), seed=1, **size)
+
+
+def test_by_default_long_games_get_both_ends_from_bounded_work(monkeypatch):
+    monkeypatch.setattr(sizing, "DEFAULT_SHORT_CALLS", 20)
+    one, three = (simulate(STRONG, rules=Rules(height=16), seed=1, workers=n) for n in (1, 3))
+    assert one.games.equals(three.games)
+    assert 0.01 < one.mean.precision < 0.3
+
+
+def test_the_default_cap_cuts_no_game_of_a_player_that_loses(monkeypatch):
+    monkeypatch.setattr(simulation, "DEFAULT_CAP", 100_000)
+    run = simulate(STRONG, games=10, seed=1)
+    assert run.games["pieces"].max() > 100_000
+    assert run.mean.low < 39_000 < run.mean.high < math.inf
+
+
 def test_precision_is_reached_and_not_far_passed():
     assert 0.018 < simulate(MEDIUM, precision=0.02, seed=3).mean.precision <= 0.02
 
@@ -82,7 +136,8 @@ def test_a_program_that_never_loses_hangs_nothing(monkeypatch):
         simulate(IMMORTAL, rules=ONLY_O, games=1000, seed=1)
     capped = simulate(IMMORTAL, rules=ONLY_O, games=20, max_pieces=100, seed=1)
     assert capped.games["lines"].tolist() == [100] * 20
-    assert repr(capped.mean) == "at least 100"
+    assert capped.mean.value == 100
+    assert repr(capped.mean) == "at least 67.2"
 
 
 def test_a_program_that_never_scores_stops_at_1000_games():
@@ -183,5 +238,51 @@ def test_a_long_replay_can_be_read_in_any_order():
 def test_the_running_mean_is_the_mean_of_each_prefix():
     run = simulate(LOWEST, games=500, seed=1)
     for row in tetromino.running_mean(run).iloc[::20].itertuples():
-        prefix = lab.Estimate.of(run.games["lines"][: row.games])
-        assert (row.mean, row.low, row.high) == pytest.approx((prefix.value, prefix.low, prefix.high))
+        lines = run.games["lines"][: row.games]
+        ends = mean_interval(row.games, lines.mean(), lines.var())
+        assert (row.mean, row.low, row.high) == pytest.approx((lines.mean(), *ends))
+
+
+def test_the_running_mean_of_a_lower_bound_has_no_upper_end():
+    table = tetromino.running_mean(simulate(MEDIUM, pieces=5000, seed=1))
+    assert set(table["high"]) == {math.inf}
+
+
+@pytest.mark.parametrize("size", [{"games": 6}, {"pieces": 70}, {"pieces": 70, "workers": 3}], ids=str)
+def test_a_random_players_replay_is_the_game_that_it_played(size):
+    rng, rules, played = random.Random(1), Rules(width=5, height=8), set()
+
+    def anywhere(field, piece, options):
+        played.add((field, choice := rng.choice(options)))
+        return choice
+
+    run = simulate(anywhere, rules=rules, seed=1, **size)
+    state = rng.getstate()
+    for game in run.games.itertuples():
+        moves = list(run.replay(game.Index))
+        assert {(move.field, move.cells) for move in moves} <= played
+        assert (sum(move.lines for move in moves), moves[-1].lost) == (game.lines, game.finished)
+    assert "workers" in size or rng.getstate() == state
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda player, **options: simulate(player, games=40, **options),
+        lambda player, **options: tetromino.compare(STARTER, player, games=32, **options),
+        lambda player, **options: tetromino.splitting_mean(player, precision=1, **options),
+    ],
+    ids=["simulate", "compare", "splitting_mean"],
+)
+def test_a_function_runs_on_the_callers_thread_unless_more_are_asked_for(call, monkeypatch):
+    monkeypatch.setattr("puzzlelab.lab.chunks.usable_cores", lambda: 4)
+    threads = set()
+
+    def lowest(field, piece, options):
+        threads.add(threading.current_thread())
+        return min(options, key=lambda cells: max(y for _, y in cells))
+
+    call(lowest, rules=Rules(width=4, height=4), seed=1)
+    assert threads == {threading.current_thread()}
+    call(lowest, rules=Rules(width=4, height=4), seed=1, workers=2)
+    assert len(threads) > 1

@@ -92,6 +92,7 @@ def test_short_games_are_played_out():
 def test_a_player_that_never_loses_gets_a_lower_bound():
     mean = splitting_mean(IMMORTAL, rules=ONLY_O, max_pieces=100_000, seed=1)
     assert (mean.value, mean.high) == (100_000, math.inf)
+    assert repr(mean) == "at least 27,100"  # one game in 40 is 3.69 times the mean
 
 
 def test_a_hopeless_precision_is_refused():
