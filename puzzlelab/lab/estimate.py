@@ -13,7 +13,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 
 Z95 = float(special.ndtri(0.975))
-ONE_SIGNED = 15  # fewer samples of one sign don't rule out the other, so Student's near arm stays
+ONE_SIGNED = 30  # fewer samples of one sign don't rule out the other, so Student's near arm stays
 LOPSIDED = 1.25  # one arm of an interval this many times the other is shown with both ends
 
 

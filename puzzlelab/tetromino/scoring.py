@@ -22,12 +22,13 @@ from puzzlelab.tetromino.lanes import (
 from puzzlelab.tetromino.players import FEATURES
 
 Weights = NDArray[np.float64]
+Features = tuple[int, int, int, int, int, int, int]
 
 # Adding across lanes is the slow step, so several counts share one word: none of these passes 10 bits.
 COUNT_BITS = 10
 COUNT_MASK = (1 << COUNT_BITS) - 1
 SLOPES = 5  # the height differences -2 to 2
-WELLS, DEEP_WELLS = FEATURES.index("wells"), FEATURES.index("deep_wells")
+FIRST, WELLS, DEEP_WELLS = map(FEATURES.index, ("row_transitions", "wells", "deep_wells"))
 
 
 @helper
@@ -40,29 +41,29 @@ def _well_cells(frame: Frame, board: Lanes) -> Lanes:
 
 
 @helper
-def _depths(well: Lanes, empty: Lanes) -> Lanes:
-    """For each column: a well cell counts itself and the empty cells right under it."""
+def _depths(cells: Lanes, board: Lanes) -> Lanes:
+    """For each column: each of these cells counts itself and the empty cells right under it."""
     depths = splat(0)
-    while nonzero(well):
-        depths += bit_counts(well)
-        well = (well >> 1) & empty
+    while nonzero(cells):
+        depths += bit_counts(cells)
+        cells = (cells >> 1) & ~board
     return depths
 
 
 @helper
-def _deep_wells(frame: Frame, board: Lanes) -> int:
-    """As wells, once each has been filled out down to the next filled cell."""
-    well, empty = _well_cells(frame, board), load(frame.inside, 0) & ~board
-    clear = empty  # the cells from which it is empty for 2 ** step cells up
-    for step in range(5):
-        well |= (well >> (1 << step)) & clear
-        clear = clear & (clear >> (1 << step))
-    return total(_depths(well, empty))
+def _under_wells(well: Lanes, board: Lanes) -> int:
+    """What deep_wells adds to wells: the depths of the other empty cells that a well opens into."""
+    others = ~(board | well)
+    under, added = (well >> 1) & others, 0
+    while nonzero(under):
+        added += total(_depths(under, board))
+        under = (under >> 1) & others
+    return added
 
 
 @helper
-def board_features(frame: Frame, board: Lanes, wells: bool) -> tuple[int, int, int, int, int, int, int]:
-    """`FEATURES` from row_transitions to diversity. Wells take a loop, so they are 0 unless asked for."""
+def board_features(frame: Frame, board: Lanes, with_wells: bool) -> Features:
+    """`FEATURES` from row_transitions to diversity. Wells are 0 unless they are asked for."""
     wall = (1 << frame.height) - 1
     inside = load(frame.inside, 0)
     walled, empty = board | (~inside & wall), inside & ~board
@@ -75,7 +76,7 @@ def board_features(frame: Frame, board: Lanes, wells: bool) -> tuple[int, int, i
     overhangs = board & (holes << 1)
     counts = total(bit_counts(run_starts) | bit_counts(overhangs) << COUNT_BITS | bit_counts(holes) << 2 * COUNT_BITS)
 
-    depths = _depths(_well_cells(frame, board), empty) if wells else splat(0)
+    depths = _depths(_well_cells(frame, board), board) if with_wells else splat(0)
     over_holes = board & ~(board ^ (board + 1))
     sums = total(bit_counts(over_holes) | depths << COUNT_BITS)
 
@@ -94,18 +95,31 @@ def board_features(frame: Frame, board: Lanes, wells: bool) -> tuple[int, int, i
 
 
 @helper
-def score(frame: Frame, weights: Weights, board: Lanes, shape: int, x: int, y: int) -> float:
-    """The weighted features of one placement; minus infinity if it loses."""
+def _weighted(value: float, weights: Weights, features: Features, wells: int) -> float:
+    """Always added up in one order, so that rounding breaks no tie."""
+    for at in range(len(features)):
+        value += weights[FIRST + at] * (wells if FIRST + at == WELLS else features[at])
+    return value
+
+
+@helper
+def score(frame: Frame, weights: Weights, board: Lanes, shape: int, x: int, y: int, best: float) -> float:
+    """The weighted features of one placement; minus infinity if it loses or can't beat `best`."""
     after, full, lost = land(frame, board, shape, x, y)
     if lost:
         return -np.inf
     eroded = count_ones(full) * total(bit_counts(shape_at(shape, x, y) & full)) if full else 0
     value: float = weights[0] * (y + (SHAPE_HEIGHTS[shape] - 1) / 2) + weights[1] * eroded
-    features = board_features(frame, after, weights[WELLS] != 0)
-    for at in range(len(features)):
-        value += weights[at + 2] * features[at]
+    features = board_features(frame, after, False)
+    # Wells take loops to count, and most placements fall short even without them.
+    wells_cost = weights[WELLS] <= 0 and weights[DEEP_WELLS] <= 0
+    if wells_cost and _weighted(value, weights, features, 0) <= best:
+        return -np.inf
+    well = _well_cells(frame, after)
+    wells = total(_depths(well, after))
+    value = _weighted(value, weights, features, wells)
     if weights[DEEP_WELLS]:
-        value += weights[DEEP_WELLS] * _deep_wells(frame, after)
+        value += weights[DEEP_WELLS] * (wells + _under_wells(well, after))
     return value
 
 
@@ -115,7 +129,7 @@ def best_placement(frame: Frame, weights: Weights, board: Lanes, piece: int, hei
     best, best_shape, best_x = -np.inf, FIRST_SHAPES[piece], 0
     for shape in range(FIRST_SHAPES[piece], FIRST_SHAPES[piece + 1]):
         for x in range(frame.width - SHAPE_WIDTHS[shape] + 1):
-            value = score(frame, weights, board, shape, x, landing_row(heights, shape, x))
+            value = score(frame, weights, board, shape, x, landing_row(heights, shape, x), best)
             if value > best:
                 best, best_shape, best_x = value, shape, x
     return best_shape, best_x
