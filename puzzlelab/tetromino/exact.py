@@ -20,6 +20,7 @@ from puzzlelab.tetromino.program import Program
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
 PLAYER_STATES, OPTIMAL_STATES, MAX_STATES = 3_000_000, 7_000_000, 15_000_000
+FUNCTION_STATES = 200_000  # a Python function takes minutes to reach so many
 RESIDUAL = 1e-12  # left in each equation, relative to the largest value
 SETTLED = 1e-9  # the gain, likewise relative, below which a policy is the best
 # BiCGSTAB is quick and small, but can break down; GCROT cannot. Restarted GMRES stalls on long games.
@@ -33,14 +34,14 @@ def exact_mean(
     player: Player,
     *,
     rules: Rules = STANDARD,
-    max_states: int = PLAYER_STATES,
+    max_states: int | None = None,
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> float:
     """The player's mean game length, or infinity if it can reach boards from which it never loses.
 
-    Play may reach at most `max_states` different boards, at about 600 bytes each. A function that
-    chooses differently when it is asked again is refused.
+    Play may reach at most `max_states` different boards, at about 600 bytes each: by default
+    3 million, or 200,000 for a function. One that chooses differently when asked again is refused.
     """
     with Watch("solving", lambda: None, progress, stop) as watch:
         chain = _explorer(player, rules, max_states, watch).chain()
@@ -75,7 +76,7 @@ def exact_lengths(
     *,
     rules: Rules = STANDARD,
     max_lines: int = 10_000,
-    max_states: int = PLAYER_STATES,
+    max_states: int | None = None,
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
@@ -105,7 +106,9 @@ def exact_lengths(
     return table()
 
 
-def _explorer(player: Player, rules: Rules, max_states: int, watch: Watch) -> Explorer:
+def _explorer(player: Player, rules: Rules, max_states: int | None, watch: Watch) -> Explorer:
+    if max_states is None:
+        max_states = FUNCTION_STATES if callable(player) else PLAYER_STATES
     return Explorer(player, rules, checks.integer("max_states", max_states, 1, MAX_STATES), watch)
 
 

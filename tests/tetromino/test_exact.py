@@ -136,6 +136,12 @@ def test_too_many_states_are_refused():
         optimal_mean(max_states=15_000_001)
 
 
+def test_a_function_has_a_lower_default_limit(monkeypatch):
+    monkeypatch.setattr("puzzlelab.tetromino.exact.FUNCTION_STATES", 50)
+    with pytest.raises(InputError, match="over 50 boards"):
+        exact_mean(lambda field, piece, options: options[0])
+
+
 def test_it_can_be_stopped():
     stop = threading.Event()
     stop.set()
