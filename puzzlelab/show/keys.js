@@ -1,5 +1,6 @@
 // JupyterLab keeps Escape, Shift+Enter, and chords such as Ctrl+S. The panel keeps the rest.
 
+const MARK = "data-lm-suppress-shortcuts";
 const EDITING = ["KeyA", "KeyC", "KeyV", "KeyX", "KeyY", "KeyZ"]; // codes, which no layout changes
 
 function belongsToJupyter(event) {
@@ -11,9 +12,11 @@ function belongsToJupyter(event) {
 function render({ el }) {
   const inPanel = (event) => el.parentElement?.contains(event.target);
   // The mark must be on the focused element: JupyterLab's `:focus` rules match before an ancestor's.
+  let marked;
   const sort = (event) => {
-    if (!inPanel(event)) return;
-    event.target.toggleAttribute("data-lm-suppress-shortcuts", !belongsToJupyter(event));
+    marked?.removeAttribute(MARK); // or it would hold for everything inside that element
+    marked = inPanel(event) && !belongsToJupyter(event) ? event.target : null;
+    marked?.setAttribute(MARK, "");
   };
   // JupyterLab listens for this on any field in a cell, and cancels Ctrl+Z.
   const shield = (event) => {
