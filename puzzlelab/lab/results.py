@@ -21,7 +21,7 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import cells, checks, files, machine, text
-from puzzlelab.lab.units import bytes_text
+from puzzlelab.lab.units import bytes_text, count_text
 
 FORMAT = 2
 ABOUT, ROW_END = "puzzlelab", "."
@@ -210,7 +210,8 @@ def parse(content: bytes, name: str, encoding: str | None = None) -> Saved:
     about = _description(places, rows, name)
     rows = [] if about.get("rows") == 0 else rows
     if about.get("rows") not in (None, len(rows)):
-        raise InputError(f"{name} is damaged: it was saved with {about['rows']} rows, and has {len(rows)}")
+        has = count_text(len(rows), "row")
+        raise InputError(f"{name} is damaged: it has {has}, and was saved with {about['rows']}")
     try:
         with np.errstate(over="raise"):
             types = dict(about["columns"])
@@ -244,7 +245,8 @@ def _split(content: str, name: str) -> tuple[str, dict[str, int], Rows, str]:
     end = header.index(ABOUT)
     for line, row in rows:
         if len(row) <= end or any(row[len(header) :]):
-            raise InputError(f"{name}, line {line}: damaged, with {len(row)} cells under a header of {len(header)}")
+            has = count_text(len(row), "cell")
+            raise InputError(f"{name}, line {line}: damaged, with {has} under a header of {len(header)}")
         row += [""] * (len(header) - len(row))
     places = {
         cells.read_text(cell) or f"column {place + 1}": place

@@ -128,7 +128,7 @@ def test_other_shapes_come_back(table, tmp_path):
     [
         (lambda text: text.replace('""format"": 1', '""format"": 3'), "format 3.*upgrade"),
         (lambda text: text[:-30], "line 15: damaged"),
-        (lambda text: text[: text.rindex("\n", 0, -1) + 1], "14 rows, and has 13"),
+        (lambda text: text[: text.rindex("\n", 0, -1) + 1], "13 rows, and was saved with 14"),
         (lambda text: text.replace('""format""', "format"), "description"),
         (lambda text: text.replace("'123456789012345", "1.23457E+14"), "line 3: count should be a whole number"),
         (lambda text: text.replace("1.234", '"1,234"'), "line 7: '1,234' is ambiguous"),
