@@ -216,6 +216,7 @@ def parse(content: bytes, name: str, encoding: str | None = None) -> Saved:
         with np.errstate(over="raise"):
             types = dict(about["columns"])
             own = set(map(str, types))
+            places = dict(zip(_spelled_as(list(places), own), places.values(), strict=True))
             added = [label for label in places if label not in own]
             types |= dict.fromkeys(added, "str")
             table = _frame(places, rows, types, about, separator, name)
@@ -228,7 +229,8 @@ def parse(content: bytes, name: str, encoding: str | None = None) -> Saved:
 
 def _split(content: str, name: str) -> tuple[str, dict[str, int], Rows, str]:
     """The text above the header, each column's place, the rows that aren't blank, and the separator."""
-    found = re.search(rf'^.*([,;\t|]) *"?{ABOUT}"? *(?=\1|$)|^ *"?{ABOUT}"? *([,;\t|]|$)', content, re.MULTILINE)
+    heading = rf'^.*([,;\t|]) *"?{ABOUT}"? *(?=\1|$)|^ *"?{ABOUT}"? *([,;\t|]|$)'
+    found = re.search(heading, content, re.M) or re.search(heading, content, re.M | re.I)
     if found is None:
         raise InputError(f"{name} is not a results file: it has no column headed {ABOUT!r}")
     start, separator = found.start(), found[1] or found[2] or ","
@@ -238,6 +240,7 @@ def _split(content: str, name: str) -> tuple[str, dict[str, int], Rows, str]:
         (_, header), *rows = [(above + reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"{name}, line {above + reader.line_num}: damaged CSV ({error})") from None
+    header = _spelled_as(header, [ABOUT])
     named = [cell for cell in header if cell]
     if ABOUT not in header or len(set(named)) < len(named):
         raise InputError(f"{name}, line {above + 1}: the header is damaged, or names a column twice")
@@ -255,6 +258,13 @@ def _split(content: str, name: str) -> tuple[str, dict[str, int], Rows, str]:
     }
     title = re.findall(r"^(?!\W*sep=).*\w.*\n", content[:start], re.MULTILINE)
     return "".join(title), places, rows, separator
+
+
+def _spelled_as(headings: list[str], names: Iterable[str]) -> list[str]:
+    """The headings, with the case put back in any of these names that someone has recased."""
+    wanted = set(names)
+    missing = {name.casefold(): name for name in wanted.difference(headings)}
+    return [cell if cell in wanted else missing.pop(cell.casefold(), cell) for cell in headings]
 
 
 def _description(places: dict[str, int], rows: Rows, name: str) -> dict[str, Any]:

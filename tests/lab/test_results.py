@@ -262,3 +262,9 @@ def test_the_encoding_can_be_named(tmp_path):
     assert lab.load_results(resaved(path, encoding="koi8-r"), encoding="koi8-r").word[0] == "ёж"
     with pytest.raises(InputError, match="utf-8"):
         lab.load_results(path, encoding="utf-8")
+
+
+def test_headings_may_change_case(table, saved):
+    header, _, rest = saved.read_text("utf-8-sig").partition("\n")
+    saved.write_text(f"{header.upper()}\n{rest}", "utf-8")
+    assert_frame_equal(lab.load_results(saved), table)
