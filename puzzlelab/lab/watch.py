@@ -1,7 +1,9 @@
 """Progress and interrupts for long work."""
 
+import functools
 import io
 import math
+import secrets
 import sys
 import threading
 import time
@@ -113,20 +115,20 @@ class _CellLine(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self) -> None:
-        from IPython.display import display
-
-        self._output = display({}, raw=True, display_id=True)
+    def __init__(self, shell: Any) -> None:
+        self._publish = functools.partial(shell.display_pub.publish, transient={"display_id": secrets.token_hex()})
+        self._publish({})
 
     def write(self, text: str) -> int:
         line = text.strip()
-        self._output.update({"text/plain": line} if line else {}, raw=True)
+        self._publish({"text/plain": line} if line else {}, update=True)
         return len(text)
 
 
 def _new_bar(label: str, done: float) -> Any:
     from tqdm import tqdm  # slow to import, and most calls end before they need a bar
 
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     return tqdm(
         desc=label,
         total=1.0,
@@ -135,10 +137,5 @@ def _new_bar(label: str, done: float) -> Any:
         miniters=0,
         position=0,
         bar_format="{desc}: {percentage:3.0f}%|{bar:24}| {remaining} left",
-        file=_CellLine() if _in_notebook() else None,
+        file=_CellLine(shell) if hasattr(shell, "kernel") else None,
     )
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
