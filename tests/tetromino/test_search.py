@@ -63,7 +63,7 @@ def plain_sight(filled, rules):
     xs = range(rules.width)
     heights = [max((y + 1 for column, y in filled if column == x), default=0) for x in xs]
     above = max(heights, default=0) + 1  # `features` wants a placement, so it gets one cell that is there already
-    features = reference.features(frozenset([min(filled, default=(-1, above))]), filled, rules)[2:]
+    features = reference.features(frozenset([min(filled, default=(-1, above))]), filled, rules)[2:9]
     steps = {x: min(max(heights[x + 1] - heights[x], -4), 4) + 4 for x in xs[:-1]}
     entries = []
     for x in xs:
