@@ -54,6 +54,7 @@ def _at(cells: Iterable[Cell], height: int, mark: str) -> list[str]:
 
 def _svg(width: int, height: int, marks: list[str], title: str) -> str:
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width * SCALE}" height="{height * SCALE}" '
+        '<svg xmlns="http://www.w3.org/2000/svg" class="mathjax_ignore" '  # or "$x$" in a title is typeset
+        f'role="img" width="{width * SCALE}" height="{height * SCALE}" '
         f'viewBox="0 0 {width} {height}" stroke-width=".1"><title>{html.escape(title)}</title>{"".join(marks)}</svg>'
     )
