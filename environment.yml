@@ -12,9 +12,9 @@ dependencies:
   - ipykernel>=6.29,!=7.0.0
   - ipywidgets>=8.1.2
   - joblib>=1.4
-  - jupyterlab>=4.2
+  - jupyterlab>=4.2,<4.8
   - matplotlib-base>=3.9
-  - numba>=0.65
+  - numba>=0.65,<0.69
   - numpy>=2.0
   - pandas>=2.2.2
   - platformdirs>=4.0

@@ -57,17 +57,28 @@ def fingerprint() -> str:
 def succeeds(*command: object, quiet: bool = False) -> bool:
     sink = subprocess.DEVNULL if quiet else None
     try:
-        return subprocess.call([str(word) for word in command], cwd=str(ROOT), stdout=sink, stderr=sink) == 0
+        return (
+            subprocess.call(
+                [str(word) for word in command], cwd=str(ROOT), stdout=sink, stderr=sink
+            )
+            == 0
+        )
     except OSError:  # such as a link to a Python that has been removed
         return False
 
 
 def pip_install(*arguments: str, quiet: bool = False) -> bool:
-    return succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments, quiet=quiet)
+    return succeeds(
+        PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments, quiet=quiet
+    )
 
 
 def is_ready() -> bool:
-    return STAMP.is_file() and STAMP.read_bytes() == fingerprint().encode() and succeeds(PYTHON, "-c", "", quiet=True)
+    return (
+        STAMP.is_file()
+        and STAMP.read_bytes() == fingerprint().encode()
+        and succeeds(PYTHON, "-c", "", quiet=True)
+    )
 
 
 def check_python() -> None:
@@ -142,9 +153,18 @@ def rebuild() -> None:
 
 def why_install_failed() -> str:
     def is_offered(package: str) -> bool:
-        return pip_install("--dry-run", "--no-deps", "--ignore-installed", "--only-binary=:all:", package, quiet=True)
+        return pip_install(
+            "--dry-run",
+            "--no-deps",
+            "--ignore-installed",
+            "--only-binary=:all:",
+            package,
+            quiet=True,
+        )
 
-    if not is_offered("platformdirs"):  # it runs on every Python, so only the connection can be at fault
+    if not is_offered(
+        "platformdirs"
+    ):  # it runs on every Python, so only the connection can be at fault
         return "pip cannot download packages. Check your connection or proxy, and try again."
     if not is_offered("numba>=0.65"):
         if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
@@ -164,7 +184,10 @@ def install_packages() -> None:
     if not pip_install("--quiet", "--only-binary=numba,llvmlite", "--editable", ".[test]"):
         sys.exit(why_install_failed())
     if not pip_install("--only-binary=DAWG2,marisa-trie", "--editable", ".[peers]", quiet=True):
-        print("The peer libraries could not be installed, so benchmarks will leave them out.", flush=True)
+        print(
+            "The peer libraries could not be installed, so benchmarks will leave them out.",
+            flush=True,
+        )
     STAMP.write_text(fingerprint())
 
 

@@ -12,7 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "words"
-SCOWL, SCOWL_NOTICE, SCOWL_LEVEL = Path("/usr/share/dict/scowl"), Path("/usr/share/doc/scowl/copyright"), 60
+SCOWL, SCOWL_NOTICE, SCOWL_LEVEL = (
+    Path("/usr/share/dict/scowl"),
+    Path("/usr/share/doc/scowl/copyright"),
+    60,
+)
 PROPER_NAMES = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"}
 NOT_STANDARD = {"Abbr", "Init", "Erro", "Dist", "Slng", "Infr", "Arch", "Litr"}
 

@@ -17,7 +17,7 @@ from jupyterlab.labapp import LabApp
 from nbformat.sign import NotebookNotary
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab import files
+from puzzlelab.lab.io import files
 
 DEFAULT_FOLDER = "puzzlelab-notebooks"
 START = "00_start.ipynb"
@@ -37,7 +37,10 @@ def main(arguments: list[str]) -> int:
     name, options = split_arguments(arguments)
     folder = files.as_path(name).resolve()
     if kept := copy_notebooks(folder):
-        print(f"Kept your own {', '.join(kept)}. Rename one to get the shipped version beside it.", flush=True)
+        print(
+            f"Kept your own {', '.join(kept)}. Rename one to get the shipped version beside it.",
+            flush=True,
+        )
     trust_shipped_notebooks()
     try:
         runtime = Path(jupyter_runtime_dir())  # tried first, or each extension logs a traceback
@@ -76,14 +79,18 @@ def copy_notebooks(folder: Path) -> list[str]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"cannot use {folder} as the notebooks' folder: {error.strerror}") from None
+        raise InputError(
+            f"cannot use {folder} as the notebooks' folder: {error.strerror}"
+        ) from None
     kept = []
     for source in shipped_notebooks():
         target, content = folder / source.name, source.read_bytes()
         if not os.path.lexists(target):
             with files.replacing(target) as temporary:
                 temporary.write_bytes(content)
-        elif not os.access(target, os.R_OK) or not target.is_file() or target.read_bytes() != content:
+        elif (
+            not os.access(target, os.R_OK) or not target.is_file() or target.read_bytes() != content
+        ):
             kept.append(source.name)
     return kept
 
@@ -99,7 +106,11 @@ def trust_shipped_notebooks() -> None:
 
 def server_for(folder: Path, options: list[str]) -> Any:
     """JupyterLab on loopback with a login, whatever Jupyter's own settings say. Only `options` overrule that."""
-    given = {option.partition("=")[0].lstrip("-").rpartition(".")[2] for option in options if option.startswith("-")}
+    given = {
+        option.partition("=")[0].lstrip("-").rpartition(".")[2]
+        for option in options
+        if option.startswith("-")
+    }
     ours = {
         "--ServerApp.ip=127.0.0.1": {"ip", "sock"},
         f"--ServerApp.root_dir={folder}": {"root_dir", "notebook-dir"},
@@ -118,7 +129,9 @@ def server_for(folder: Path, options: list[str]) -> Any:
 def compiling_kernels() -> Iterator[None]:
     """Fill the kernel cache in another process, for as long as the block runs."""
     silent = subprocess.DEVNULL  # a failure would only cost time: a notebook compiles what it lacks
-    process = subprocess.Popen([sys.executable, "-m", "puzzlelab.warmup"], stdin=silent, stdout=silent, stderr=silent)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "puzzlelab.warmup"], stdin=silent, stdout=silent, stderr=silent
+    )
     try:
         yield
     finally:

@@ -8,7 +8,11 @@ from puzzlelab import arithmetic, balda, bingo, tetromino, words
 def _look_up(few: list[str], kind: str) -> None:
     lexicon = words.build(few, kind)
     lexicon.with_prefix(few[0])
-    assert few[0] in lexicon and lexicon.contains(few).all() and lexicon.contains(lexicon.encode(few)).all()
+    assert (
+        few[0] in lexicon
+        and lexicon.contains(few).all()
+        and lexicon.contains(lexicon.encode(few)).all()
+    )
 
 
 def compile_kernels() -> None:
@@ -36,7 +40,9 @@ def compile_kernels() -> None:
     tiny = tetromino.Rules(width=4, height=4, pieces="S")
     tetromino.exact_mean(program, rules=tiny, progress=False)
     tetromino.optimal_mean(rules=tiny, progress=False)
-    tetromino.search(start=tetromino.Program.parse("S ?oo/oo?"), rules=tiny, effort=0.001, seed=1, progress=False)
+    tetromino.search(
+        start=tetromino.Program.parse("S ?oo/oo?"), rules=tiny, effort=0.001, seed=1, progress=False
+    )
 
 
 if __name__ == "__main__":

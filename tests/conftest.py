@@ -4,7 +4,8 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-from puzzlelab.lab.compiled import KERNELS
+from puzzlelab import balda, words
+from puzzlelab.lab.jit.decorators import KERNELS
 from tests.effort import cases
 
 os.environ["MPLBACKEND"] = "agg"
@@ -29,3 +30,21 @@ def each_kernel_has_one_signature():
     yield
     grown = [kernel for kernel in KERNELS if len(kernel.signatures) > max(1, before.get(kernel, 0))]
     assert not grown, {kernel.__name__: kernel.signatures for kernel in grown}
+
+
+@pytest.fixture(scope="session")
+def nouns():
+    return words.load("ru")
+
+
+@pytest.fixture(scope="session")
+def solver(nouns):
+    return balda.Solver(nouns)
+
+
+@pytest.fixture(scope="session")
+def tournaments(solver):
+    return {
+        tie: solver.tournament(tie_break=tie, seed=1, progress=False)
+        for tie in ("first", "last", "random")
+    }

@@ -12,8 +12,8 @@ from puzzlelab import InputError, bench, lab
 from puzzlelab.bench import report
 from puzzlelab.bench.contest import Contest, sampling
 from puzzlelab.bench.running import PUZZLES, SUITES
-from puzzlelab.lab import timing
-from puzzlelab.lab.results import SHIPPED
+from puzzlelab.lab.saving.results import SHIPPED
+from puzzlelab.lab.timing import racing
 from tools import refresh_benchmarks
 
 
@@ -25,7 +25,7 @@ def contests_of(puzzle):
 def toy(monkeypatch, tmp_path):
     """Puts made-up contests in bingo's place, on a clock that only their variants move."""
     now = [0.0]
-    monkeypatch.setattr(timing, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(racing, "perf_counter", lambda: now[0])
     monkeypatch.chdir(tmp_path)
 
     def counting(seconds_each):
@@ -36,8 +36,12 @@ def toy(monkeypatch, tmp_path):
         return count
 
     variants = {"reference": sampling(10, counting(0.05)), "absent": None, "quick": counting(0.001)}
-    contests = [Contest("counting", "beans", (100, 1000), variants, note=lambda beans: f"up to {beans[-1]}")]
-    monkeypatch.setattr("puzzlelab.bench.bingo.contests", lambda seed: (contest for contest in contests))
+    contests = [
+        Contest("counting", "beans", (100, 1000), variants, note=lambda beans: f"up to {beans[-1]}")
+    ]
+    monkeypatch.setattr(
+        "puzzlelab.bench.bingo.contests", lambda seed: (contest for contest in contests)
+    )
     return contests
 
 
@@ -53,18 +57,24 @@ def test_the_command_prints_ratios_names_a_missing_peer_and_saves_the_run(toy, c
     assert bench.main(["bingo", "--repeats", "3"]) == 0
     printed = capsys.readouterr().out
     assert re.search(
-        r"counting +100 beans +reference +5 s\* +50× +50–50 +up to 9\n +quick +100 ms +up to 99\n", printed
+        r"counting +100 beans +reference +5 s\* +50× +50–50 +up to 9\n +quick +100 ms +up to 99\n",
+        printed,
     )
     assert "Skipped absent: not installed." in printed
     (path,) = Path("results").iterdir()
     saved = lab.load_results(path)
     assert str(path) in printed
     assert len(saved) == 12
-    assert (saved.attrs["seed"], saved.attrs["parameters"]) == (1, {"puzzles": ["bingo"], "repeats": 3})
+    assert (saved.attrs["seed"], saved.attrs["parameters"]) == (
+        1,
+        {"puzzles": ["bingo"], "repeats": 3},
+    )
 
 
 def test_variants_that_disagree_are_not_timed(toy):
-    toy[0] = replace(toy[0], variants=toy[0].variants | {"quick": lambda size: list(range(1, size))})
+    toy[0] = replace(
+        toy[0], variants=toy[0].variants | {"quick": lambda size: list(range(1, size))}
+    )
     with pytest.raises(InputError, match="disagree"):
         bench.run(["bingo"])
 
@@ -118,7 +128,9 @@ def test_real_variants_agree_at_the_usual_size_and_are_those_of_the_shipped_run(
         step = {"rows": 1, "numbers": 2}.get(contest.unit)
         assert large - usual == step if step else 9 < large / usual < 12
         given = contest.setup(usual)
-        first, *others = [getattr(a := f(given), "answer", a) for f in contest.variants.values() if f]
+        first, *others = [
+            getattr(a := f(given), "answer", a) for f in contest.variants.values() if f
+        ]
         assert all(contest.agree(first, other) for other in others), contest.task
         assert isinstance(contest.note(first), str)
         tasks.append(contest.task)
@@ -129,12 +141,17 @@ def test_real_variants_agree_at_the_usual_size_and_are_those_of_the_shipped_run(
 
 @pytest.mark.parametrize(
     ("puzzle", "modules", "missing"),
-    [("bingo", ["housie"], {"housie"}), ("words", ["dawg", "marisa_trie"], {"DAWG2", "marisa-trie"})],
+    [
+        ("bingo", ["housie"], {"housie"}),
+        ("words", ["dawg", "marisa_trie"], {"DAWG2", "marisa-trie"}),
+    ],
 )
 def test_real_peers_are_left_out_when_not_installed(puzzle, modules, missing, monkeypatch):
     for module in modules:
         monkeypatch.setitem(sys.modules, module, None)
-    assert {name for contest in contests_of(puzzle) for name, f in contest.variants.items() if f is None} == missing
+    assert {
+        name for contest in contests_of(puzzle) for name, f in contest.variants.items() if f is None
+    } == missing
 
 
 @pytest.mark.slow
@@ -147,7 +164,9 @@ def test_the_cluster_suite_runs(monkeypatch):
 
 
 def test_the_docs_show_the_shipped_run():
-    assert refresh_benchmarks.PAGE.read_text("utf-8") == refresh_benchmarks.page_for(lab.load_results("bench"))
+    assert refresh_benchmarks.PAGE.read_text("utf-8") == refresh_benchmarks.page_for(
+        lab.load_results("bench")
+    )
 
 
 def test_the_shipped_run_is_whole_and_names_no_machine():
@@ -156,6 +175,8 @@ def test_the_shipped_run_is_whole_and_names_no_machine():
     assert not re.search(r"/\w+/|:\\|\d+\.\d+\.\d+\.\d+", text)
 
 
-@pytest.mark.parametrize(("ratio", "text"), [(97_123, "97,000"), (12.4, "12"), (1.084, "1.08"), (0.0432, "0.043")])
+@pytest.mark.parametrize(
+    ("ratio", "text"), [(97_123, "97,000"), (12.4, "12"), (1.084, "1.08"), (0.0432, "0.043")]
+)
 def test_ratios_are_rounded(ratio, text):
     assert report.rounded(ratio) == text

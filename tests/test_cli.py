@@ -77,7 +77,9 @@ def test_a_home_that_cannot_be_written_is_explained(tmp_path):
 
 @contextmanager
 def running_lab(home):
-    folders = {f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")}
+    folders = {
+        f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")
+    }
     options = ["--no-browser", "--allow-root", "--port=0", "--LabApp.extension_manager=readonly"]
     process = subprocess.Popen(
         [sys.executable, "-m", "puzzlelab", "lab", "mine", *options],
@@ -90,7 +92,9 @@ def running_lab(home):
             assert process.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.2)
-            with suppress(StopIteration, ValueError, OSError):  # not yet written, or not yet listening
+            with suppress(
+                StopIteration, ValueError, OSError
+            ):  # not yet written, or not yet listening
                 found = json.loads(next((home / "runtime").glob("jpserver-*.json")).read_text())
                 DIRECT.open(f"http://127.0.0.1:{found['port']}/api").close()
                 info = found
@@ -111,10 +115,14 @@ def test_lab_serves_the_copies_on_loopback_with_a_token_whatever_jupyter_is_set_
         with pytest.raises(urllib.error.HTTPError, match="403"):
             DIRECT.open(start)
         cells = json.load(DIRECT.open(f"{start}?token={info['token']}"))["content"]["cells"]
-        assert {cell["metadata"]["trusted"] for cell in cells if cell["cell_type"] == "code"} == {True}
+        assert {cell["metadata"]["trusted"] for cell in cells if cell["cell_type"] == "code"} == {
+            True
+        }
         assert info["root_dir"] == str((tmp_path / "mine").resolve())
         (compiler,) = [
-            child for child in psutil.Process(process.pid).children() if "puzzlelab.warmup" in child.cmdline()
+            child
+            for child in psutil.Process(process.pid).children()
+            if "puzzlelab.warmup" in child.cmdline()
         ]
         process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 0
@@ -131,5 +139,7 @@ for module in pkgutil.walk_packages(puzzlelab.__path__, "puzzlelab."):
 warmup.compile_kernels()
 print(*(f"{kernel.__module__}.{kernel.__name__}" for kernel in KERNELS if not kernel.signatures))
 """
-    missed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    missed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
     assert missed.split() == []

@@ -35,13 +35,22 @@ def imported(tree):
 @pytest.mark.parametrize("part", MAY_IMPORT)
 def test_imports_run_one_way(part):
     for path, tree in sources(part):
-        printing = [node for node in ast.walk(tree) if getattr(node, "name", "") == "write_pdf" and part == "bingo"]
+        printing = [
+            node
+            for node in ast.walk(tree)
+            if getattr(node, "name", "") == "write_pdf" and part == "bingo"
+        ]
         lazy = {inner for node in printing for inner in ast.walk(node)}
         for node, name in imported(tree):
             top, _, rest = name.partition(".")
             assert part == "show" or top not in DISPLAY_LIBRARIES, path
             if top == "puzzlelab" and node not in lazy:
-                assert rest.partition(".")[0] in {part, "errors", "__version__", *MAY_IMPORT[part]}, (path, name)
+                assert rest.partition(".")[0] in {
+                    part,
+                    "errors",
+                    "__version__",
+                    *MAY_IMPORT[part],
+                }, (path, name)
 
 
 def test_the_package_imports_itself_only_in_the_form_that_the_kernel_cache_follows():
@@ -68,6 +77,8 @@ def test_public_names_have_docstrings(part):
         public = getattr(module, name)
         if inspect.isclass(public):
             for member, value in vars(public).items():
-                if not member.startswith("_") and (inspect.isfunction(value) or isinstance(value, property)):
+                if not member.startswith("_") and (
+                    inspect.isfunction(value) or isinstance(value, property)
+                ):
                     assert inspect.getdoc(getattr(public, member)), f"{name}.{member}"
         assert not (callable(public) or inspect.ismodule(public)) or public.__doc__, name

@@ -9,7 +9,9 @@ import pytest
 from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
-each_notebook = pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
+each_notebook = pytest.mark.parametrize(
+    "path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem
+)
 
 
 def outputs(notebook):
@@ -21,8 +23,12 @@ def test_it_runs_and_no_widget_reports_a_failure(path, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     notebook = nbformat.read(path, as_version=4)
     NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
-    assert [output for output in outputs(notebook) if output.output_type == "error"] == []  # a callback's, too
-    assert [output.text for output in outputs(notebook) if "Warning" in output.get("text", "")] == []
+    assert [
+        output for output in outputs(notebook) if output.output_type == "error"
+    ] == []  # a callback's, too
+    assert [
+        output.text for output in outputs(notebook) if "Warning" in output.get("text", "")
+    ] == []
     assert any("image/png" in output.get("data", {}) for output in outputs(notebook))
     widgets = json.dumps(notebook.metadata.get("widgets", {}))
     assert re.findall(r'class=\\"pl-error.{,500}', widgets) == []
@@ -40,15 +46,25 @@ def test_it_is_stored_with_figures_and_without_widgets(path):
 
 @each_notebook
 def test_its_links_lead_to_notebooks_that_are_copied_with_it(path):
-    prose = "\n".join(cell.source for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "markdown")
+    prose = "\n".join(
+        cell.source
+        for cell in nbformat.read(path, as_version=4).cells
+        if cell.cell_type == "markdown"
+    )
     targets = set(re.findall(r"\]\((?!https?:|#)([^)#]+)", prose))
     assert targets <= {notebook.name for notebook in FOLDER.glob("*.ipynb")}
 
 
 def test_each_claim_in_the_tour_names_one_test():
-    table = next(cell.source for cell in nbformat.read(FOLDER / "00_start.ipynb", 4).cells if "| Test |" in cell.source)
+    table = next(
+        cell.source
+        for cell in nbformat.read(FOLDER / "00_start.ipynb", 4).cells
+        if "| Test |" in cell.source
+    )
     rows = [row for row in table.splitlines() if row.startswith("|")][2:]
-    sources = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("*/test_claims.py"))
+    sources = "".join(
+        path.read_text("utf-8") for path in Path(__file__).parent.glob("*/test_claims.py")
+    )
     assert len(rows) > 20
     for row in rows:
         keyword = re.search(r"\| (?:Reproduced|Corrected|Undecided) \|.*`(\w+)` \|$", row)[1]

@@ -43,7 +43,11 @@ def checkout(tmp_path):
 
 def test_it_installs_once_and_passes_options_on(checkout, monkeypatch):
     script = load_script(checkout, monkeypatch)
-    assert script.main(["--no-browser"])[-3:] == ["lab", str(checkout.resolve() / "notebooks"), "--no-browser"]
+    assert script.main(["--no-browser"])[-3:] == [
+        "lab",
+        str(checkout.resolve() / "notebooks"),
+        "--no-browser",
+    ]
     assert script.main(["test", "-k", "bingo"])[-2:] == ["-k", "bingo"]
     assert script.main(["setup"]) == 0
     assert script.installs == 1
@@ -79,7 +83,11 @@ def test_new_requirements_are_installed_beside_what_the_user_added(checkout, mon
     script = load_script(checkout, monkeypatch)
     assert not script.is_ready()
     script.main(["setup"])
-    assert (script.is_ready(), script.installs, (checkout / ".venv/added").exists()) == (True, 0, True)
+    assert (script.is_ready(), script.installs, (checkout / ".venv/added").exists()) == (
+        True,
+        0,
+        True,
+    )
 
 
 @pytest.mark.parametrize("is_online", [False, True])
@@ -112,7 +120,11 @@ def test_it_rebuilds_after_an_interrupted_install(checkout, monkeypatch):
 
 @pytest.mark.parametrize(
     ("offered", "advice"),
-    [((), "connection"), (("platformdirs",), "too new"), (("platformdirs", "numba>=0.65"), "pip's message")],
+    [
+        ((), "connection"),
+        (("platformdirs",), "too new"),
+        (("platformdirs", "numba>=0.65"), "pip's message"),
+    ],
 )
 def test_a_failed_install_names_its_cause(checkout, monkeypatch, offered, advice):
     monkeypatch.setattr("platform.machine", lambda: "arm64")
@@ -130,11 +142,16 @@ def test_missing_peers_stop_nothing(checkout, monkeypatch, capsys):
 
 @pytest.mark.parametrize(
     ("disguise", "advice"),
-    [("sys.version_info = (3, 9, 2)", "3.11 or later, and this is 3.9"), ("sys.modules['ensurepip'] = None", "-venv")],
+    [
+        ("sys.version_info = (3, 9, 2)", "3.11 or later, and this is 3.9"),
+        ("sys.modules['ensurepip'] = None", "-venv"),
+    ],
 )
 def test_an_unfit_python_is_told_what_to_do(checkout, disguise, advice):
     program = f"import runpy, sys; {disguise}; runpy.run_path('run.py', run_name='__main__')"
-    result = subprocess.run([sys.executable, "-c", program], cwd=checkout, capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", program], cwd=checkout, capture_output=True, text=True
+    )
     assert result.returncode == 1
     assert advice in result.stderr
     assert not (checkout / ".venv").exists()
@@ -143,5 +160,7 @@ def test_an_unfit_python_is_told_what_to_do(checkout, disguise, advice):
 def test_conda_gets_the_same_packages_as_pip():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     listed = re.findall(r"^  - (\S+)$", (ROOT / "environment.yml").read_text("utf-8"), re.MULTILINE)
-    assert set(project["dependencies"]) <= {name.replace("matplotlib-base", "matplotlib") for name in listed}
+    assert set(project["dependencies"]) <= {
+        name.replace("matplotlib-base", "matplotlib") for name in listed
+    }
     assert f"python{project['requires-python']}" in listed

@@ -16,8 +16,8 @@ import pandas as pd
 from puzzlelab import bench, lab
 from puzzlelab.bench import report
 from puzzlelab.bench.running import PUZZLES, SUITES
-from puzzlelab.lab import files
-from puzzlelab.lab.results import SHIPPED
+from puzzlelab.lab.io import files
+from puzzlelab.lab.saving.results import SHIPPED
 from puzzlelab.lab.units import seconds_text
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "benchmarks.md"
@@ -29,21 +29,32 @@ def measure() -> pd.DataFrame:
     """A run in a new process with an empty cache, so that its compile times are a newcomer's."""
     with tempfile.TemporaryDirectory() as folder:
         output, environment = Path(folder, "bench.csv"), os.environ | {"PUZZLELAB_CACHE": folder}
-        subprocess.run([sys.executable, "-c", COMMAND, *SUITES, "--output", output], env=environment, check=True)
+        subprocess.run(
+            [sys.executable, "-c", COMMAND, *SUITES, "--output", output],
+            env=environment,
+            check=True,
+        )
         return lab.load_results(output)
 
 
 def markdown(rows: list[list[str]], alignments: str) -> str:
     rule = [{"<": "---", ">": "--:"}[side] for side in alignments]
-    return "\n".join(f"| {' | '.join(row)} |".replace("*", r"\*") for row in [rows[0], rule, *rows[1:]])
+    return "\n".join(
+        f"| {' | '.join(row)} |".replace("*", r"\*") for row in [rows[0], rule, *rows[1:]]
+    )
 
 
 def machine_section(run: pd.DataFrame) -> list[str]:
     known = run.attrs
     versions = ", ".join(f"{name} {version}" for name, version in known["versions"].items())
-    times = pd.DataFrame({name: known[name] for name in ("seconds", "compile_seconds")}).loc[list(PUZZLES)]
+    times = pd.DataFrame({name: known[name] for name in ("seconds", "compile_seconds")}).loc[
+        list(PUZZLES)
+    ]
     times.loc["all five"] = times.sum()
-    rows = [[name, f"{compiling:.0f} s", f"{took - compiling:.0f} s"] for name, took, compiling in times.itertuples()]
+    rows = [
+        [name, f"{compiling:.0f} s", f"{took - compiling:.0f} s"]
+        for name, took, compiling in times.itertuples()
+    ]
     return [
         "## The shipped run",
         f"Measured on {known['date'][:10]}: {known['processor']}, {known['cores']} cores, {known['system']}, "
@@ -55,7 +66,11 @@ def machine_section(run: pd.DataFrame) -> list[str]:
 
 def cluster_summary(run: pd.DataFrame) -> str:
     rows = {(row["task"], row["variant"]): row for row in bench.ratios(run).to_dict("records")}
-    trips = {name: row["seconds"] / row["size"] for (task, name), row in rows.items() if task == "empty tasks"}
+    trips = {
+        name: row["seconds"] / row["size"]
+        for (task, name), row in rows.items()
+        if task == "empty tasks"
+    }
     costs = ", ".join(f"{seconds_text(seconds)} with {name}" for name, seconds in trips.items())
     return (
         f"An empty task's round trip takes {costs}. On a simulation that takes two threads "
@@ -74,12 +89,16 @@ def page_for(run: pd.DataFrame) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--docs-only", action="store_true", help="measure nothing")
     if not parser.parse_args().docs_only:
         run = measure()
         if run.attrs["skipped"]:
-            sys.exit("Nothing was stored, as the shipped run must be whole. It needs the extras peers and cluster.")
+            sys.exit(
+                "Nothing was stored, as the shipped run must be whole. It needs the extras peers and cluster."
+            )
         lab.save_results(run, SHIPPED["bench"], overwrite=True)
     files.write_text(PAGE, page_for(lab.load_results(SHIPPED["bench"])))
 

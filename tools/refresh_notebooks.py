@@ -29,8 +29,14 @@ def is_static(output: Any) -> bool:
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     notebook.metadata = nbformat.from_dict(METADATA)
-    with tempfile.TemporaryDirectory() as folder:  # so that no draft or result of yours is read or touched
-        options: dict[str, Any] = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
+    with (
+        tempfile.TemporaryDirectory() as folder
+    ):  # so that no draft or result of yours is read or touched
+        options: dict[str, Any] = {
+            "record_timing": False,
+            "store_widget_state": False,
+            "coalesce_streams": True,
+        }
         NotebookClient(notebook, resources={"metadata": {"path": folder}}, **options).execute()
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
@@ -47,7 +53,11 @@ def refresh(path: Path) -> None:
 
 
 def main(prefixes: list[str]) -> None:
-    paths = [path for path in sorted(ROOT.glob("notebooks/*.ipynb")) if path.name.startswith(tuple(prefixes or [""]))]
+    paths = [
+        path
+        for path in sorted(ROOT.glob("notebooks/*.ipynb"))
+        if path.name.startswith(tuple(prefixes or [""]))
+    ]
     if not paths:
         sys.exit(f"no notebook's name starts with {' or '.join(prefixes)}")
     for path in paths:

@@ -38,7 +38,11 @@ class Play:
     @property
     def steps(self) -> tuple[str, ...]:
         """What to tap, in order: "3 + 4 = 7", "7 * 6 = 42", "play 42", and so on."""
-        return tuple(step for cost, expression in self.moves for step in (*steps_of(expression), f"play {cost}"))
+        return tuple(
+            step
+            for cost, expression in self.moves
+            for step in (*steps_of(expression), f"play {cost}")
+        )
 
     def _summary(self) -> str:
         if not self.moves:
@@ -49,10 +53,14 @@ class Play:
         return f"{cards}, no bonus. Left over: {', '.join(map(str, self.left_over))}."
 
     def __str__(self) -> str:
-        return "\n".join([self._summary(), *(f"{cost} = {expression}" for cost, expression in self.moves)])
+        return "\n".join(
+            [self._summary(), *(f"{cost} = {expression}" for cost, expression in self.moves)]
+        )
 
     def _repr_html_(self) -> str:
-        return _table(self._summary(), "Card", [(str(cost), expression) for cost, expression in self.moves])
+        return _table(
+            self._summary(), "Card", [(str(cost), expression) for cost, expression in self.moves]
+        )
 
 
 @dataclass(frozen=True)
@@ -87,7 +95,14 @@ def _table(summary: str, heading: str, made: list[tuple[str, str]]) -> str:
         texts = (html.escape(cell.translate(_SIGNS).replace(" / ", " ÷ ")) for cell in cells)
         return "<tr>" + "".join(f'<{tag} style="{look}">{text}</{tag}>' for text in texts) + "</tr>"
 
-    rows = "".join(row("td", value, text, ",\u2003".join(steps_of(text)) or "none needed") for value, text in made)
+    rows = "".join(
+        row("td", value, text, ",\u2003".join(steps_of(text)) or "none needed")
+        for value, text in made
+    )
     head = row("th", heading, "Expression", "Steps")
-    table = f'<table style="margin-left:0"><thead>{head}</thead><tbody>{rows}</tbody></table>' if made else ""
+    table = (
+        f'<table style="margin-left:0"><thead>{head}</thead><tbody>{rows}</tbody></table>'
+        if made
+        else ""
+    )
     return f'<div class="pl-play"><b>{html.escape(summary)}</b>{table}</div>'

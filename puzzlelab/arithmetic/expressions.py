@@ -67,7 +67,9 @@ def steps_of(expression: str) -> tuple[str, ...]:
             left, right = evaluate(node.left), evaluate(node.right)
             sign, apply = _OPERATORS[type(node.op)]
             result: Fraction = apply(left, right)
-            first, second = (f"({value})" if value.denominator > 1 else value for value in (left, right))
+            first, second = (
+                f"({value})" if value.denominator > 1 else value for value in (left, right)
+            )
             steps.append(f"{first} {sign} {second} = {result}")
             return result
         return Fraction(node.value)

@@ -53,13 +53,21 @@ def best_score(numbers: Sequence[int], cards: Sequence[int], goal: str = "bonus"
         }
 
     possible = scores(tuple(sorted(numbers)), 0)
-    return max(possible) if goal == "bonus" else max(possible, key=lambda score: (score[1], score[0], score[2]))
+    return (
+        max(possible)
+        if goal == "bonus"
+        else max(possible, key=lambda score: (score[1], score[0], score[2]))
+    )
 
 
 def closest(numbers: Sequence[int], target: int, rules: Rules) -> tuple[int | Fraction, int]:
     """The value closest to the target, and how few numbers make it. An answer is never negative."""
-    groups = [group for group, rest in choices(tuple(sorted(numbers))) if not (rest and rules.use_all)]
-    answers = [(len(group), value) for group in groups for value in values(group, rules) if value >= 0]
+    groups = [
+        group for group, rest in choices(tuple(sorted(numbers))) if not (rest and rules.use_all)
+    ]
+    answers = [
+        (len(group), value) for group in groups for value in values(group, rules) if value >= 0
+    ]
     _, size, value = min((abs(value - target), size, value) for size, value in answers)
     return value, size
 
@@ -88,6 +96,13 @@ def memo_work(numbers: Sequence[int], *, sort: bool) -> tuple[int, int]:
 
 def subset_work(numbers: Sequence[int]) -> tuple[int, int]:
     """The operations and states of subset DP: three operations a pair of magnitudes, and each split once."""
-    sizes = {group: len(set(map(abs, values(group)))) for group, _ in choices(tuple(sorted(numbers)))}
-    pairs = sum(sizes[part] * sizes[rest] for group in sizes for part, rest in choices(group) if part <= rest)
+    sizes = {
+        group: len(set(map(abs, values(group)))) for group, _ in choices(tuple(sorted(numbers)))
+    }
+    pairs = sum(
+        sizes[part] * sizes[rest]
+        for group in sizes
+        for part, rest in choices(group)
+        if part <= rest
+    )
     return 3 * pairs, sum(sizes.values())

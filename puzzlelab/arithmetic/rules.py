@@ -15,7 +15,9 @@ MAX_NUMBERS, MAX_CARDS = 14, 12
 MAX_VALUE = 10**15  # a float holds every whole number up to here, so it can divide them exactly
 MAX_FRACTION_PART = 2**31 - 1  # a numerator and a denominator share 64 bits
 MAX_TILES, MAX_DEALT, MAX_CENSUS_TARGET = 1000, 6, 50_000
-COSTS_SOUGHT = 1000  # every rung of the ladder answers: which costs below this does the whole hand make?
+COSTS_SOUGHT = (
+    1000  # every rung of the ladder answers: which costs below this does the whole hand make?
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,12 +42,16 @@ class Rules:
             "division": checks.choice("division", self.division, DIVISIONS),
             "use_all": checks.flag("use_all", self.use_all),
             "zero": zero,
-            "tiles": tuple(sorted(whole_numbers("tiles", self.tiles, MAX_TILES, low=0 if zero else 1))),
+            "tiles": tuple(
+                sorted(whole_numbers("tiles", self.tiles, MAX_TILES, low=0 if zero else 1))
+            ),
             "dealt": checks.integer("dealt", self.dealt, 1, MAX_DEALT),
         }
         targets = checks.instance("targets", self.targets, range)
         if not targets or targets.step < 0 or targets[0] < 1 or targets[-1] > MAX_CENSUS_TARGET:
-            raise InputError(f"targets must be a rising range from 1 to {MAX_CENSUS_TARGET:,}, not {targets}")
+            raise InputError(
+                f"targets must be a rising range from 1 to {MAX_CENSUS_TARGET:,}, not {targets}"
+            )
         for name, value in checked.items():
             object.__setattr__(self, name, value)
 
@@ -66,12 +72,17 @@ def whole_numbers(name: str, given: Iterable[int], most: int, *, low: int = 0) -
     if type(given) is not list and (isinstance(given, Mapping) or getattr(given, "ndim", 1) > 1):
         # Their keys or column labels could pass for numbers.
         raise InputError(f"{name} must be a flat list, not a table or a mapping")
-    items = checks.collection(name, islice(given, most + 1) if isinstance(given, range | Iterator) else given)
+    items = checks.collection(
+        name, islice(given, most + 1) if isinstance(given, range | Iterator) else given
+    )
     if len(items) > most:
         raise InputError(f"too many {name}: the limit is {most:,}")
     if all(type(item) is int and low <= item <= MAX_VALUE for item in items):
         return items  # the usual case, without the cost of naming each place
-    return [checks.integer(f"item {place} of the {name}", item, low, MAX_VALUE) for place, item in enumerate(items, 1)]
+    return [
+        checks.integer(f"item {place} of the {name}", item, low, MAX_VALUE)
+        for place, item in enumerate(items, 1)
+    ]
 
 
 def checked_hand(given: Iterable[int], rules: Rules, most: int = MAX_NUMBERS) -> list[int]:
@@ -84,15 +95,24 @@ def checked_hand(given: Iterable[int], rules: Rules, most: int = MAX_NUMBERS) ->
     else:
         bound, limit = math.prod([number if number > 2 else 2 for number in numbers]), MAX_VALUE
     if bound > limit:
-        raise InputError(f"the numbers could overflow: steps might reach {bound:.3g}, and the limit is {limit:.3g}")
+        raise InputError(
+            f"the numbers could overflow: steps might reach {bound:.3g}, and the limit is {limit:.3g}"
+        )
     return numbers
 
 
-CALCULORDS = Rules(division="none", use_all=True, zero=True, tiles=(*range(1, 10),) * 6, targets=range(1, 116))
+CALCULORDS = Rules(
+    division="none", use_all=True, zero=True, tiles=(*range(1, 10),) * 6, targets=range(1, 116)
+)
 _NAMED = {
     "countdown": Rules(),
     "24": Rules(
-        division="fractions", use_all=True, zero=True, tiles=(*range(1, 14),) * 4, dealt=4, targets=range(24, 25)
+        division="fractions",
+        use_all=True,
+        zero=True,
+        tiles=(*range(1, 14),) * 4,
+        dealt=4,
+        targets=range(24, 25),
     ),
     "calculords": CALCULORDS,
 }

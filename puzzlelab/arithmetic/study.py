@@ -7,12 +7,12 @@ from numbers import Real
 
 import pandas as pd
 
-from puzzlelab.arithmetic.ladder import RUNGS, Work, admit, naive_operations, run_rung
+from puzzlelab.arithmetic.ladder.rungs import RUNGS, Work, admit, naive_operations, run_rung
 from puzzlelab.arithmetic.rules import CALCULORDS, COSTS_SOUGHT, checked_hand
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.timing import race
-from puzzlelab.lab.watch import Progress, Watch
+from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.timing.racing import race
 
 Solver = Callable[[list[int]], Iterable[int]]
 
@@ -38,7 +38,11 @@ def climb(
     The table is `lab.race`'s, with the fields of `Work` and the naive search's `closed_form`.
     """
     hand = checked_hand(numbers, CALCULORDS)
-    grid = range(min(2, len(hand)), len(hand) + 1) if sizes is None else checks.collection("sizes", sizes)
+    grid = (
+        range(min(2, len(hand)), len(hand) + 1)
+        if sizes is None
+        else checks.collection("sizes", sizes)
+    )
     grid = [checks.integer("a size", size, 1, len(hand)) for size in grid]
     works: dict[tuple[str, int], Work] = {}
     watch = Watch("climbing", lambda: None, False, stop)  # so that a long call stops too
@@ -50,10 +54,13 @@ def climb(
         return work.costs
 
     variants: dict[str, Solver] = {
-        checks.choice("a rung", rung, RUNGS): partial(counted, rung) for rung in checks.collection("rungs", rungs)
+        checks.choice("a rung", rung, RUNGS): partial(counted, rung)
+        for rung in checks.collection("rungs", rungs)
     }
     if solvers is not None and (not isinstance(solvers, Mapping) or set(solvers) & set(RUNGS)):
-        raise InputError(f"solvers must be a dict from new names to functions, not {checks.brief(solvers)}")
+        raise InputError(
+            f"solvers must be a dict from new names to functions, not {checks.brief(solvers)}"
+        )
     if not variants and not solvers:
         raise InputError("there is nothing to race: name at least one of the rungs or solvers")
     times = race(

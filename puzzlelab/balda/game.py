@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from puzzlelab.balda import display, rules
+from puzzlelab.balda import rules, svg
 from puzzlelab.balda.rules import BLANK, PASSES_TO_END, Board, Move
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -35,7 +35,9 @@ class Game:
     @property
     def scores(self) -> tuple[int, int]:
         """The first player's points and the second's: one for each letter of their words."""
-        first, second = (sum(len(move.word) for move in self.history[side::2] if move) for side in (0, 1))
+        first, second = (
+            sum(len(move.word) for move in self.history[side::2] if move) for side in (0, 1)
+        )
         return first, second
 
     @property
@@ -62,9 +64,15 @@ class Game:
             raise InputError("the game is over")
         if move is None:
             return replace(self, history=(*self.history, None))
-        move = self._place(move) if isinstance(move, str) else self._checked(checks.instance("move", move, Move))
+        move = (
+            self._place(move)
+            if isinstance(move, str)
+            else self._checked(checks.instance("move", move, Move))
+        )
         board = rules.write(self.board, move.row, move.column, move.letter)
-        return replace(self, board=board, used=self.used | {move.word}, history=(*self.history, move))
+        return replace(
+            self, board=board, used=self.used | {move.word}, history=(*self.history, move)
+        )
 
     def undo(self, turns: int = 1) -> Self:
         """The game as it was some turns ago. Banned words stay banned."""
@@ -81,7 +89,9 @@ class Game:
     def _playable(self, typed: str) -> str:
         word = self._known(typed)
         if word in self.used or word in self.banned:
-            raise InputError(f"{checks.brief(word)} {'has been used' if word in self.used else 'is banned'}")
+            raise InputError(
+                f"{checks.brief(word)} {'has been used' if word in self.used else 'is banned'}"
+            )
         return word
 
     def _known(self, typed: str) -> str:
@@ -117,11 +127,17 @@ class Game:
 
     def _caption(self) -> str:
         state = "game over" if self.over else f"the {('first', 'second')[self.turn]} player to move"
-        last = f"after {self.history[-1].word if self.history[-1] else 'a pass'}, " if self.history else ""
+        last = (
+            f"after {self.history[-1].word if self.history[-1] else 'a pass'}, "
+            if self.history
+            else ""
+        )
         return f"{last}{self.scores[0]} : {self.scores[1]}, {state}"
 
     def __repr__(self) -> str:
         return "\n".join([*(" ".join(row) for row in self.board), self._caption()])
 
     def _repr_html_(self) -> str:
-        return display.board_html(self.board, self.history[-1] if self.history else None, self._caption())
+        return svg.board_html(
+            self.board, self.history[-1] if self.history else None, self._caption()
+        )

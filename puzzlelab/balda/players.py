@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.balda import lookahead
+from puzzlelab.balda.engine import alpha_beta
+from puzzlelab.balda.engine.position import CELLS, NO_MOVE
+from puzzlelab.balda.engine.walk import FULL, Workspace, with_room
 from puzzlelab.balda.game import Game
-from puzzlelab.balda.position import CELLS, NO_MOVE
 from puzzlelab.balda.rules import BLANK, TIE_BREAKS, Move
-from puzzlelab.balda.walk import FULL, Workspace, with_room
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.watch import Progress, Watch
+from puzzlelab.lab.running.progress import Progress, Watch
 
 Player = Callable[[Game, np.random.Generator], Move | str | None]
 
@@ -65,7 +65,9 @@ class LookAhead:
     def __call__(self, game: Game, rng: np.random.Generator | None = None) -> Move | None:
         return Search(game, self.nodes).run(lambda _: None).move
 
-    def analyse(self, game: Game, *, progress: Progress = True, stop: threading.Event | None = None) -> Advice:
+    def analyse(
+        self, game: Game, *, progress: Progress = True, stop: threading.Event | None = None
+    ) -> Advice:
         """The best move found, with what the search knows about it."""
         search = Search(game, self.nodes)
         with Watch("Looking ahead", lambda: search.advice, progress, stop) as watch:
@@ -79,13 +81,15 @@ class Search:
         self._game, self._budget = game, budget
         self._moves = _moves_of(game)
         self._empty = "".join(game.board).count(BLANK)
-        self._greedy = Advice(self._moves[0], len(self._moves[0].word), 1, 0, exact=self._empty == 1)
+        self._greedy = Advice(
+            self._moves[0], len(self._moves[0].word), 1, 0, exact=self._empty == 1
+        )
         self.advice = self._greedy
 
     def _sweeps(self) -> Iterator[tuple[int, int]]:
         if self._empty > 1:
             yield from ((depth, WIDTH) for depth in range(2, self._empty + 1))
-            yield self._empty, lookahead.ALL_MOVES
+            yield self._empty, alpha_beta.ALL_MOVES
 
     def run(self, step: Callable[[float], None]) -> Advice:
         """Search, telling `step` now and then what share of the budget is spent."""
@@ -95,28 +99,30 @@ class Search:
     def _attempt(self, work: Workspace, step: Callable[[float], None]) -> int:
         engine = self._game.solver.engine
         position = engine.position(self._game.board, self._game.used | self._game.banned)
-        frames, searches = np.zeros(CELLS, lookahead.FRAME), np.zeros(1, lookahead.SEARCH)
+        frames, searches = np.zeros(CELLS, alpha_beta.FRAME), np.zeros(1, alpha_beta.SEARCH)
         search, root, self.advice = searches[0], frames[0], self._greedy
         search["budget"], search["choice"] = self._budget, NO_MOVE
         for depth, width in self._sweeps():
-            search["depth"], search["width"], search["ply"] = depth, width, lookahead.UNSTARTED
-            status = lookahead.PAUSED
-            while status == lookahead.PAUSED:
+            search["depth"], search["width"], search["ply"] = depth, width, alpha_beta.UNSTARTED
+            status = alpha_beta.PAUSED
+            while status == alpha_beta.PAUSED:
                 step(search["nodes"] / self._budget)
-                status = lookahead.advance(engine.index, position, work, frames, searches)
+                status = alpha_beta.advance(engine.index, position, work, frames, searches)
             if status == FULL:
                 return FULL
             self.advice = self.advice._replace(nodes=int(search["nodes"]))
-            if root["best"] > -lookahead.INFINITY:  # half a sweep counts: it began with the old choice
+            if (
+                root["best"] > -alpha_beta.INFINITY
+            ):  # half a sweep counts: it began with the old choice
                 chosen = engine.move(int(search["choice"]))
                 move = next(move for move in self._moves if move[:4] == chosen[:4])
-                exact = status == lookahead.DONE and width == lookahead.ALL_MOVES
+                exact = status == alpha_beta.DONE and width == alpha_beta.ALL_MOVES
                 self.advice = Advice(move, int(root["best"]), depth, self.advice.nodes, exact)
-                if width == lookahead.ALL_MOVES and root["best"] < 0:
+                if width == alpha_beta.ALL_MOVES and root["best"] < 0:
                     self.advice = self.advice._replace(move=None, value=0)
-            if status == lookahead.SPENT:
+            if status == alpha_beta.SPENT:
                 break
-        return lookahead.DONE
+        return alpha_beta.DONE
 
 
 def _moves_of(game: Game) -> list[Move]:

@@ -23,7 +23,11 @@ def moves(
 ) -> list[Move]:
     """Every move, longest first, by trying to trace each word from each cell."""
     board = tuple(board)
-    near, writable, letters = neighbours(len(board), diagonal), frontier(board, diagonal), set("".join(board))
+    near, writable, letters = (
+        neighbours(len(board), diagonal),
+        frontier(board, diagonal),
+        set("".join(board)),
+    )
 
     def paths(word: str, path: tuple[Cell, ...], new: Cell | None) -> Iterator[Move]:
         if len(path) == len(word):
@@ -36,12 +40,18 @@ def moves(
             elif new is None and cell in writable:
                 yield from paths(word, (*path, cell), cell)
 
-    possible = [word for word in set(words) - set(used) if len(set(word) - letters) <= 1 and BLANK not in word]
+    possible = [
+        word
+        for word in set(words) - set(used)
+        if len(set(word) - letters) <= 1 and BLANK not in word
+    ]
     distinct = {move[:4]: move for word in possible for move in paths(word, (), None)}
     return sorted(distinct.values(), key=lambda move: (-len(move.word), move))
 
 
-def greedy_game(start: str, words: Iterable[str], *, last: bool = False, diagonal: bool = False) -> list[Move]:
+def greedy_game(
+    start: str, words: Iterable[str], *, last: bool = False, diagonal: bool = False
+) -> list[Move]:
     """The moves of a game in which both sides take the first of the longest words, or the `last`."""
     board, unused, played = opening(start), set(words) - {start}, []
     while options := moves(board, unused, diagonal=diagonal):
@@ -52,7 +62,9 @@ def greedy_game(start: str, words: Iterable[str], *, last: bool = False, diagona
     return played
 
 
-def minimax(board: Sequence[str], words: Iterable[str], used: Iterable[str] = (), *, diagonal: bool = False) -> int:
+def minimax(
+    board: Sequence[str], words: Iterable[str], used: Iterable[str] = (), *, diagonal: bool = False
+) -> int:
     """How many more points than the opponent the player to move gets from here on, if both play their best."""
 
     @cache

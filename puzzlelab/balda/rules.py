@@ -39,19 +39,27 @@ def neighbours(size: int, diagonal: bool) -> dict[Cell, list[Cell]]:
     """Each cell of a board, with the cells that a path may go on to."""
     cells = [(row, column) for row in range(size) for column in range(size)]
     reach = 2 if diagonal else 1
-    return {a: [b for b in cells if 0 < (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 <= reach] for a in cells}
+    return {
+        a: [b for b in cells if 0 < (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 <= reach] for a in cells
+    }
 
 
 def write(board: Board, row: int, column: int, letter: str) -> Board:
     """The board with one cell changed."""
-    return (*board[:row], board[row][:column] + letter + board[row][column + 1 :], *board[row + 1 :])
+    return (
+        *board[:row],
+        board[row][:column] + letter + board[row][column + 1 :],
+        *board[row + 1 :],
+    )
 
 
 def opening(word: str) -> Board:
     """The board that has only its start word, which must be folded."""
     size = len(word)
     if not MIN_SIZE <= size <= MAX_SIZE or BLANK in word:
-        raise InputError(f"a start word has {MIN_SIZE} to {MAX_SIZE} letters and no dot, not {checks.brief(word)}")
+        raise InputError(
+            f"a start word has {MIN_SIZE} to {MAX_SIZE} letters and no dot, not {checks.brief(word)}"
+        )
     return tuple(word if row == size // 2 else BLANK * size for row in range(size))
 
 
@@ -89,10 +97,16 @@ def _is_blank_line(row: object) -> bool:
 
 def _read_row(given: Any, row: int, size: int, spelling: Spelling) -> str:
     cells = given if isinstance(given, str) else checks.collection(f"row {row}", given)
-    if isinstance(cells, str) and len(cells) > size:  # in a row that fits, a combining mark has a cell of its own
+    if (
+        isinstance(cells, str) and len(cells) > size
+    ):  # in a row that fits, a combining mark has a cell of its own
         cells = unicodedata.normalize("NFC", "".join(cells.split()))
     if len(cells) != size:
-        fault = f"column {len(cells)} is missing" if len(cells) < size else f"column {size} is off the board"
+        fault = (
+            f"column {len(cells)} is missing"
+            if len(cells) < size
+            else f"column {size} is off the board"
+        )
         raise InputError(
             f"row {row}, {fault}: a board of {size} rows has {size} cells in each, with {BLANK!r} for an empty one"
         )
@@ -118,14 +132,18 @@ def read_content(given: Any, place: str, spelling: Spelling) -> str:
 def read_letter(given: object, place: str, spelling: Spelling) -> str:
     """One folded letter. It need not be in any word, but one of another script is taken for a slip."""
     if not isinstance(given, str) or len(letter := spelling.fold(given)) != 1:
-        raise InputError(f"{place}: expected one letter, not {checks.brief(given)}; an empty cell is {BLANK!r}")
+        raise InputError(
+            f"{place}: expected one letter, not {checks.brief(given)}; an empty cell is {BLANK!r}"
+        )
     if letter in spelling.letters:
         return letter
     if not letter.isalpha():
         raise InputError(f"{place}: {given!r} is not a letter; an empty cell is {BLANK!r}")
     scripts = sorted({_script(known) for known in spelling.letters if known.isalpha()})
     if scripts and _script(letter) not in scripts:
-        raise InputError(f"{place}: {given!r} is a {_script(letter)} letter, and the words are {' and '.join(scripts)}")
+        raise InputError(
+            f"{place}: {given!r} is a {_script(letter)} letter, and the words are {' and '.join(scripts)}"
+        )
     return letter
 
 
@@ -138,7 +156,9 @@ def read_cell(given: Any, size: int) -> Cell:
     pair = checks.collection("a cell", given)
     if len(pair) != 2:
         raise InputError(f"a cell is a (row, column) pair, not {checks.brief(given)}")
-    return checks.integer("row", pair[0], 0, size - 1), checks.integer("column", pair[1], 0, size - 1)
+    return checks.integer("row", pair[0], 0, size - 1), checks.integer(
+        "column", pair[1], 0, size - 1
+    )
 
 
 def cell_name(cell: Cell) -> str:
@@ -149,7 +169,11 @@ def cell_name(cell: Cell) -> str:
 def frontier(board: Board, diagonal: bool) -> list[Cell]:
     """The cells that may be written in: empty, and beside a filled one."""
     near = neighbours(len(board), diagonal)
-    filled = {(row, column) for row, column in product(range(len(board)), repeat=2) if board[row][column] != BLANK}
+    filled = {
+        (row, column)
+        for row, column in product(range(len(board)), repeat=2)
+        if board[row][column] != BLANK
+    }
     return [cell for cell in near if cell not in filled and not filled.isdisjoint(near[cell])]
 
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from puzzlelab.balda.engine import METHODS, Engine
+from puzzlelab.balda.engine.position import NO_MOVE, length_of, word_of
+from puzzlelab.balda.engine.wrapper import METHODS, Engine
 from puzzlelab.balda.game import Game
-from puzzlelab.balda.position import NO_MOVE, length_of, word_of
 from puzzlelab.balda.rules import MAX_SIZE, MIN_SIZE, TIE_BREAKS, Move, opening, read_board
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.chunks import Parts, Runner
-from puzzlelab.lab.streams import resolve_seed
+from puzzlelab.lab.jit.random_streams import resolve_seed
+from puzzlelab.lab.running.progress import Progress
+from puzzlelab.lab.running.runner import Parts, Runner
 from puzzlelab.lab.units import count_text
-from puzzlelab.lab.watch import Progress
 
 _Row = tuple[str, int, int, str]
 
@@ -46,7 +46,9 @@ class Solver:
         """The size of the index, which refers to the words by number."""
         return sum(part.nbytes for part in self.engine.index if isinstance(part, np.ndarray))
 
-    def moves(self, board: Iterable[Sequence[str]], used: Iterable[str] = (), *, method: str = "gaddag") -> list[Move]:
+    def moves(
+        self, board: Iterable[Sequence[str]], used: Iterable[str] = (), *, method: str = "gaddag"
+    ) -> list[Move]:
         """Every move, longest first and then by (word, row, column, letter). "." is an empty cell.
 
         The method "forward" finds the same moves with a plain trie, by starting from every cell.
@@ -84,15 +86,25 @@ class Solver:
 
         A row has the `start` word, the `first` and `second` player's scores, and the `longest` word played.
         """
-        runner, starts, seed = Runner(workers, executor, progress, stop), self.start_words(size), resolve_seed(seed)
-        tie_break, method = checks.choice("tie_break", tie_break, TIE_BREAKS), checks.choice("method", method, METHODS)
-        cost = (int(size) / 5) ** 5 * (16 if self.diagonal else 1) * (8 if method == "forward" else 1)
+        runner, starts, seed = (
+            Runner(workers, executor, progress, stop),
+            self.start_words(size),
+            resolve_seed(seed),
+        )
+        tie_break, method = (
+            checks.choice("tie_break", tie_break, TIE_BREAKS),
+            checks.choice("method", method, METHODS),
+        )
+        cost = (
+            (int(size) / 5) ** 5 * (16 if self.diagonal else 1) * (8 if method == "forward" else 1)
+        )
         each = max(1, round(256 / cost))
         chunks = [starts[at : at + each] for at in range(0, len(starts), each)]
 
         def table(parts: list[list[_Row]]) -> pd.DataFrame:
             games = pd.DataFrame(
-                [row for part in parts for row in part], columns=["start", "first", "second", "longest"]
+                [row for part in parts for row in part],
+                columns=["start", "first", "second", "longest"],
             )
             games.attrs.update(seed=seed, tie_break=tie_break)
             return games.astype({"first": np.int64, "second": np.int64})
@@ -104,7 +116,9 @@ class Solver:
         """The finished game that a tournament with this tie-break and seed plays from `start`."""
         game = self.start(start)
         if checks.choice("tie_break", tie_break, TIE_BREAKS) == "random" and seed is None:
-            raise InputError("a game with random tie-breaks needs its seed: see the tournament's attrs['seed']")
+            raise InputError(
+                "a game with random tie-breaks needs its seed: see the tournament's attrs['seed']"
+            )
         numbers = self.engine.greedy_games([*game.used], tie_break, resolve_seed(seed), "gaddag")
         for number in numbers[0].tolist():
             if number != NO_MOVE:
@@ -112,7 +126,9 @@ class Solver:
         return game
 
 
-def _score_games(engine: Engine, tie_break: str, seed: int, method: str, starts: list[str]) -> list[_Row]:
+def _score_games(
+    engine: Engine, tie_break: str, seed: int, method: str, starts: list[str]
+) -> list[_Row]:
     moves: Any = engine.greedy_games(starts, tie_break, seed, method)
     lengths: Any = length_of(moves)
     best = moves[np.arange(len(starts)), lengths.argmax(axis=1)].tolist()

@@ -16,11 +16,11 @@ from puzzlelab.balda.players import Greedy, LookAhead, Player, Search
 from puzzlelab.balda.solver import Solver
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.chunks import Parts, Paused, Runner
 from puzzlelab.lab.estimate import Estimate
-from puzzlelab.lab.streams import child_seed, resolve_seed
+from puzzlelab.lab.jit.random_streams import child_seed, resolve_seed
+from puzzlelab.lab.running.progress import Progress
+from puzzlelab.lab.running.runner import Parts, Paused, Runner
 from puzzlelab.lab.units import count_text
-from puzzlelab.lab.watch import Progress
 
 SIDES = ("first", "second")
 _Row = tuple[str, str, int, int, str]
@@ -70,7 +70,9 @@ def _share(hits: Any) -> Estimate:
     share, spread = float(pairs.mean()), float(pairs.var())
     worth = share * (1 - share) / spread if spread else 1  # games, for each pair
     trials = round(pairs.size * min(worth, 2))
-    ends = [Estimate.proportion(int(whole(share * trials)), trials) for whole in (np.floor, np.ceil)]
+    ends = [
+        Estimate.proportion(int(whole(share * trials)), trials) for whole in (np.floor, np.ceil)
+    ]
     return Estimate(share, ends[0].low, ends[1].high, pairs.size)
 
 
@@ -97,7 +99,9 @@ def match(
     runner, seed = Runner(workers, executor, progress, stop), resolve_seed(seed)
     for name, given in (("player", player), ("opponent", opponent)):
         if not callable(given) or isinstance(given, type):
-            raise InputError(f"{name} must be f(game, rng), such as balda.Greedy(), not {checks.brief(given)}")
+            raise InputError(
+                f"{name} must be f(game, rng), such as balda.Greedy(), not {checks.brief(given)}"
+            )
     words = _start_words(checks.instance("solver", solver, Solver), starts, seed)
     ended = threading.Event()
     players = [player, opponent]
@@ -106,14 +110,17 @@ def match(
 
     def result(parts: list[list[_Row]]) -> Match:
         games = pd.DataFrame(
-            [row for part in parts for row in part], columns=["start", "side", "score", "opponent", "words"]
+            [row for part in parts for row in part],
+            columns=["start", "side", "score", "opponent", "words"],
         )
         games.attrs["seed"] = seed
         return Match(games, seed)
 
     pairs = (_Pair(word, child_seed(seed, number)) for number, word in enumerate(words))
     try:
-        return runner.run("Match", partial(_take_turn, solver, players), pairs, Parts(len(words), result))
+        return runner.run(
+            "Match", partial(_take_turn, solver, players), pairs, Parts(len(words), result)
+        )
     finally:
         ended.set()
 
@@ -164,7 +171,10 @@ def _take_turn(solver: Solver, players: list[Player], pair: _Pair) -> list[_Row]
         try:
             return Paused(replace(pair, game=game.play(move)))
         except InputError as error:
-            who, when = ("player", "opponent")[mover], f"turn {len(game.history) + 1} from {pair.start!r}"
+            who, when = (
+                ("player", "opponent")[mover],
+                f"turn {len(game.history) + 1} from {pair.start!r}",
+            )
             raise InputError(f"the {who}'s move on {when} is illegal: {error}") from None
     words = " ".join(move.word if move else "-" for move in game.history)
     rows = (*pair.rows, (pair.start, SIDES[side], game.scores[side], game.scores[1 - side], words))

@@ -32,7 +32,9 @@ def _each(solve: Callable[..., Any]) -> Callable[[list[Any]], list[Any]]:
 
 def _usual_hands(seed: int, count: int, numbers: int) -> list[Any]:
     rng = Random(seed)
-    return [(rng.choices(range(1, 10), k=numbers), rng.choices(range(1, 80), k=6)) for _ in range(count)]
+    return [
+        (rng.choices(range(1, 10), k=numbers), rng.choices(range(1, 80), k=6)) for _ in range(count)
+    ]
 
 
 def _scores(hands: list[Any]) -> list[Any]:
@@ -41,11 +43,23 @@ def _scores(hands: list[Any]) -> list[Any]:
 
 def _solving(seed: int) -> Contest:
     variants = {"reference": sampling(200, _each(reference.best_score)), "solve": _scores}
-    return Contest("Calculords", "hands of 7", (100, 1000), variants, lambda count: _usual_hands(seed, count, 7))
+    return Contest(
+        "Calculords",
+        "hands of 7",
+        (100, 1000),
+        variants,
+        lambda count: _usual_hands(seed, count, 7),
+    )
 
 
 def _large_hands(seed: int) -> Contest:
-    return Contest("100 usual hands", "numbers", (10, 12), {"solve": _scores}, lambda n: _usual_hands(seed, 100, n))
+    return Contest(
+        "100 usual hands",
+        "numbers",
+        (10, 12),
+        {"solve": _scores},
+        lambda n: _usual_hands(seed, 100, n),
+    )
 
 
 def _worst_hands(seed: int) -> Contest:
@@ -63,10 +77,15 @@ def _worst_hands(seed: int) -> Contest:
 def _reaching(seed: int) -> Contest:
     def draws(count: int) -> list[Any]:
         rng = Random(seed)
-        return [(rng.sample(COUNTDOWN.tiles, COUNTDOWN.dealt), rng.choice(COUNTDOWN.targets)) for _ in range(count)]
+        return [
+            (rng.sample(COUNTDOWN.tiles, COUNTDOWN.dealt), rng.choice(COUNTDOWN.targets))
+            for _ in range(count)
+        ]
 
     variants = {
-        "reference": sampling(50, _each(lambda tiles, target: reference.closest(tiles, target, COUNTDOWN)[0])),
+        "reference": sampling(
+            50, _each(lambda tiles, target: reference.closest(tiles, target, COUNTDOWN)[0])
+        ),
         "reach": lambda draws: [arithmetic.reach(*draw).value for draw in draws],
     }
     return Contest("Countdown", "draws", (50, 500), variants, draws)
@@ -75,18 +94,29 @@ def _reaching(seed: int) -> Contest:
 def _census(seed: int) -> Contest:
     """Countdown's whole census, and one with fewer small tiles."""
     tile_sets = [(*range(1, 7), *range(1, 6), 25, 50, 75, 100), COUNTDOWN.tiles]
-    games = [(arithmetic.Rules(tiles=tiles), sorted(set(combinations(sorted(tiles), 6)))) for tiles in tile_sets]
+    games = [
+        (arithmetic.Rules(tiles=tiles), sorted(set(combinations(sorted(tiles), 6))))
+        for tiles in tile_sets
+    ]
 
     def targets(*hand: int) -> tuple[tuple[int, ...], list[bool]]:
-        made = set().union(*(reference.values(group, COUNTDOWN) for group, _ in reference.choices(hand)))
+        made = set().union(
+            *(reference.values(group, COUNTDOWN) for group, _ in reference.choices(hand))
+        )
         return hand, [target in made for target in COUNTDOWN.targets]
 
     def hand_by_hand(size: int) -> Sample:
-        return Sample(_each(targets)(Random(seed).sample(by_size[size][1], CENSUS_SAMPLE)), CENSUS_SAMPLE / size)
+        return Sample(
+            _each(targets)(Random(seed).sample(by_size[size][1], CENSUS_SAMPLE)),
+            CENSUS_SAMPLE / size,
+        )
 
     def agree(sample: list[Any], census: Any) -> bool:
         return all(census.loc[hand].tolist() == made for hand, made in sample)
 
     by_size = {len(hands): (rules, hands) for rules, hands in games}
-    variants = {"reference": hand_by_hand, "census": lambda size: arithmetic.census(by_size[size][0], **ONE_CORE)}
+    variants = {
+        "reference": hand_by_hand,
+        "census": lambda size: arithmetic.census(by_size[size][0], **ONE_CORE),
+    }
     return Contest("census", "hands", tuple(by_size), variants, agree=agree)

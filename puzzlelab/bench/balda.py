@@ -7,7 +7,7 @@ from typing import Any
 
 from puzzlelab import balda, words
 from puzzlelab.bench.contest import ONE_CORE, Contest, sampling
-from puzzlelab.lab.agreement import same
+from puzzlelab.lab.timing.agreement import same
 
 METHODS = ("forward", "gaddag")
 LONGEST = 10  # moves of each position that are compared
@@ -32,8 +32,12 @@ def _moves(solver: balda.Solver, nouns: words.WordList, seed: int) -> Contest:
         lists = (moves(game.board, used=game.used) for game in games)
         return [(len(found), [move[:4] for move in found[:LONGEST]]) for found in lists]
 
-    variants = {"reference": sampling(75, partial(listing, partial(balda.reference.moves, words=nouns)))}
-    variants |= {method: partial(listing, partial(solver.moves, method=method)) for method in METHODS}
+    variants = {
+        "reference": sampling(75, partial(listing, partial(balda.reference.moves, words=nouns)))
+    }
+    variants |= {
+        method: partial(listing, partial(solver.moves, method=method)) for method in METHODS
+    }
     return Contest("all moves", "positions", (30, 300), variants, positions)
 
 
@@ -43,12 +47,28 @@ def _tournament(solver: balda.Solver, nouns: words.WordList, seed: int) -> Conte
     def solver_of(size: int) -> balda.Solver:
         return solver if size == len(nouns) else balda.Solver(words.resized(nouns, size, seed=seed))
 
-    variants = {method: partial(balda.Solver.tournament, method=method, **ONE_CORE) for method in METHODS}
+    variants = {
+        method: partial(balda.Solver.tournament, method=method, **ONE_CORE) for method in METHODS
+    }
     sizes = (len(nouns) // 10, len(nouns))
-    return Contest("tournament", "words", sizes, variants, solver_of, same, lambda games: f"{len(games):,} games")
+    return Contest(
+        "tournament",
+        "words",
+        sizes,
+        variants,
+        solver_of,
+        same,
+        lambda games: f"{len(games):,} games",
+    )
 
 
 def _look_ahead(solver: balda.Solver) -> Contest:
     game = solver.replay("балда").undo(16)
     variants = {"look-ahead": lambda nodes: balda.LookAhead(nodes).analyse(game, progress=False)}
-    return Contest("one move", "nodes", (10_000, 100_000), variants, note=lambda advice: f"{advice.depth} turns deep")
+    return Contest(
+        "one move",
+        "nodes",
+        (10_000, 100_000),
+        variants,
+        note=lambda advice: f"{advice.depth} turns deep",
+    )

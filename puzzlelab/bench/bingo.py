@@ -12,7 +12,7 @@ from puzzlelab import bingo
 from puzzlelab.bench.contest import ONE_CORE, Contest, sampling
 from puzzlelab.bingo import reference
 from puzzlelab.bingo.rules import STRIP
-from puzzlelab.lab.streams import Stream
+from puzzlelab.lab.jit.random_streams import Stream
 
 CHECKED = 100  # cards of each answer that are held to the rules
 
@@ -40,7 +40,9 @@ def _dealing(task: str, tickets_each: int, size: int, ours: Any, seed: int) -> C
         "housie": sampling(1000, by_housie) if find_spec("housie") else None,
         "uniform": ours,
     }
-    return Contest(task, task, (size, 10 * size), variants, agree=lambda a, b: _valid(a) and _valid(b))
+    return Contest(
+        task, task, (size, 10 * size), variants, agree=lambda a, b: _valid(a) and _valid(b)
+    )
 
 
 def _valid(cards: Any) -> bool:
@@ -57,10 +59,14 @@ def _grid(rows: list[list[int]]) -> list[list[int]]:
 def _retries(seed: int) -> Contest:
     def attempts(card: int) -> int:
         tried = reference.attempts(partial(reference.random_row, Stream(seed, card)), 3, 5)
-        return next(number for number, (layout, _) in enumerate(tried, 1) if reference.is_valid(layout))
+        return next(
+            number for number, (layout, _) in enumerate(tried, 1) if reference.is_valid(layout)
+        )
 
     variants = {
         "reference": sampling(500, lambda cards: [attempts(card) for card in range(cards)]),
-        "retry": lambda cards: bingo.retry_counts(cards, seed=seed, **ONE_CORE)["attempts"].to_numpy(),
+        "retry": lambda cards: bingo.retry_counts(cards, seed=seed, **ONE_CORE)[
+            "attempts"
+        ].to_numpy(),
     }
     return Contest("retries", "cards", (200_000, 2_000_000), variants)

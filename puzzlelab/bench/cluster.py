@@ -14,16 +14,22 @@ from typing import Any
 
 from puzzlelab import tetromino
 from puzzlelab.bench.contest import Contest
-from puzzlelab.lab.agreement import same
+from puzzlelab.lab.timing.agreement import same
 
 WORKERS = 2
 SIMULATION_SECONDS = 20
 PILOT_GAMES = 20_000
-LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "worker_dashboard_address": "127.0.0.1:0",
+}
 
 
 def contests(seed: int) -> Iterator[Contest]:
-    simulate = partial(tetromino.simulate, tetromino.load("medium"), seed=seed, workers=WORKERS, progress=False)
+    simulate = partial(
+        tetromino.simulate, tetromino.load("medium"), seed=seed, workers=WORKERS, progress=False
+    )
 
     def play(executor: Executor | None, games: int) -> Any:
         return simulate(games=games, executor=executor).mean
@@ -36,13 +42,19 @@ def contests(seed: int) -> Iterator[Contest]:
         dask = _local_dask(stack) if find_spec("distributed") else None
         pools = {
             "Dask": dask,
-            "processes": stack.enter_context(ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"))),
+            "processes": stack.enter_context(
+                ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"))
+            ),
             "threads": stack.enter_context(ThreadPoolExecutor(WORKERS)),
         }
-        waiting = {name: partial(_one_by_one, pool) if pool else None for name, pool in pools.items()}
+        waiting = {
+            name: partial(_one_by_one, pool) if pool else None for name, pool in pools.items()
+        }
         yield Contest("empty tasks", "round trips", (10,), waiting)
         playing = {"Dask": partial(play, dask) if dask else None, "threads": partial(play, None)}
-        yield Contest("simulation", "games", (games,), playing, agree=same, budget=math.inf, most_repeats=3)
+        yield Contest(
+            "simulation", "games", (games,), playing, agree=same, budget=math.inf, most_repeats=3
+        )
 
 
 def _one_by_one(pool: Executor, count: int) -> list[int]:
@@ -53,7 +65,13 @@ def _local_dask(stack: ExitStack) -> Executor:
     from distributed import Client, LocalCluster
 
     scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-    options: dict[str, Any] = {"local_directory": scratch, "silence_logs": logging.CRITICAL, **LOOPBACK}
+    options: dict[str, Any] = {
+        "local_directory": scratch,
+        "silence_logs": logging.CRITICAL,
+        **LOOPBACK,
+    }
     cluster = stack.enter_context(LocalCluster(n_workers=WORKERS, threads_per_worker=1, **options))
-    executor: Executor = stack.enter_context(Client(cluster, set_as_default=False)).get_executor(pure=False)
+    executor: Executor = stack.enter_context(Client(cluster, set_as_default=False)).get_executor(
+        pure=False
+    )
     return executor

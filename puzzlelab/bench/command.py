@@ -12,8 +12,10 @@ import pandas as pd
 from puzzlelab.bench import report
 from puzzlelab.bench.running import PUZZLES, REPEATS, SEED, SUITES, run
 from puzzlelab.errors import InputError
-from puzzlelab.lab import checks, files, results
-from puzzlelab.lab.watch import Interrupted
+from puzzlelab.lab import checks
+from puzzlelab.lab.io import files
+from puzzlelab.lab.running.progress import Interrupted
+from puzzlelab.lab.saving import results
 
 FOLDER = Path("results")
 
@@ -42,13 +44,27 @@ def main(argv: list[str]) -> int:
 def _parser() -> argparse.ArgumentParser:
     about = "Time each puzzle's fast path beside its reference and the installed peers, and save the results."
     parser = argparse.ArgumentParser(prog="puzzlelab bench", description=about)
-    names = f"any of {', '.join(PUZZLES)} (default: all), or cluster, which times Dask against threads"
-    parser.add_argument("puzzles", nargs="*", metavar="PUZZLE", help=names)
-    parser.add_argument("-o", "--output", metavar="FILE", help=f"the CSV to write (default: a new one in {FOLDER}/)")
-    parser.add_argument(
-        "--repeats", type=int, default=REPEATS, metavar="N", help="of each timing (default: %(default)s)"
+    names = (
+        f"any of {', '.join(PUZZLES)} (default: all), or cluster, which times Dask against threads"
     )
-    parser.add_argument("--seed", type=int, default=SEED, metavar="N", help="chooses the inputs (default: %(default)s)")
+    parser.add_argument("puzzles", nargs="*", metavar="PUZZLE", help=names)
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help=f"the CSV to write (default: a new one in {FOLDER}/)"
+    )
+    parser.add_argument(
+        "--repeats",
+        type=int,
+        default=REPEATS,
+        metavar="N",
+        help="of each timing (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--seed",
+        type=int,
+        default=SEED,
+        metavar="N",
+        help="chooses the inputs (default: %(default)s)",
+    )
     return parser
 
 
@@ -75,9 +91,13 @@ def _require_writable(path: Path) -> None:
 
 def _report(table: pd.DataFrame) -> str:
     known = table.attrs
-    parts = [f"{puzzle}\n{report.text(rows)}\n" for puzzle, rows in table.groupby("puzzle", sort=False)]
+    parts = [
+        f"{puzzle}\n{report.text(rows)}\n" for puzzle, rows in table.groupby("puzzle", sort=False)
+    ]
     parts += [report.LEGEND, *(f"Skipped {name}: {why}." for name, why in known["skipped"].items())]
     if known["seconds"]:
         took, compiling = (sum(known[name].values()) for name in ("seconds", "compile_seconds"))
-        parts.append(f"It took {took:.0f} s, of which {compiling:.0f} s went on compiling or loading solvers.")
+        parts.append(
+            f"It took {took:.0f} s, of which {compiling:.0f} s went on compiling or loading solvers."
+        )
     return "\n".join(parts)

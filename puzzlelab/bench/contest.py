@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from puzzlelab.lab.agreement import same
-from puzzlelab.lab.timing import Variant, race
+from puzzlelab.lab.timing.agreement import same
+from puzzlelab.lab.timing.racing import Variant, race
 
 ONE_CORE: dict[str, Any] = {"workers": 1, "progress": False}
 
@@ -61,7 +61,9 @@ class Contest:
         def entrant(name: str, function: Variant) -> Variant:
             def call(given: tuple[int, object]) -> Any:
                 found = function(given[1])
-                latest[name, given[0]] = kept = found if isinstance(found, Sample) else Sample(found, 1.0)
+                latest[name, given[0]] = kept = (
+                    found if isinstance(found, Sample) else Sample(found, 1.0)
+                )
                 return kept.answer
 
             return call
@@ -78,6 +80,12 @@ class Contest:
             stop=stop,
         )
         keys = list(zip(table["variant"], table["size"], strict=True))
-        notes: dict[Any, Any] = {key: self.note(sample.answer) or None for key, sample in latest.items()}
-        table = table.assign(task=self.task, unit=self.unit, share=[latest[key].share for key in keys])
-        return table.assign(seconds=table["seconds"] / table["share"], note=[notes[key] for key in keys])
+        notes: dict[Any, Any] = {
+            key: self.note(sample.answer) or None for key, sample in latest.items()
+        }
+        table = table.assign(
+            task=self.task, unit=self.unit, share=[latest[key].share for key in keys]
+        )
+        return table.assign(
+            seconds=table["seconds"] / table["share"], note=[notes[key] for key in keys]
+        )

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab.summary import require_columns, speedups, summarise
+from puzzlelab.lab.timing.summary import require_columns, speedups, summarise
 from puzzlelab.lab.units import seconds_text
 
 RACE = ["puzzle", "task", "size"]
@@ -36,13 +36,17 @@ def lines(table: pd.DataFrame) -> list[list[str]]:
     found = [["task", "size", "variant", "time", "ratio", "range", "result"]]
     rows = ratios(table)
     new_task, new_size = (~rows.duplicated(keys) for keys in (RACE[:2], RACE))
-    for row, names_task, names_size in zip(rows.to_dict("records"), new_task, new_size, strict=True):
+    for row, names_task, names_size in zip(
+        rows.to_dict("records"), new_task, new_size, strict=True
+    ):
         size = f"{row['size']:,} {row['unit']}".replace(" %", "%")
         time = seconds_text(row["seconds"]) + "*" * (row["share"] < 1)
         compared = [f"{rounded(row['ratio'])}×", f"{rounded(row['low'])}–{rounded(row['high'])}"]
         compared = ["", ""] if row["variant"] == row["baseline"] else compared
         note = "" if pd.isna(row["note"]) else row["note"]
-        found.append([row["task"] * names_task, size * names_size, row["variant"], time, *compared, note])
+        found.append(
+            [row["task"] * names_task, size * names_size, row["variant"], time, *compared, note]
+        )
     return found
 
 
@@ -50,4 +54,6 @@ def text(table: pd.DataFrame) -> str:
     """The table of ratios, for a terminal."""
     cells = lines(table)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map("{:{}{}}".format, row, "<<<>>><", widths)).rstrip() for row in cells)
+    return "\n".join(
+        "  ".join(map("{:{}{}}".format, row, "<<<>>><", widths)).rstrip() for row in cells
+    )

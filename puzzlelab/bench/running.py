@@ -11,16 +11,28 @@ import pandas as pd
 from numba.core import event
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab import checks, machine
-from puzzlelab.lab.streams import resolve_seed
-from puzzlelab.lab.watch import Progress, Watch
+from puzzlelab.lab import checks
+from puzzlelab.lab.jit.random_streams import resolve_seed
+from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.saving import machine
 
 PUZZLES = ("tetromino", "bingo", "arithmetic", "words", "balda")
 SUITES = (*PUZZLES, "cluster")
 PEERS = ("housie", "marisa-trie", "DAWG2", "distributed")
 REPEATS = 5  # the fewest with which `compare_runs` can tell a change from noise
 SEED = 1  # fixed, so that two runs time the same work
-_COLUMNS = ["puzzle", "task", "variant", "size", "unit", "repeat", "seconds", "share", "note", "compile_seconds"]
+_COLUMNS = [
+    "puzzle",
+    "task",
+    "variant",
+    "size",
+    "unit",
+    "repeat",
+    "seconds",
+    "share",
+    "note",
+    "compile_seconds",
+]
 
 
 def run(
@@ -36,11 +48,19 @@ def run(
     `seconds` is for the whole `size`. A slow variant does only a `share` of the work, and its time is scaled.
     `attrs` has the machine, what was `skipped` and why, and each puzzle's `seconds` and `compile_seconds`.
     """
-    chosen = list(dict.fromkeys(checks.choice("a puzzle", p, SUITES) for p in checks.collection("puzzles", puzzles)))
+    chosen = list(
+        dict.fromkeys(
+            checks.choice("a puzzle", p, SUITES) for p in checks.collection("puzzles", puzzles)
+        )
+    )
     if not chosen:
         raise InputError(f"name at least one of {', '.join(SUITES)}")
     repeats, seed = checks.integer("repeats", repeats, 1, 10_000), resolve_seed(seed)
-    attrs = {"seed": seed, "parameters": {"puzzles": chosen, "repeats": repeats}, **machine.describe(*PEERS)}
+    attrs = {
+        "seed": seed,
+        "parameters": {"puzzles": chosen, "repeats": repeats},
+        **machine.describe(*PEERS),
+    }
     attrs |= {"skipped": {}, "seconds": {}, "compile_seconds": {}}
     rows: list[Any] = []
 
@@ -56,9 +76,15 @@ def run(
                 for number, contest in enumerate(contests, 1):
                     found = contest.run(repeats, stop)
                     rows += found.assign(puzzle=puzzle).to_dict("records")
-                    attrs["skipped"] |= {name: "not installed" for name, f in contest.variants.items() if not f}
-                    attrs["skipped"] |= {f"{v} in {contest.task}": why for v, why in found.attrs["dropped"].items()}
-                    watch.step((done + number / (number + 1)) / len(chosen))  # how many remain is not known
+                    attrs["skipped"] |= {
+                        name: "not installed" for name, f in contest.variants.items() if not f
+                    }
+                    attrs["skipped"] |= {
+                        f"{v} in {contest.task}": why for v, why in found.attrs["dropped"].items()
+                    }
+                    watch.step(
+                        (done + number / (number + 1)) / len(chosen)
+                    )  # how many remain is not known
     return table()
 
 

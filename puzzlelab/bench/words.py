@@ -6,9 +6,9 @@ from typing import Any
 
 from puzzlelab import words
 from puzzlelab.bench.contest import Contest
-from puzzlelab.lab.agreement import same
+from puzzlelab.lab.timing.agreement import same
 from puzzlelab.lab.units import bytes_text
-from puzzlelab.words import rivals
+from puzzlelab.words.timing import peers
 
 NAMES = ("set", "marisa-trie", "DAWG2", "packed", "double-array")
 WORKLOADS, QUERIES_EACH = ("random", "words", "near-misses"), 30_000
@@ -16,8 +16,8 @@ WORKLOADS, QUERIES_EACH = ("random", "words", "near-misses"), 30_000
 
 def contests(seed: int) -> Iterator[Contest]:
     nouns = words.load("ru")
-    known: dict[str, Any] = rivals.peers() | {
-        kind: rivals.lexicon_rival(partial(words.build, kind=kind)) for kind in words.KINDS
+    known: dict[str, Any] = peers.peers() | {
+        kind: peers.lexicon_rival(partial(words.build, kind=kind)) for kind in words.KINDS
     }
 
     @cache
@@ -27,9 +27,13 @@ def contests(seed: int) -> Iterator[Contest]:
     @cache
     def prepared(size: int) -> tuple[dict[str, Any], str]:
         queries = [
-            query for name in WORKLOADS for query in words.workload(word_list(size), name, QUERIES_EACH, seed=seed)
+            query
+            for name in WORKLOADS
+            for query in words.workload(word_list(size), name, QUERIES_EACH, seed=seed)
         ]
-        return {name: known[name].make(word_list(size)) for name in NAMES if name in known}, "\n".join(queries)
+        return {
+            name: known[name].make(word_list(size)) for name in NAMES if name in known
+        }, "\n".join(queries)
 
     def new_queries(size: int) -> tuple[dict[str, Any], list[str]]:
         """New strings for every call, as a str remembers its hash and its UTF-8."""
@@ -43,10 +47,12 @@ def contests(seed: int) -> Iterator[Contest]:
         return all(word in other and f"{word}?" not in other for word in sorted(first)[::100])
 
     def size_text(built: object) -> str:
-        return bytes_text(rivals.size_of(built))
+        return bytes_text(peers.size_of(built))
 
     askers = {name: partial(look_up, name) if name in known else None for name in NAMES}
     task = f"{len(WORKLOADS) * QUERIES_EACH:,} look-ups"
     yield Contest(task, "words", (50_000, 500_000), askers, new_queries, same, fresh=True)
     makers = {name: known[name].make if name in known else None for name in NAMES}
-    yield Contest("building", "words", (10_000, 100_000), makers, word_list, hold_the_same, size_text)
+    yield Contest(
+        "building", "words", (10_000, 100_000), makers, word_list, hold_the_same, size_text
+    )

@@ -12,16 +12,29 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlelab.bingo.rules import COLUMNS, PER_ROW, PER_TICKET, ROWS, STRIP, Ints, column_sizes, subsets
+from puzzlelab.bingo.rules import (
+    COLUMNS,
+    PER_ROW,
+    PER_TICKET,
+    ROWS,
+    STRIP,
+    Ints,
+    column_sizes,
+    subsets,
+)
 
 BigInts = NDArray[Any]  # Python's own, which cannot overflow
 LayoutBits = NDArray[np.int32]
 
-PATTERNS = np.array([counts for counts in product((1, 2, 3), repeat=COLUMNS) if sum(counts) == PER_TICKET], np.int64)
+PATTERNS = np.array(
+    [counts for counts in product((1, 2, 3), repeat=COLUMNS) if sum(counts) == PER_TICKET], np.int64
+)
 FULL_COLUMNS = (PATTERNS == ROWS).sum(axis=1)
 ALL_COLUMNS = 2**COLUMNS - 1
 VALID_ROWS = subsets(COLUMNS, PER_ROW)
-ROW_CELLS = np.arange(ALL_COLUMNS + 1)[:, np.newaxis] >> np.arange(COLUMNS) & 1  # [row mask, column]
+ROW_CELLS = (
+    np.arange(ALL_COLUMNS + 1)[:, np.newaxis] >> np.arange(COLUMNS) & 1
+)  # [row mask, column]
 _FACTORIALS = np.array([1, 1, 2, 6])[PATTERNS].prod(axis=1)
 _SCALE = math.lcm(*_FACTORIALS.tolist())
 
@@ -66,7 +79,9 @@ def layouts() -> Layouts:
 
 def ticket_ways(numbering: str, *, numbered: bool = True) -> BigInts:
     """How many tickets, or just layouts, have each pattern."""
-    choices = np.array([[math.comb(size, count) for count in range(ROWS + 1)] for size in column_sizes(numbering)])
+    choices = np.array(
+        [[math.comb(size, count) for count in range(ROWS + 1)] for size in column_sizes(numbering)]
+    )
     fillings = choices[np.arange(COLUMNS), PATTERNS].prod(axis=1) if numbered else 1
     return np.asarray(layouts().per_pattern * fillings, object)
 
@@ -80,7 +95,9 @@ class Debts(NamedTuple):
     """
 
     owed: Ints  # [state, rank], without the dead end
-    after: NDArray[np.int16]  # [state, pattern]: the next state, where the pattern's columns are ranks
+    after: NDArray[
+        np.int16
+    ]  # [state, pattern]: the next state, where the pattern's columns are ranks
 
 
 @cache

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from puzzlelab.bingo.reading import FORMAT, GRID_NAMES, MAX_BYTES, STAMP
+from puzzlelab.bingo.auditing.card_files import FORMAT, GRID_NAMES, MAX_BYTES, STAMP
 from puzzlelab.bingo.rules import COLUMNS, Cards, as_cards, faults, flat, likeliest_numbering
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.files import PathLike, require_replaceable, write_text
-from puzzlelab.lab.text import read_text
-from puzzlelab.lab.watch import Progress
+from puzzlelab.lab.io.files import PathLike, require_replaceable, write_text
+from puzzlelab.lab.io.text import read_text
+from puzzlelab.lab.running.progress import Progress
 
 MAX_CSV_TICKETS = 1_200_000  # about 130 MB, well inside what `read_cards` accepts
 MAX_PDF_TICKETS = 6000
@@ -46,7 +46,9 @@ def write_csv(cards: Any, path: PathLike, *, overwrite: bool = False) -> None:
     require_replaceable(path, "an unedited bingo CSV file", _is_our_csv, overwrite=overwrite)
     checks.require_memory(f"writing {path}", BYTES_PER_TICKET * len(flat(cards)))
     names = ["strip", "ticket", "row"][1 - cards.ndim :]
-    labels = pd.MultiIndex.from_product([range(1, size + 1) for size in cards.shape[:-1]], names=names)
+    labels = pd.MultiIndex.from_product(
+        [range(1, size + 1) for size in cards.shape[:-1]], names=names
+    )
     texts = np.array(["", *map(str, range(1, 256))], object)[cards.reshape(-1, COLUMNS)]
     table = pd.DataFrame(texts, labels, GRID_NAMES, object).to_csv(lineterminator="\n")
     write_text(path, f"{STAMP} {FORMAT}\n{table}")
@@ -69,7 +71,7 @@ def write_pdf(
     each page exactly as typed. Without `overwrite`, the only file that it replaces is a writable
     one that it wrote.
     """
-    from puzzlelab.show.bingo.sheets import is_our_pdf, print_pages  # matplotlib is slow to import
+    from puzzlelab.show.bingo.printing import is_our_pdf, print_pages
 
     cards = _playable(cards, MAX_PDF_TICKETS)
     require_replaceable(path, "an unedited bingo PDF", is_our_pdf, overwrite=overwrite)

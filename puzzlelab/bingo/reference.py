@@ -10,7 +10,7 @@ from itertools import combinations, count
 from random import Random
 
 from puzzlelab.bingo.rules import NUMBERINGS, TICKET, Shape
-from puzzlelab.lab.streams import Stream
+from puzzlelab.lab.jit.random_streams import Stream
 
 Row = frozenset[int]
 Layout = list[Row]
@@ -79,7 +79,9 @@ def random_row(rng: Stream, shape: Shape = TICKET) -> Row:
     return frozenset(row)
 
 
-def attempts(draw: Callable[[], Row], rows: int, retries: int | None) -> Iterator[tuple[Layout, int]]:
+def attempts(
+    draw: Callable[[], Row], rows: int, retries: int | None
+) -> Iterator[tuple[Layout, int]]:
     """The layouts that rolling back tries while none is valid, each with how many of its rows are new."""
 
     def complete(above: Layout, new: int) -> Iterator[tuple[Layout, int]]:
@@ -106,9 +108,14 @@ def uniform_ticket(rng: Random, numbering: str = "uk") -> Ticket:
         if not all(1 <= len(column) <= 3 for column in columns):
             continue
         # One of 3⁹ equal outcomes. A full column has one way to be placed, not three, so it rejects two.
-        places = [rng.choice([*combinations(range(3), len(column)), (), ()][:3]) for column in columns]
+        places = [
+            rng.choice([*combinations(range(3), len(column)), (), ()][:3]) for column in columns
+        ]
         if all(places) and all(sum(row in place for place in places) == 5 for row in range(3)):
-            cells = [dict(zip(place, column, strict=True)) for place, column in zip(places, columns, strict=True)]
+            cells = [
+                dict(zip(place, column, strict=True))
+                for place, column in zip(places, columns, strict=True)
+            ]
             return [[cell.get(row, 0) for cell in cells] for row in range(3)]
 
 

@@ -51,9 +51,13 @@ class Shape:
         object.__setattr__(self, "columns", checks.integer("columns", self.columns, 1, MAX_COLUMNS))
         object.__setattr__(self, "per_row", checks.integer("per_row", self.per_row, 1, MAX_COLUMNS))
         if self.per_row > self.columns:
-            raise InputError(f"{self} has no valid layout: {self.per_row} numbers do not fit in a row")
+            raise InputError(
+                f"{self} has no valid layout: {self.per_row} numbers do not fit in a row"
+            )
         if (numbers := self.rows * self.per_row) < self.columns:
-            raise InputError(f"{self} has no valid layout: {numbers} numbers cannot cover {self.columns} columns")
+            raise InputError(
+                f"{self} has no valid layout: {numbers} numbers cannot cover {self.columns} columns"
+            )
 
     def __str__(self) -> str:
         return f"{self.rows}×{self.columns}×{self.per_row}"
@@ -93,7 +97,9 @@ def column_sizes(numbering: str) -> Ints:
 
 def subsets(size: int, members: int) -> Ints:
     """Every way to choose `members` of `size` things, as bit masks."""
-    return np.array([sum(1 << bit for bit in chosen) for chosen in combinations(range(size), members)], np.int64)
+    return np.array(
+        [sum(1 << bit for bit in chosen) for chosen in combinations(range(size), members)], np.int64
+    )
 
 
 def as_cards(cards: Any) -> Cards:
@@ -106,7 +112,9 @@ def as_cards(cards: Any) -> Cards:
             values = np.where(pd.isna(values), 0, values.astype(object))
             values = np.where(values == "", 0, values).astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"cards must be a regular array of numbers, not {checks.brief(cards)}") from None
+        raise InputError(
+            f"cards must be a regular array of numbers, not {checks.brief(cards)}"
+        ) from None
     if values.ndim == 2 and values.shape[1] in (COLUMNS, CELLS) and values.size % CELLS == 0:
         values = values.reshape(-1, ROWS, COLUMNS)  # a table, with a row or a ticket on each line
     elif values.shape[1:] == (STRIP * CELLS,):
@@ -118,7 +126,9 @@ def as_cards(cards: Any) -> Cards:
     if values.dtype.kind == "f":
         values = np.nan_to_num(values)
         if (broken := values != np.floor(values)).any():
-            raise InputError(f"card {np.argwhere(broken)[0, 0] + 1} holds {values[broken][0]}, not a whole number")
+            raise InputError(
+                f"card {np.argwhere(broken)[0, 0] + 1} holds {values[broken][0]}, not a whole number"
+            )
     if values.dtype != np.uint8:
         values = np.where((values < -1) | (values > BALLS), np.uint8(NOT_A_BALL), values.clip(0))
     return np.ascontiguousarray(values, np.uint8)
@@ -143,7 +153,10 @@ def misplaced(tickets: Cards, numbering: str) -> Flags:
 def likeliest_numbering(cards: Cards) -> str:
     """The numbering under which the fewest numbers are in a wrong column; "uk" in a tie."""
     pieces = blocks(flat(cards))
-    return min(NUMBERINGS, key=lambda name: sum(np.count_nonzero(misplaced(piece, name)) for piece in pieces))
+    return min(
+        NUMBERINGS,
+        key=lambda name: sum(np.count_nonzero(misplaced(piece, name)) for piece in pieces),
+    )
 
 
 def distinct_balls(tickets: Cards, group: int) -> Ints:
@@ -156,13 +169,17 @@ def distinct_balls(tickets: Cards, group: int) -> Ints:
 
 def are_strips(cards: Cards) -> bool:
     """Whether consecutive sixes are meant as strips, even faulty ones. Unrelated tickets hold about 60 numbers."""
-    return cards.ndim == 4 or (len(cards) >= STRIP and bool(np.median(distinct_balls(cards[:BLOCK], STRIP)) >= 80))
+    return cards.ndim == 4 or (
+        len(cards) >= STRIP and bool(np.median(distinct_balls(cards[:BLOCK], STRIP)) >= 80)
+    )
 
 
 def faults(cards: Cards, numbering: str) -> dict[str, Flags]:
     """For each rule, which tickets break it. All six tickets of a faulty strip break the strip's rule."""
     pieces = blocks(flat(cards))
-    found = dict(zip(RULES, np.hstack([ticket_faults(piece, numbering) for piece in pieces]), strict=True))
+    found = dict(
+        zip(RULES, np.hstack([ticket_faults(piece, numbering) for piece in pieces]), strict=True)
+    )
     if are_strips(cards):
         found[STRIP_RULE] = np.concatenate([_strip_faults(piece) for piece in pieces])
     return found
@@ -188,4 +205,6 @@ def _strip_faults(tickets: Cards) -> Flags:
     """Tickets left over after the last whole strip break no strip's rule."""
     whole, extra = divmod(len(tickets), STRIP)
     numbers = np.count_nonzero(tickets[: whole * STRIP].reshape(whole, STRIP * CELLS), axis=1)
-    return np.pad(np.repeat((distinct_balls(tickets, STRIP) != BALLS) | (numbers != BALLS), STRIP), (0, extra))
+    return np.pad(
+        np.repeat((distinct_balls(tickets, STRIP) != BALLS) | (numbers != BALLS), STRIP), (0, extra)
+    )

@@ -8,20 +8,22 @@ import numpy as np
 import pandas as pd
 
 from puzzlelab.bingo import reference
-from puzzlelab.bingo.constructive import row_chances
 from puzzlelab.bingo.counting import ALL_COLUMNS, VALID_ROWS, layouts, ticket_ways
-from puzzlelab.bingo.dealing import tickets
-from puzzlelab.bingo.law import retry_law
+from puzzlelab.bingo.dealing.cards import tickets
+from puzzlelab.bingo.dealing.constructive import row_chances
+from puzzlelab.bingo.retrying.law import retry_law
 from puzzlelab.bingo.rules import ROWS, TICKET, Floats, Shape, check_retries
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.streams import Stream, resolve_seed
+from puzzlelab.lab.jit.random_streams import Stream, resolve_seed
 
 MAX_TRACED = 10_000
 TIMING_ROUNDS = 3
 
 
-def rollbacks(*, retries: int | None = 5, shape: Shape = TICKET, seed: int | None = None) -> pd.DataFrame:
+def rollbacks(
+    *, retries: int | None = 5, shape: Shape = TICKET, seed: int | None = None
+) -> pd.DataFrame:
     """The attempts at one card, the first that `retry_counts` makes from this seed.
 
     For each: its `layout` (strings, with # for a number), how many of its last rows are `new`, and
@@ -29,14 +31,23 @@ def rollbacks(*, retries: int | None = 5, shape: Shape = TICKET, seed: int | Non
     """
     law, seed = retry_law(retries, shape), resolve_seed(seed)
     draw, trace = partial(reference.random_row, Stream(seed, 0), shape), []
-    for rows, new in islice(reference.attempts(draw, shape.rows, check_retries(retries)), MAX_TRACED):
-        layout = tuple("".join("#" if column in row else "." for column in range(shape.columns)) for row in rows)
+    for rows, new in islice(
+        reference.attempts(draw, shape.rows, check_retries(retries)), MAX_TRACED
+    ):
+        layout = tuple(
+            "".join("#" if column in row else "." for column in range(shape.columns))
+            for row in rows
+        )
         trace.append((layout, new, empty := shape.columns - len(set().union(*rows))))
         if not empty:
-            frame = pd.DataFrame(trace, pd.RangeIndex(1, len(trace) + 1, name="attempt"), ["layout", "new", "empty"])
+            frame = pd.DataFrame(
+                trace, pd.RangeIndex(1, len(trace) + 1, name="attempt"), ["layout", "new", "empty"]
+            )
             frame.attrs["seed"] = seed
             return frame
-    raise InputError(f"this card takes more than the {MAX_TRACED:,} attempts that can be listed ({law})")
+    raise InputError(
+        f"this card takes more than the {MAX_TRACED:,} attempts that can be listed ({law})"
+    )
 
 
 def layout_chances(method: str, retries: int | None = 5) -> Floats:
@@ -44,9 +55,14 @@ def layout_chances(method: str, retries: int | None = 5) -> Floats:
     every = layouts()
     top, middle, bottom = every.rows
     if method == "uniform":
-        weights = np.repeat(ticket_ways("uk").astype(np.float64) / every.per_pattern, every.per_pattern)
+        weights = np.repeat(
+            ticket_ways("uk").astype(np.float64) / every.per_pattern, every.per_pattern
+        )
     else:
-        chances, empty = row_chances("cells" if method == "cells" else "hints"), ALL_COLUMNS & ~(top | middle)
+        chances, empty = (
+            row_chances("cells" if method == "cells" else "hints"),
+            ALL_COLUMNS & ~(top | middle),
+        )
         weights = chances[0, top] * chances[0, middle] * chances[empty, bottom]
         if method == "retry" and retries:
             # This is "hints", if one of the last row's tries fits. All first rows are alike.
@@ -67,7 +83,9 @@ def compare_methods(n: int = 200_000, *, seed: int | None = None) -> pd.DataFram
     fair, table = layout_chances("uniform"), {}
     for name, (method, retries) in variants.items():
         law, chances = retry_law(retries), layout_chances(method, retries)
-        make = partial(tickets, n, method=method, retries=retries, seed=seed, workers=1, progress=False)
+        make = partial(
+            tickets, n, method=method, retries=retries, seed=seed, workers=1, progress=False
+        )
         table[name] = {
             "attempts": float(law.mean) if method == "retry" else 1.0,
             "rows": float(law.mean_draws if method == "retry" else ROWS),

@@ -33,7 +33,11 @@ def integer(name: str, value: object, low: int = 0, high: int = INT64_MAX) -> in
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise InputError(f"{name} must be a whole number, not {brief(value)}")
     if not low <= int(value) <= high:
-        bounds = f"at least {low:,}" if int(value) < low and high == INT64_MAX else f"from {low:,} to {high:,}"
+        bounds = (
+            f"at least {low:,}"
+            if int(value) < low and high == INT64_MAX
+            else f"from {low:,} to {high:,}"
+        )
         raise InputError(f"{name} must be {bounds}, not {brief(value)}")
     return int(value)
 
@@ -65,7 +69,9 @@ def flag(name: str, value: object) -> bool:
 def choice(name: str, value: object, options: Collection[str]) -> str:
     """`value`, which must be one of the named options."""
     if not isinstance(value, str) or value not in options:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, options))}, not {brief(value)}")
+        raise InputError(
+            f"{name} must be one of {', '.join(map(repr, options))}, not {brief(value)}"
+        )
     return str(value)
 
 
@@ -79,7 +85,11 @@ def instance(name: str, value: object, kind: type[T]) -> T:
 
 def collection(name: str, value: Iterable[T]) -> list[T]:
     """The items of `value`. A bare str is refused, since it would be taken letter by letter."""
-    if isinstance(value, str | bytes) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
+    if (
+        isinstance(value, str | bytes)
+        or not isinstance(value, Iterable)
+        or getattr(value, "ndim", 1) == 0
+    ):
         raise InputError(f"{name} must be a list or another collection, not {brief(value)}")
     if isinstance(value, range) and value[MAX_RANGE:]:  # it takes no memory until it is listed
         raise InputError(f"{name} is a range of over {MAX_RANGE:,} items, which is too many")
@@ -92,7 +102,9 @@ def usable_memory() -> int:
     if sys.platform == "linux":
         process = psutil.Process()
         with suppress(OSError, ValueError):  # no container, or its limit reads "max"
-            limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - process.memory_info().rss)
+            limits.append(
+                int(Path("/sys/fs/cgroup/memory.max").read_text()) - process.memory_info().rss
+            )
         if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
             limits.append(cap - process.memory_info().vms)
     return max(0, min(limits))
@@ -101,4 +113,6 @@ def usable_memory() -> int:
 def require_memory(what: str, size: float) -> None:
     """Refuse, before allocating, a request for `size` bytes that would not fit."""
     if size > 2**24 and size > (free := usable_memory()):
-        raise InputError(f"{what} would need {bytes_text(size)} of memory, and {bytes_text(free)} is free")
+        raise InputError(
+            f"{what} would need {bytes_text(size)} of memory, and {bytes_text(free)} is free"
+        )

@@ -61,7 +61,12 @@ class Estimate:
         hits = checks.integer("hits", hits, 0, trials)
         centre = (hits + Z95**2 / 2) / (trials + Z95**2)
         arm = Z95 * math.sqrt(hits * (trials - hits) / trials + Z95**2 / 4) / (trials + Z95**2)
-        return cls(hits / trials, centre - arm if hits else 0.0, centre + arm if hits < trials else 1.0, trials)
+        return cls(
+            hits / trials,
+            centre - arm if hits else 0.0,
+            centre + arm if hits < trials else 1.0,
+            trials,
+        )
 
     @property
     def precision(self) -> float:
@@ -86,7 +91,9 @@ class Estimate:
         if far == 0:
             return f"{self.value:,.10g} ± 0"
         if far > LOPSIDED * near:
-            value, low, high = (_rounded(end, near or far) for end in (self.value, self.low, self.high))
+            value, low, high = (
+                _rounded(end, near or far) for end in (self.value, self.low, self.high)
+            )
             return f"{value} ({low} to {high})"
         arm = (near + far) / 2
         return f"{_rounded(self.value, arm)} ± {_rounded(arm, arm)}"
@@ -95,7 +102,9 @@ class Estimate:
         return format(self.value, spec) if spec else repr(self)
 
     def _repr_html_(self) -> str:
-        return f'<span title="95% interval, from {self.n:,} samples">{html.escape(repr(self))}</span>'
+        return (
+            f'<span title="95% interval, from {self.n:,} samples">{html.escape(repr(self))}</span>'
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,7 +114,9 @@ class SeededEstimate(Estimate):
     seed: int
 
 
-def mean_interval(count: int, mean: float, variance: float, *, signed: bool = False) -> tuple[float, float]:
+def mean_interval(
+    count: int, mean: float, variance: float, *, signed: bool = False
+) -> tuple[float, float]:
     """The 95% interval of a mean.
 
     Values that can't be negative are taken as gamma distributed, with the spread that was seen; the
@@ -121,7 +132,10 @@ def mean_interval(count: int, mean: float, variance: float, *, signed: bool = Fa
         return low if signed else max(low, 0.0), mean + student * error
     shape: Any = (mean / error) ** 2
     tail = special.ndtr(-student)
-    low, high = mean * shape / special.gammainccinv(shape, tail), mean * shape / special.gammaincinv(shape, tail)
+    low, high = (
+        mean * shape / special.gammainccinv(shape, tail),
+        mean * shape / special.gammaincinv(shape, tail),
+    )
     return float(low), float(high)
 
 

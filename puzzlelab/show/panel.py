@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab.watch import Interrupted, WidgetStop
+from puzzlelab.lab.running.progress import Interrupted, WidgetStop
 
 PIXELS_PER_INCH = 100
 SHARPNESS = 1.5  # pictures are drawn this much larger than they are shown
@@ -33,9 +33,13 @@ class Status:
 
     def say(self, text: str, *, failed: bool = False) -> None:
         self.text, self.failed = text, failed
-        kind, tint = ("pl-error", "var(--jp-error-color1, #c31)") if failed else ("pl-note", "inherit")
+        kind, tint = (
+            ("pl-error", "var(--jp-error-color1, #c31)") if failed else ("pl-note", "inherit")
+        )
         look = f"color:{tint};white-space:pre-wrap;line-height:1.4;overflow-wrap:anywhere"
-        self.widget.value = f'<div class="{kind}" role="status" style="{look}">{html.escape(text)}</div>'
+        self.widget.value = (
+            f'<div class="{kind}" role="status" style="{look}">{html.escape(text)}</div>'
+        )
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -71,8 +75,14 @@ class Picture:
     def __init__(self, width: float = 7.2, height: float = 3.6) -> None:
         self.size = (width, height)
         self.figure = Figure()
-        layout = {"width": f"{width * PIXELS_PER_INCH:.0f}px", "max_width": "100%", "object_fit": "contain"}
-        self.widget = ipywidgets.Image(format="png", layout=layout | {"display": "none"}).add_class("pl-picture")
+        layout = {
+            "width": f"{width * PIXELS_PER_INCH:.0f}px",
+            "max_width": "100%",
+            "object_fit": "contain",
+        }
+        self.widget = ipywidgets.Image(format="png", layout=layout | {"display": "none"}).add_class(
+            "pl-picture"
+        )
 
     @contextmanager
     def drawing(self) -> Iterator[Axes]:

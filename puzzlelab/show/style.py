@@ -23,7 +23,9 @@ _FAMILIES = (
     ("gaddag", "forward"),
     ("look-ahead", "greedy"),
 )
-_COLOURS = {name: shade for family in _FAMILIES for name, shade in zip(family, PALETTE, strict=False)} | {
+_COLOURS = {
+    name: shade for family in _FAMILIES for name, shade in zip(family, PALETTE, strict=False)
+} | {
     "exact": INK,
     "reference": GREY,
     "set": INK,

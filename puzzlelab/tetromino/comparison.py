@@ -15,21 +15,23 @@ from typing import NamedTuple
 from scipy import special
 
 from puzzlelab.lab import checks
-from puzzlelab.lab.chunks import Runner
 from puzzlelab.lab.estimate import Estimate
-from puzzlelab.lab.watch import Progress, Watch
-from puzzlelab.tetromino.engine import Engine
+from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.running.runner import Runner
+from puzzlelab.tetromino.engine.games import Engine
+from puzzlelab.tetromino.means.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
 from puzzlelab.tetromino.simulation import MAX_GAMES, Goal, engine_for, play_games, runner_for
-from puzzlelab.tetromino.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
 
 FALSE_VERDICTS = 0.05
 POWER = 0.9
 FIRST_GAMES = 32
 DEFAULT_GAMES = 32_768
-DEFAULT_SHORT_CALLS = 40  # by default no look follows the one that passes this much work, about a second's
+DEFAULT_SHORT_CALLS = (
+    40  # by default no look follows the one that passes this much work, about a second's
+)
 DEFAULT_REPEATS = 80
 CUT_GAMES = 3  # enough to show that a player outlasts the cap
 NOTHING = Estimate(math.nan, -math.inf, math.inf, 0)
@@ -57,10 +59,10 @@ class Comparison:
         if self.verdict != "undecided":
             return f"{self.verdict}: {means}, a difference of {self.difference}"
         if self.games_needed is not None:
-            return (
-                f"undecided, about {self.games_needed:,} more games needed: {means}, a difference of {self.difference}"
-            )
-        return f"undecided: {'every game came out the same' if self.difference.high == 0 else means}"
+            return f"undecided, about {self.games_needed:,} more games needed: {means}, a difference of {self.difference}"
+        return (
+            f"undecided: {'every game came out the same' if self.difference.high == 0 else means}"
+        )
 
     def _repr_html_(self) -> str:
         return f"<span>{html.escape(repr(self))}</span>"
@@ -92,11 +94,15 @@ def _judge(look: _Look, looks: int, method: str, seed: int) -> Comparison:
     return Comparison(verdict, Estimate(gap, low, high, min(a.n, b.n)), a, b, needed, method, seed)
 
 
-def _plain_looks(engines: list[Engine], sizes: list[int], runner: Runner, *, thrifty: bool) -> Iterator[_Look]:
+def _plain_looks(
+    engines: list[Engine], sizes: list[int], runner: Runner, *, thrifty: bool
+) -> Iterator[_Look]:
     runs: Sequence[Run | None] = [None, None]
     for size in sizes:
         goal = Goal(games=size, cut_games=CUT_GAMES)
-        runs = a, b = [play_games(engine, goal, runner, run) for engine, run in zip(engines, runs, strict=True)]
+        runs = a, b = [
+            play_games(engine, goal, runner, run) for engine, run in zip(engines, runs, strict=True)
+        ]
         first, second = a._records["lines"], b._records["lines"]
         if len(first) == len(second):
             variance = (first - second).var(ddof=1) / len(first)
@@ -107,7 +113,9 @@ def _plain_looks(engines: list[Engine], sizes: list[int], runner: Runner, *, thr
         yield _Look(a.mean, b.mean, math.sqrt(variance), size, spent)
 
 
-def _split_looks(tallies: list[Repeats], sizes: list[int], games: float, runner: Runner) -> Iterator[_Look]:
+def _split_looks(
+    tallies: list[Repeats], sizes: list[int], games: float, runner: Runner
+) -> Iterator[_Look]:
     for size in sizes:
         a, b = (tally.extend(runner, repeats=size) for tally in tallies)
         if any(tally.cut for tally in tallies):
@@ -115,7 +123,9 @@ def _split_looks(tallies: list[Repeats], sizes: list[int], games: float, runner:
         # A player that never scores has no relative error, and adds nothing to the difference's.
         first, second = (tally.relative_error if tally.result().value else 0.0 for tally in tallies)
         worth = max(first, second, 1e-9) ** -2  # long games vary by as much as their mean
-        error = 0.0 if a == b else math.hypot(first * a.value, second * b.value)  # equal: they played alike
+        error = (
+            0.0 if a == b else math.hypot(first * a.value, second * b.value)
+        )  # equal: they played alike
         yield _Look(a, b, error, worth, max(size / sizes[-1], worth / games))
 
 
@@ -170,9 +180,17 @@ def compare(
 
     with runner.watch("comparing", lambda: result) as watch:
         if max_pieces is None and (tallies := _splitting_tallies(engines, watch)):
-            sizes = _doublings(MIN_REPEATS, DEFAULT_REPEATS if games is None else games + MIN_REPEATS)
-            if settle(_split_looks(tallies, sizes, games or math.inf, runner.quiet()), len(sizes), SPLITTING):
+            sizes = _doublings(
+                MIN_REPEATS, DEFAULT_REPEATS if games is None else games + MIN_REPEATS
+            )
+            if settle(
+                _split_looks(tallies, sizes, games or math.inf, runner.quiet()),
+                len(sizes),
+                SPLITTING,
+            ):
                 return result
         sizes = _doublings(FIRST_GAMES, games or DEFAULT_GAMES)
-        settle(_plain_looks(engines, sizes, runner.quiet(), thrifty=games is None), len(sizes), PLAIN)
+        settle(
+            _plain_looks(engines, sizes, runner.quiet(), thrifty=games is None), len(sizes), PLAIN
+        )
     return result

@@ -7,7 +7,7 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.tetromino.program import Program
+from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import Cells, Field
 
 FEATURES = (
@@ -42,8 +42,12 @@ class Heuristic:
     def __post_init__(self) -> None:
         given = checks.collection("weights", self.weights)
         if not 1 <= len(given) <= len(FEATURES):
-            raise InputError(f"expected up to {len(FEATURES)} weights, for {', '.join(FEATURES)}; got {len(given)}")
-        weights = [checks.number("each weight", weight, -MAX_WEIGHT, MAX_WEIGHT) for weight in given]
+            raise InputError(
+                f"expected up to {len(FEATURES)} weights, for {', '.join(FEATURES)}; got {len(given)}"
+            )
+        weights = [
+            checks.number("each weight", weight, -MAX_WEIGHT, MAX_WEIGHT) for weight in given
+        ]
         object.__setattr__(self, "weights", (*weights, *[0.0] * (len(FEATURES) - len(weights))))
 
 
@@ -62,7 +66,9 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
     right under it. For `deep_wells` those are well cells too, so a shaft of k cells counts 1 + … + k.
     """
     if isinstance(weights, str):
-        return Heuristic(PUBLISHED_WEIGHTS[checks.choice("the heuristic", weights, PUBLISHED_WEIGHTS)])
+        return Heuristic(
+            PUBLISHED_WEIGHTS[checks.choice("the heuristic", weights, PUBLISHED_WEIGHTS)]
+        )
     if isinstance(weights, pd.Series) and not pd.api.types.is_integer_dtype(weights.index):
         weights = dict(weights)  # its labels name the features
     if isinstance(weights, Mapping):

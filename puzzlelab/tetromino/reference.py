@@ -4,11 +4,20 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from puzzlelab.lab.streams import Stream
-from puzzlelab.tetromino.pattern import FILLED, PIECE, Pattern, piece_cells
+from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.tetromino.players import Heuristic, Player
-from puzzlelab.tetromino.program import Program
-from puzzlelab.tetromino.rules import FALLBACK_X, SHAPES, Cell, Cells, Rules, corner, field_of, moved
+from puzzlelab.tetromino.programs.pattern import FILLED, PIECE, Pattern, piece_cells
+from puzzlelab.tetromino.programs.program import Program
+from puzzlelab.tetromino.rules import (
+    FALLBACK_X,
+    SHAPES,
+    Cell,
+    Cells,
+    Rules,
+    corner,
+    field_of,
+    moved,
+)
 
 
 class Outcome(NamedTuple):
@@ -70,7 +79,11 @@ def drop(cells: Cells, filled: Cells, rules: Rules) -> Cells:
 def options(piece: str, filled: Cells, rules: Rules) -> list[Cells]:
     """Every resting place: by rotation, and then from the left."""
     shapes = [shape for shape in SHAPES if shape.piece == piece]
-    return [drop(moved(s.cells, x, 0), filled, rules) for s in shapes for x in range(rules.width - s.width + 1)]
+    return [
+        drop(moved(s.cells, x, 0), filled, rules)
+        for s in shapes
+        for x in range(rules.width - s.width + 1)
+    ]
 
 
 def full_rows(filled: Cells, rules: Rules) -> list[int]:
@@ -82,18 +95,28 @@ def settle(cells: Cells, filled: Cells, rules: Rules) -> Outcome:
     if sticks_out(cells, rules):
         return Outcome(filled | cells, 0, True)
     full = full_rows(filled | cells, rules)
-    after = frozenset((x, y - sum(row < y for row in full)) for x, y in filled | cells if y not in full)
-    return Outcome(after, len(full), rules.ending == "top-row" and any(y == rules.height - 1 for _, y in after))
+    after = frozenset(
+        (x, y - sum(row < y for row in full)) for x, y in filled | cells if y not in full
+    )
+    return Outcome(
+        after, len(full), rules.ending == "top-row" and any(y == rules.height - 1 for _, y in after)
+    )
 
 
 def makes_hole(cells: Cells, filled: Cells) -> bool:
     return any(y > 0 and (x, y - 1) not in filled | cells for x, y in cells)
 
 
-def decide(program: Program, filled: Cells, piece: str, rules: Rules) -> tuple[int | None, list[Cells]]:
+def decide(
+    program: Program, filled: Cells, piece: str, rules: Rules
+) -> tuple[int | None, list[Cells]]:
     """The number of the pattern that is used, if any, and the equally likely resting places."""
     for number, pattern in enumerate(program):
-        if pattern.piece == piece and not pattern.off and (matches := lowest_matches(pattern, filled, rules)):
+        if (
+            pattern.piece == piece
+            and not pattern.off
+            and (matches := lowest_matches(pattern, filled, rules))
+        ):
             return number, [drop(cells, filled, rules) for cells in matches]
     return None, [options(piece, filled, rules)[FALLBACK_X[piece]]]
 
@@ -112,7 +135,9 @@ def features(cells: Cells, filled: Cells, rules: Rules) -> tuple[float, ...]:
     def shaft(x: int, y: int) -> set[Cell]:
         return {(x, y - down) for down in range(depth(x, y))}
 
-    wells = [(x, y) for x in xs for y in ys if not solid(x, y) and solid(x - 1, y) and solid(x + 1, y)]
+    wells = [
+        (x, y) for x in xs for y in ys if not solid(x, y) and solid(x - 1, y) and solid(x + 1, y)
+    ]
     heights = [max((y + 1 for y in ys if solid(x, y)), default=0) for x in xs]
     holes = {(x, y) for x in xs for y in range(heights[x]) if not solid(x, y)}
     full = full_rows(filled | cells, rules)
@@ -148,7 +173,9 @@ def placements(player: Player, filled: Cells, piece: str, rules: Rules) -> list[
     return [player(field_of(filled, rules), piece, places)]
 
 
-def play(player: Player, rules: Rules, seed: int, game: int) -> Iterator[tuple[str, Cells, Outcome]]:
+def play(
+    player: Player, rules: Rules, seed: int, game: int
+) -> Iterator[tuple[str, Cells, Outcome]]:
     """The moves of one game. One draw a move picks the piece by its high half, and breaks ties by its low."""
     random = Stream(seed, game)
     outcome = Outcome(frozenset(), 0, False)

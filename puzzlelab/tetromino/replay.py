@@ -7,13 +7,14 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from puzzlelab.tetromino import drawing, reference
-from puzzlelab.tetromino.bitboard import cells_in
-from puzzlelab.tetromino.engine import MOVE, Engine, Position, Records
-from puzzlelab.tetromino.matching import NO_PATTERN
-from puzzlelab.tetromino.pattern import Pattern
+from puzzlelab.tetromino import reference
+from puzzlelab.tetromino.engine.bitboard import cells_in
+from puzzlelab.tetromino.engine.games import MOVE, Engine, Position, Records
+from puzzlelab.tetromino.engine.matching import NO_PATTERN
 from puzzlelab.tetromino.players import Heuristic
-from puzzlelab.tetromino.program import Program
+from puzzlelab.tetromino.programs import svg
+from puzzlelab.tetromino.programs.pattern import Pattern
+from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import SHAPES, Cells, Field, Rules, cells_of, corner, field_of, moved
 
 BLOCK = 4096  # moves between two saved positions
@@ -40,7 +41,9 @@ class Attempt(NamedTuple):
 
     def __str__(self) -> str:
         statuses = [region.status for region in self.regions]
-        counts = ", ".join(f"{statuses.count(status)} {status}" for status in STATUSES if status in statuses)
+        counts = ", ".join(
+            f"{statuses.count(status)} {status}" for status in STATUSES if status in statuses
+        )
         verdict = "is used" if "chosen" in statuses else "fails"
         return f"{self.pattern.piece} {self.pattern.picture} {verdict}: {counts or 'fits nowhere'}"
 
@@ -89,7 +92,10 @@ class Move:
         player, rules, filled = self._engine.player, self._engine.rules, cells_of(self.field, "#")
         if isinstance(player, Heuristic):
             best = reference.score(player, self.cells, filled, rules)
-            return Explanation((), "Every placement loses." if self.lost else f"No placement scores above {best:.4g}.")
+            return Explanation(
+                (),
+                "Every placement loses." if self.lost else f"No placement scores above {best:.4g}.",
+            )
         if not isinstance(player, Program):
             return Explanation((), "The player's function chose this placement.")
         tried = player.patterns if self.pattern is None else player.patterns[: self.pattern + 1]
@@ -99,20 +105,26 @@ class Move:
             if pattern.piece == self.piece and not pattern.off
         )
         if self.pattern is None:
-            return Explanation(attempts, f"No pattern matched, so {self.piece} fell unturned near the left wall.")
-        return Explanation(attempts, "The first pattern that matches anywhere is used, at its lowest match.")
+            return Explanation(
+                attempts, f"No pattern matched, so {self.piece} fell unturned near the left wall."
+            )
+        return Explanation(
+            attempts, "The first pattern that matches anywhere is used, at its lowest match."
+        )
 
     def __repr__(self) -> str:
         filled, rules = cells_of(self.field, "#"), self._engine.rules
         top = max(y for _, y in filled | self.cells)
         rows = (
-            "".join("o" if (x, y) in self.cells else ".#"[(x, y) in filled] for x in range(rules.width))
+            "".join(
+                "o" if (x, y) in self.cells else ".#"[(x, y) in filled] for x in range(rules.width)
+            )
             for y in range(top, -1, -1)
         )
         return "\n".join([self._caption, *rows])
 
     def _repr_html_(self) -> str:
-        return f"<div>{self._caption}</div>{drawing.field_svg(self.field, self.piece, self.cells, title=self._caption)}"
+        return f"<div>{self._caption}</div>{svg.field_svg(self.field, self.piece, self.cells, title=self._caption)}"
 
     @property
     def _caption(self) -> str:
@@ -129,13 +141,18 @@ def _regions(pattern: Pattern, filled: Cells, chosen_x: int, rules: Rules) -> tu
             return "chosen" if corner(cells)[0] == chosen_x else "matched"
         return "obscured" if reference.obscured(cells, filled, rules) else "too high"
 
-    return tuple(Region(cells, status(cells)) for cells in reference.regions(pattern, filled, rules))
+    return tuple(
+        Region(cells, status(cells)) for cells in reference.regions(pattern, filled, rules)
+    )
 
 
 def move_of(engine: Engine, record: Any) -> Move:
     shape = SHAPES[record["shape"]]
     return Move(
-        **{name: record[name].item() for name in ("game", "number", "score", "lines", "hole", "lost")},
+        **{
+            name: record[name].item()
+            for name in ("game", "number", "score", "lines", "hole", "lost")
+        },
         piece=shape.piece,
         cells=moved(shape.cells, int(record["x"]), int(record["y"])),
         pattern=None if record["pattern"] == NO_PATTERN else int(record["pattern"]),

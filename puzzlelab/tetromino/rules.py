@@ -35,7 +35,12 @@ FALLBACK_X = {"I": 0, "T": 0, "S": 1, "Z": 0, "O": 1, "J": 0, "L": 1}
 
 def cells_of(rows: Sequence[str], kinds: str) -> Cells:
     """The cells of a picture, top row first, that show one of the characters in `kinds`."""
-    return frozenset((x, y) for y, row in enumerate(reversed(rows)) for x, kind in enumerate(row) if kind in kinds)
+    return frozenset(
+        (x, y)
+        for y, row in enumerate(reversed(rows))
+        for x, kind in enumerate(row)
+        if kind in kinds
+    )
 
 
 def moved(cells: Iterable[Cell], right: int, up: int) -> Cells:
@@ -90,12 +95,20 @@ class Rules:
     ending: str = "top-row"
 
     def __post_init__(self) -> None:
-        names = self.pieces if isinstance(self.pieces, str) else checks.collection("pieces", self.pieces)
+        names = (
+            self.pieces
+            if isinstance(self.pieces, str)
+            else checks.collection("pieces", self.pieces)
+        )
         dealt = [piece_name(name) for name in names]
         if not dealt or len(set(dealt)) < len(dealt):
-            raise InputError(f"pieces must name some of {PIECES}, each once, not {checks.brief(self.pieces)}")
+            raise InputError(
+                f"pieces must name some of {PIECES}, each once, not {checks.brief(self.pieces)}"
+            )
         object.__setattr__(self, "width", checks.integer("width", self.width, MIN_SIDE, MAX_WIDTH))
-        object.__setattr__(self, "height", checks.integer("height", self.height, MIN_SIDE, MAX_HEIGHT))
+        object.__setattr__(
+            self, "height", checks.integer("height", self.height, MIN_SIDE, MAX_HEIGHT)
+        )
         object.__setattr__(self, "pieces", "".join(sorted(dealt, key=PIECES.index)))
         checks.choice("ending", self.ending, ENDINGS)
 
@@ -110,12 +123,15 @@ def filled_cells(field: Iterable[str], rules: Rules) -> Cells:
         raise InputError(f"the field has {len(rows)} rows, and the rules allow {rules.height}")
     for number, row in enumerate(rows, 1):
         if not isinstance(row, str) or len(row) != rules.width or set(row) - set("#."):
-            raise InputError(f"field row {number} must be {rules.width} of '#' and '.', not {checks.brief(row)}")
+            raise InputError(
+                f"field row {number} must be {rules.width} of '#' and '.', not {checks.brief(row)}"
+            )
     return cells_of(rows, "#")
 
 
 def field_of(filled: Cells, rules: Rules) -> Field:
     """All the rows of the field in which these cells are filled."""
     return tuple(
-        "".join("#" if (x, y) in filled else "." for x in range(rules.width)) for y in reversed(range(rules.height))
+        "".join("#" if (x, y) in filled else "." for x in range(rules.width))
+        for y in reversed(range(rules.height))
     )

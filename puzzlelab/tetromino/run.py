@@ -14,10 +14,10 @@ from scipy import special
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate, mean_interval
-from puzzlelab.tetromino.engine import CHOICE_BYTES, MOVE, Engine, Position, Records
-from puzzlelab.tetromino.matching import NO_PATTERN
-from puzzlelab.tetromino.pattern import Pattern
-from puzzlelab.tetromino.program import Program
+from puzzlelab.tetromino.engine.games import CHOICE_BYTES, MOVE, Engine, Position, Records
+from puzzlelab.tetromino.engine.matching import NO_PATTERN
+from puzzlelab.tetromino.programs.pattern import Pattern
+from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.replay import Move, Replay, move_of
 from puzzlelab.tetromino.rules import PIECES, SHAPES
 
@@ -33,9 +33,16 @@ class Run:
     reached `max_pieces`. `player`, `rules` and `seed` reproduce the run.
     """
 
-    def __init__(self, engine: Engine, records: Records, choices: bytearray, *, budgeted: bool) -> None:
+    def __init__(
+        self, engine: Engine, records: Records, choices: bytearray, *, budgeted: bool
+    ) -> None:
         self._engine, self._records, self._choices = engine, records, choices
-        self.player, self.rules, self.seed, self.max_pieces = engine.player, engine.rules, engine.seed, engine.cap
+        self.player, self.rules, self.seed, self.max_pieces = (
+            engine.player,
+            engine.rules,
+            engine.seed,
+            engine.cap,
+        )
         self.pieces = int(records["pieces"].sum())
         capped = ~records["finished"] & (records["pieces"] == engine.cap)
         self.cut = int(capped.sum())
@@ -58,9 +65,17 @@ class Run:
         """A row a pattern: how often it was `used`, its `share` of its piece's moves, and the `holes` it made."""
         used, holes = self._counts[:, len(PIECES) :]
         names = [pattern.piece for pattern in self._program]
-        dealt = pd.Series(self._counts[0], [*PIECES, *names]).groupby(level=0).sum()[names].to_numpy()
+        dealt = (
+            pd.Series(self._counts[0], [*PIECES, *names]).groupby(level=0).sum()[names].to_numpy()
+        )
         pictures = [pattern.picture for pattern in self._program]
-        columns = {"piece": names, "picture": pictures, "used": used, "share": used / dealt.clip(1), "holes": holes}
+        columns = {
+            "piece": names,
+            "picture": pictures,
+            "used": used,
+            "share": used / dealt.clip(1),
+            "holes": holes,
+        }
         usage = pd.DataFrame(columns).rename_axis("pattern")
         usage.attrs["seed"] = self.seed
         return usage
@@ -90,7 +105,9 @@ class Run:
 
     def find_hole(self, pattern: int, *, after: Move | None = None) -> Move | None:
         """The first move at which a pattern, numbered as in `usage`, made a hole; or the next one."""
-        return self._find(checks.integer("pattern", pattern, 0, len(self._program) - 1), after, holes_only=True)
+        return self._find(
+            checks.integer("pattern", pattern, 0, len(self._program) - 1), after, holes_only=True
+        )
 
     def __repr__(self) -> str:
         games = "1 game" if len(self._records) == 1 else f"{len(self._records):,} games"
@@ -110,16 +127,27 @@ class Run:
         """Uses and holes: first of each piece's fallback, then of each pattern."""
         counts = np.zeros((2, len(PIECES) + len(self._program)), np.int64)
         for log in self._logs(0):
-            slots = np.where(log["pattern"] == NO_PATTERN, _PIECE_OF_SHAPE[log["shape"]], log["pattern"] + len(PIECES))
-            counts += [np.bincount(chosen, minlength=counts.shape[1]) for chosen in (slots, slots[log["hole"]])]
+            slots = np.where(
+                log["pattern"] == NO_PATTERN,
+                _PIECE_OF_SHAPE[log["shape"]],
+                log["pattern"] + len(PIECES),
+            )
+            counts += [
+                np.bincount(chosen, minlength=counts.shape[1])
+                for chosen in (slots, slots[log["hole"]])
+            ]
         return counts
 
     def _find(self, pattern: int, after: Move | None, *, holes_only: bool) -> Move | None:
         self._program  # noqa: B018  (refuses other players, whose every move would count as unmatched)
-        game, number = (0, -1) if after is None else (checks.instance("after", after, Move).game, after.number)
+        game, number = (
+            (0, -1) if after is None else (checks.instance("after", after, Move).game, after.number)
+        )
         for log in self._logs(game):
             later = (log["game"] > game) | (log["number"] > number)
-            found = np.flatnonzero(later & (log["pattern"] == pattern) & (log["hole"] | (not holes_only)))
+            found = np.flatnonzero(
+                later & (log["pattern"] == pattern) & (log["hole"] | (not holes_only))
+            )
             if found.size:
                 return move_of(self._engine, log[found[0]])
         return None
@@ -136,7 +164,9 @@ class Run:
 
 def _mean(lines: NDArray[np.int64]) -> Estimate:
     if len(lines) > 1 and not lines.any():
-        return Estimate(0.0, 0.0, 3 / len(lines), len(lines))  # the rule of three: a line may still be that likely
+        return Estimate(
+            0.0, 0.0, 3 / len(lines), len(lines)
+        )  # the rule of three: a line may still be that likely
     if len(lines) < 2:
         return Estimate.of(lines)
     mean = float(lines.mean())

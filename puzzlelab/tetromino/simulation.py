@@ -13,10 +13,10 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.chunks import Paused, Runner
 from puzzlelab.lab.estimate import Z95, mean_interval
-from puzzlelab.lab.streams import resolve_seed
-from puzzlelab.tetromino.engine import (
+from puzzlelab.lab.jit.random_streams import resolve_seed
+from puzzlelab.lab.running.runner import Paused, Runner
+from puzzlelab.tetromino.engine.games import (
     CHOICE_BYTES,
     GAME,
     MOVE,
@@ -68,7 +68,9 @@ def _play_chunk(engine: Engine, chunk: _Chunk) -> _Played | Paused:
     log = np.empty(pieces, MOVE) if callable(engine.player) else NO_LOG
     ended, position, dropped = engine.play(chunk.position, pieces, chunk.games, log)
     choices = chunk.choices + choices_in(log[:dropped])
-    rest = _Chunk(position, chunk.games - len(ended), chunk.pieces - dropped, (*chunk.ended, ended), choices)
+    rest = _Chunk(
+        position, chunk.games - len(ended), chunk.pieces - dropped, (*chunk.ended, ended), choices
+    )
     if rest.games and rest.pieces:
         return Paused(rest)
     under_way = [(position.lines, position.pieces, False)] if position.pieces else []
@@ -99,10 +101,15 @@ class _Games:
     def add(self, played: _Played) -> bool:
         part = played.games
         self.choices += played.choices
-        spent, cut = self.pieces + np.cumsum(part["pieces"]), self.cut + np.cumsum(~part["finished"])
+        spent, cut = (
+            self.pieces + np.cumsum(part["pieces"]),
+            self.cut + np.cumsum(~part["finished"]),
+        )
         last = int(min(spent.searchsorted(self.goal.pieces), cut.searchsorted(self.goal.cut_games)))
         done = last < len(part)
-        if done and spent[last] > self.goal.pieces:  # the chunk began before the budget left for it was known
+        if (
+            done and spent[last] > self.goal.pieces
+        ):  # the chunk began before the budget left for it was known
             before = int(spent[last] - part["pieces"][last])
             self.overshoot = _Chunk(Position(self.count + last), 1, self.goal.pieces - before)
             last -= 1
@@ -153,7 +160,11 @@ class _Games:
         if self.goal.precision:
             games = _games_for(self.goal.precision, mean, variance) if mean else 0
         else:
-            games = self.goal.games if self.goal.pieces > MAX_PIECES else self.goal.pieces / pieces_a_game
+            games = (
+                self.goal.games
+                if self.goal.pieces > MAX_PIECES
+                else self.goal.pieces / pieces_a_game
+            )
         if games > MAX_GAMES or games * pieces_a_game > MAX_PIECES:
             raise InputError(
                 f"this run would take about {games:.3g} games and {games * pieces_a_game:.3g} pieces; "
@@ -164,7 +175,12 @@ class _Games:
         return max(self.count / max(self.expected_games, 1), self.pieces / self.goal.pieces)
 
     def result(self) -> Run:
-        return Run(self.engine, self.records[: self.count], self.choices, budgeted=self.goal.pieces <= MAX_PIECES)
+        return Run(
+            self.engine,
+            self.records[: self.count],
+            self.choices,
+            budgeted=self.goal.pieces <= MAX_PIECES,
+        )
 
 
 def _games_for(precision: float, mean: float, variance: float) -> float:
@@ -183,8 +199,14 @@ def play_games(engine: Engine, goal: Goal, runner: Runner, earlier: Run | None =
 
 
 def engine_for(player: Player, rules: Rules, seed: int | None, max_pieces: int | None) -> Engine:
-    cap = DEFAULT_CAP if max_pieces is None else checks.integer("max_pieces", max_pieces, 1, MAX_PIECES)
-    return Engine(check_player(player), checks.instance("rules", rules, Rules), resolve_seed(seed), cap)
+    cap = (
+        DEFAULT_CAP
+        if max_pieces is None
+        else checks.integer("max_pieces", max_pieces, 1, MAX_PIECES)
+    )
+    return Engine(
+        check_player(player), checks.instance("rules", rules, Rules), resolve_seed(seed), cap
+    )
 
 
 def runner_for(players: list[Player], asked: Runner) -> Runner:

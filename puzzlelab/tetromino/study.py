@@ -17,7 +17,11 @@ def running_mean(run: Run) -> pd.DataFrame:
     The steps grow geometrically. If the run's mean is a lower bound, every `high` is infinite.
     """
     records = checks.instance("run", run, Run)._records[: run.mean.n]
-    sizes = np.geomspace(FIRST_POINT, len(records), POINTS) if len(records) >= FIRST_POINT else np.zeros(0)
+    sizes = (
+        np.geomspace(FIRST_POINT, len(records), POINTS)
+        if len(records) >= FIRST_POINT
+        else np.zeros(0)
+    )
     games = np.unique(sizes.round().astype(np.int64))
     lines = records["lines"].astype(np.float64)
     means = lines.cumsum()[games - 1] / games
@@ -26,6 +30,8 @@ def running_mean(run: Run) -> pd.DataFrame:
     pieces = records["pieces"].cumsum()[games - 1]
     if np.isinf(run.mean.high):  # the games that ended are the short ones
         high = np.full_like(high, np.inf)
-    table = pd.DataFrame({"games": games, "pieces": pieces, "mean": means, "low": low, "high": high})
+    table = pd.DataFrame(
+        {"games": games, "pieces": pieces, "mean": means, "low": low, "high": high}
+    )
     table.attrs["seed"] = run.seed
     return table

@@ -1,11 +1,11 @@
 """Word lists, nine ways to look a word up, and the experiments that compare them."""
 
 from puzzlelab.words.lexicon import KINDS, Lexicon, build
-from puzzlelab.words.reader import load
+from puzzlelab.words.monkey_test import monkeys
+from puzzlelab.words.reading.word_files import load
 from puzzlelab.words.rules import WordList
 from puzzlelab.words.study import compare, frontier, recommend
-from puzzlelab.words.typists import monkeys
-from puzzlelab.words.workloads import WORKLOADS, resized, workload
+from puzzlelab.words.timing.workloads import WORKLOADS, resized, workload
 
 __all__ = [
     "KINDS",

@@ -7,11 +7,11 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.jit.str_access import HAS_GIL, check_read, texts_of
 from puzzlelab.lab.units import bytes_text, count_text
-from puzzlelab.words import bitmap, dawg, direct, double_array, flat, packed, sparse, trie
-from puzzlelab.words.alphabet import Alphabet, Encoded
-from puzzlelab.words.kind import Flags
-from puzzlelab.words.pystrings import HAS_GIL, check_read, texts_of
+from puzzlelab.words.coding.alphabet import Alphabet, Encoded
+from puzzlelab.words.kinds import bitmap, dawg, direct, double_array, flat, packed, sparse, trie
+from puzzlelab.words.kinds.interface import Flags
 from puzzlelab.words.rules import MAX_LENGTH, as_list, sorted_words
 
 _NINE = {
@@ -53,7 +53,9 @@ class Lexicon:
     def __init__(self, kind: str, alphabet: Alphabet, tables: Any, size: int) -> None:
         self._kind, self._alphabet, self._size = kind, alphabet, size
         # Some unpicklers make read-only arrays, which would need kernels of their own.
-        self._tables = tables._make(np.require(it, None, "W") if isinstance(it, np.ndarray) else it for it in tables)
+        self._tables = tables._make(
+            np.require(it, None, "W") if isinstance(it, np.ndarray) else it for it in tables
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lexicon, (self._kind, self._alphabet, self._tables, self._size)
@@ -67,7 +69,8 @@ class Lexicon:
     def nbytes(self) -> int:
         """The bytes of everything that a look-up needs, the table of letters included."""
         return sum(
-            getattr(table, "nbytes", 8) for table in (*self._tables, self._alphabet.table, self._alphabet.lowest)
+            getattr(table, "nbytes", 8)
+            for table in (*self._tables, self._alphabet.table, self._alphabet.lowest)
         )
 
     @property
@@ -96,8 +99,14 @@ class Lexicon:
 
     def _find_encoded(self, queries: Queries) -> Flags:
         if queries._letters != self._alphabet.letters:
-            raise InputError("these queries were encoded for a lexicon with other letters: encode them with this one")
-        kind, (codes, starts), found = BY_NAME[self._kind], queries._encoded, np.empty(len(queries), np.bool_)
+            raise InputError(
+                "these queries were encoded for a lexicon with other letters: encode them with this one"
+            )
+        kind, (codes, starts), found = (
+            BY_NAME[self._kind],
+            queries._encoded,
+            np.empty(len(queries), np.bool_),
+        )
         step = min(1 + WORDS_SCANNED_A_CALL // max(kind.scanned(self._tables), 1), QUERIES_A_CALL)
         for start in range(0, found.size, step):
             kind.find(self._tables, codes, starts[start:], found[start : start + step])
@@ -106,7 +115,11 @@ class Lexicon:
     def with_prefix(self, prefix: str) -> list[str]:
         """The words that begin with `prefix`, sorted."""
         codes = self._alphabet.spell(checks.instance("prefix", prefix, str))
-        word, path, room = np.empty(MAX_LENGTH + 1, np.uint8), np.empty(MAX_LENGTH + 1, np.int64), LISTING_BYTES
+        word, path, room = (
+            np.empty(MAX_LENGTH + 1, np.uint8),
+            np.empty(MAX_LENGTH + 1, np.int64),
+            LISTING_BYTES,
+        )
         while True:
             listing = np.empty(room, np.uint8)
             room = BY_NAME[self._kind].complete(self._tables, codes, word, path, listing)
@@ -114,11 +127,17 @@ class Lexicon:
                 return self._alphabet.split(listing[:room])
 
     def __contains__(self, query: object) -> bool:
-        text, kind, alphabet = checks.instance("a query", query, str), BY_NAME[self._kind], self._alphabet
+        text, kind, alphabet = (
+            checks.instance("a query", query, str),
+            BY_NAME[self._kind],
+            self._alphabet,
+        )
         found = np.empty(1, np.bool_)
         if kind.find_texts:
             texts = [text]  # named, so that it outlives the call
-            kind.find_texts(self._tables, alphabet.table, alphabet.lowest, texts_of(texts), 0, found)
+            kind.find_texts(
+                self._tables, alphabet.table, alphabet.lowest, texts_of(texts), 0, found
+            )
         else:
             codes = alphabet.spell(text)
             kind.find(self._tables, codes, np.array([0, codes.size], np.int64), found)
@@ -143,4 +162,6 @@ def build(words: Iterable[str], kind: str = "double-array") -> Lexicon:
     structure = BY_NAME[checks.choice("kind", kind, BY_NAME)]
     ordered = sorted_words(words)
     alphabet = Alphabet.of(ordered)
-    return Lexicon(kind, alphabet, structure.build(alphabet.encode(ordered), len(alphabet)), len(ordered))
+    return Lexicon(
+        kind, alphabet, structure.build(alphabet.encode(ordered), len(alphabet)), len(ordered)
+    )

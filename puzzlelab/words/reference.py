@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from puzzlelab.lab.streams import Stream
+from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.words.rules import POOR_BITS, POOR_FACTOR, POOR_STEP
 
 
@@ -30,7 +30,9 @@ def continuations(words: list[str]) -> set[frozenset[str]]:
     }
 
 
-def random_strings(letters: str, lengths: range, count: int, seed: int, chunk: int, poor: bool) -> list[str]:
+def random_strings(
+    letters: str, lengths: range, count: int, seed: int, chunk: int, poor: bool
+) -> list[str]:
     """What a monkey types."""
     stream = Stream(seed, chunk)
 
@@ -40,4 +42,7 @@ def random_strings(letters: str, lengths: range, count: int, seed: int, chunk: i
         stream.state = (stream.state * POOR_FACTOR + POOR_STEP) % 2**POOR_BITS
         return int(stream.state * keys >> POOR_BITS)
 
-    return ["".join(letters[press(len(letters))] for _ in range(lengths[press(len(lengths))])) for _ in range(count)]
+    return [
+        "".join(letters[press(len(letters))] for _ in range(lengths[press(len(lengths))]))
+        for _ in range(count)
+    ]

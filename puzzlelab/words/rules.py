@@ -14,7 +14,11 @@ from puzzlelab.lab.units import count_text
 MAX_LETTERS = 250
 MAX_LENGTH = 255
 RANDOM_LENGTHS = range(4, 25)  # of the article's random strings
-POOR_FACTOR, POOR_STEP, POOR_BITS = 16_598_013, 12_820_163, 24  # Visual Basic's Rnd, a congruential generator
+POOR_FACTOR, POOR_STEP, POOR_BITS = (
+    16_598_013,
+    12_820_163,
+    24,
+)  # Visual Basic's Rnd, a congruential generator
 
 
 def fold(text: str, *, turkish: bool = False) -> str:
@@ -105,5 +109,9 @@ def sorted_words(words: Iterable[str]) -> list[str]:
         if not isinstance(word, str):
             raise InputError(f"words[{index}] must be a str, not {checks.brief(word)}")
         if not 0 < len(word) <= MAX_LENGTH:
-            raise InputError(f"words[{index}] has {len(word):,} letters, and a word may have 1 to {MAX_LENGTH}")
-    return list(dict.fromkeys(sorted(map(str.__str__, items))))  # a subclass may have an order of its own
+            raise InputError(
+                f"words[{index}] has {len(word):,} letters, and a word may have 1 to {MAX_LENGTH}"
+            )
+    return list(
+        dict.fromkeys(sorted(map(str.__str__, items)))
+    )  # a subclass may have an order of its own

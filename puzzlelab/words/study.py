@@ -12,23 +12,33 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.files import PathLike
-from puzzlelab.lab.streams import resolve_seed
-from puzzlelab.lab.text import decoded, read_bytes
+from puzzlelab.lab.io.files import PathLike
+from puzzlelab.lab.io.text import decoded, read_bytes
+from puzzlelab.lab.jit.random_streams import resolve_seed
+from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.units import bytes_text
-from puzzlelab.lab.watch import Progress, Watch
-from puzzlelab.words import rivals
-from puzzlelab.words.clocks import Built, right_answers, run_clocks
 from puzzlelab.words.lexicon import BY_NAME, KINDS, build
-from puzzlelab.words.reader import parse_queries
+from puzzlelab.words.reading.word_files import parse_queries
 from puzzlelab.words.rules import WordList, as_list, sorted_words
-from puzzlelab.words.workloads import WORKLOADS, resized, source
+from puzzlelab.words.timing import peers as rivals
+from puzzlelab.words.timing.lookup_timer import Built, right_answers, run_clocks
+from puzzlelab.words.timing.workloads import WORKLOADS, resized, source
 
 Workload = PathLike | Iterable[str]
 
 INPUTS = ("str", "encoded")
 SETTING = ["size", "workload", "length", "input"]  # rows are comparable when these are equal
-_COLUMNS = ["kind", *SETTING, "ns", "queries", "hits", "bytes", "bytes_per_word", "bits_per_word", "build_seconds"]
+_COLUMNS = [
+    "kind",
+    *SETTING,
+    "ns",
+    "queries",
+    "hits",
+    "bytes",
+    "bytes_per_word",
+    "bits_per_word",
+    "build_seconds",
+]
 
 
 def compare(
@@ -62,9 +72,13 @@ def compare(
     """
     ordered, seed = sorted_words(words), resolve_seed(seed)
     kinds = [checks.choice("a kind", kind, BY_NAME) for kind in as_list("kinds", kinds)]
-    inputs = list(dict.fromkeys(checks.choice("an input", form, INPUTS) for form in as_list("inputs", inputs)))
+    inputs = list(
+        dict.fromkeys(checks.choice("an input", form, INPUTS) for form in as_list("inputs", inputs))
+    )
     grid = (
-        [len(ordered)] if sizes is None else [checks.integer("a size", n, 1) for n in checks.collection("sizes", sizes)]
+        [len(ordered)]
+        if sizes is None
+        else [checks.integer("a size", n, 1) for n in checks.collection("sizes", sizes)]
     )
     count = None if count is None else checks.integer("count", count, 1)
     spelled = words if isinstance(words, WordList) else ordered
@@ -75,7 +89,9 @@ def compare(
     refused: dict[str, str] = {}
 
     def table() -> pd.DataFrame:
-        frame = pd.DataFrame(rows, columns=[name for name in _COLUMNS if name != "length" or lengths is not None])
+        frame = pd.DataFrame(
+            rows, columns=[name for name in _COLUMNS if name != "length" or lengths is not None]
+        )
         frame.attrs.update(seed=seed, refused=dict(refused))
         return frame
 
@@ -93,9 +109,14 @@ def compare(
             for step, ((label, load), length) in enumerate(loads):
                 prefixes = load == "prefixes"
                 clocks = [clock for entry in built for clock in entry.clocks(inputs, prefixes)]
-                for done in run_clocks(clocks, sources[step], right_answers(chosen, prefixes), count):
+                for done in run_clocks(
+                    clocks, sources[step], right_answers(chosen, prefixes), count
+                ):
                     watch.step((turn + (step + done) / len(loads)) / len(grid), news=False)
-                rows += [{"size": size, "workload": label, "length": length} | clock.row() for clock in clocks]
+                rows += [
+                    {"size": size, "workload": label, "length": length} | clock.row()
+                    for clock in clocks
+                ]
                 watch.step((turn + (step + 1) / len(loads)) / len(grid))
     return table()
 
@@ -105,7 +126,9 @@ def _named(workloads: Iterable[Workload] | Mapping[str, Workload]) -> dict[str, 
         return dict(workloads)
     loads: list[Any] = checks.collection("workloads", workloads)
     if not all(isinstance(load, str | os.PathLike) for load in loads):
-        raise InputError('workloads must be names or files; give a list of queries a name, as in {"mine": queries}')
+        raise InputError(
+            'workloads must be names or files; give a list of queries a name, as in {"mine": queries}'
+        )
     named = {Path(load).name: load for load in loads}
     return named if len(named) == len(loads) else {str(load): load for load in loads}
 
@@ -131,7 +154,9 @@ def _rivals(
     found = {kind: rivals.lexicon_rival(partial(build, kind=kind)) for kind in kinds} | (
         rivals.peers() if peers else {}
     )
-    for name, given in ({} if others is None else checks.instance("others", others, Mapping)).items():  # type: ignore[type-abstract]
+    for name, given in (
+        {} if others is None else checks.instance("others", others, Mapping)
+    ).items():  # type: ignore[type-abstract]
         if name in found:
             raise InputError(f"the name {name!r} in others is taken by a kind or a peer")
         found[name] = rivals.users_rival(name, given)
@@ -139,7 +164,9 @@ def _rivals(
 
 
 def _settings(table: pd.DataFrame) -> list[str]:
-    if not {"kind", "bytes", "ns", "input"} <= set(checks.instance("table", table, pd.DataFrame).columns):
+    if not {"kind", "bytes", "ns", "input"} <= set(
+        checks.instance("table", table, pd.DataFrame).columns
+    ):
         raise InputError("table must come from compare, with its columns kind, input, bytes and ns")
     return [name for name in SETTING if name in table.columns]
 
@@ -148,7 +175,9 @@ def frontier(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of `compare` that no rival in the same setting beats on both bytes and time, smallest first."""
     setting = _settings(table)
     rows = table.sort_values([*setting, "bytes", "ns"])
-    unbeaten: pd.DataFrame = rows[rows.ns.to_numpy() == rows.groupby(setting, dropna=False).ns.cummin().to_numpy()]
+    unbeaten: pd.DataFrame = rows[
+        rows.ns.to_numpy() == rows.groupby(setting, dropna=False).ns.cummin().to_numpy()
+    ]
     return unbeaten.drop_duplicates([*setting, "ns"])
 
 

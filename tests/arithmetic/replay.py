@@ -8,7 +8,12 @@ from fractions import Fraction
 from puzzlelab.arithmetic import Rules
 
 CALCULORDS = Rules.named("calculords")
-APPLY = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
+APPLY = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
 
 
 def replay(expression, rules=CALCULORDS):
@@ -25,9 +30,13 @@ def replay(expression, rules=CALCULORDS):
 
     tree = ast.parse(expression, mode="eval").body
     # The only brackets that can't be reordered away are those round a sum inside a product.
-    products = [node for node in ast.walk(tree) if isinstance(getattr(node, "op", None), ast.Mult | ast.Div)]
+    products = [
+        node for node in ast.walk(tree) if isinstance(getattr(node, "op", None), ast.Mult | ast.Div)
+    ]
     factors = [side for node in products for side in (node.left, node.right)]
-    assert expression.count("(") == sum(isinstance(getattr(side, "op", None), ast.Add | ast.Sub) for side in factors)
+    assert expression.count("(") == sum(
+        isinstance(getattr(side, "op", None), ast.Add | ast.Sub) for side in factors
+    )
     return value_of(tree), [int(number) for number in re.findall(r"\d+", expression)]
 
 

@@ -8,7 +8,11 @@ HAND = [3, 4, 6, 7, 5, 7, 3]
 
 
 def test_the_naive_search_makes_295_349_124_operations():
-    assert arithmetic.count_work(HAND, "naive").operations == arithmetic.naive_operations(7) == 295_349_124
+    assert (
+        arithmetic.count_work(HAND, "naive").operations
+        == arithmetic.naive_operations(7)
+        == 295_349_124
+    )
 
 
 def test_the_growth_is_factorial_not_quadratic():
@@ -20,7 +24,9 @@ def test_the_growth_is_factorial_not_quadratic():
 
 
 def test_fewer_copies_save_lists_but_no_operations():
-    first, second = (arithmetic.count_work(HAND[:5], rung) for rung in ("naive-lists", "naive-fewer-copies"))
+    first, second = (
+        arithmetic.count_work(HAND[:5], rung) for rung in ("naive-lists", "naive-fewer-copies")
+    )
     assert first.operations == second.operations
     assert 0.6 < second.allocations / first.allocations < 0.7
 
@@ -28,7 +34,9 @@ def test_fewer_copies_save_lists_but_no_operations():
 def test_python_cannot_test_the_garbage_collector_claim():
     work = arithmetic.count_work(HAND[:5], "naive-lists")
     assert work.allocations > 200_000
-    assert work.collections < 5  # reference counting frees each list, so the collector has nothing to do
+    assert (
+        work.collections < 5
+    )  # reference counting frees each list, so the collector has nothing to do
 
 
 def test_the_memo_saves_three_orders_of_states_and_two_of_operations():

@@ -30,7 +30,12 @@ def test_bad_start_words(solver, word):
 
 def test_a_move_makes_a_new_game_and_leaves_the_old_one(game):
     after = game.play(Move("фалда", 1, 1, "ф"))
-    assert (after.board[1], after.scores, after.turn, after.history[0].path) == (".ф...", (5, 0), 1, FALDA)
+    assert (after.board[1], after.scores, after.turn, after.history[0].path) == (
+        ".ф...",
+        (5, 0),
+        1,
+        FALDA,
+    )
     game.moves().clear()
     assert (game.board[1], game.scores, game.turn, game.over) == (".....", (0, 0), 0, False)
     assert after.undo() == game
@@ -54,7 +59,10 @@ def test_a_move_makes_a_new_game_and_leaves_the_old_one(game):
         (Move("фалда", 1, 3, "ф"), "no path through 'ф' at row 1, column 3"),
         (Move("фалда", 3, 1, "ф", FALDA), "misses the new letter"),
         (Move("фалда", 1, 1, "ф", FALDA[:4]), "spells 'фалд'"),
-        (Move("фалда", 1, 0, "ф", ((1, 0), *FALDA[1:])), "jumps from row 1, column 0 to row 2, column 1"),
+        (
+            Move("фалда", 1, 0, "ф", ((1, 0), *FALDA[1:])),
+            "jumps from row 1, column 0 to row 2, column 1",
+        ),
         (Move("баба", 1, 1, "б", ((1, 1), (2, 1), (2, 0), (2, 1))), "row 2, column 1 twice"),
         (Move("фалда", 1, 1, "ф", ((1, 1, 1),)), "pair"),
         (("фалда", 1, 1, "ф"), "must be a Move"),

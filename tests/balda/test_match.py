@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from puzzlelab import InputError, balda, lab
-from puzzlelab.lab import chunks
+from puzzlelab.lab.running import runner as chunks
 
 
 def any_move(game, rng):
@@ -27,7 +27,9 @@ def test_sides_are_swapped_on_each_start_word(solver):
 
 
 def test_a_users_player_may_pass(solver):
-    result = balda.match(solver, balda.Greedy(), lambda game, rng: None, starts=["кот", "дом"], seed=0)
+    result = balda.match(
+        solver, balda.Greedy(), lambda game, rng: None, starts=["кот", "дом"], seed=0
+    )
     assert result.games["opponent"].tolist() == [0] * 4
     assert result.games["words"][1].startswith("- ")
     assert (result.win_rate.value, result.draw_rate.value) == (1, 0)
@@ -73,11 +75,17 @@ def test_shipped_players_get_every_core_and_their_subclasses_one(solver, monkeyp
 def test_a_seed_gives_one_result_however_it_is_run(nouns):
     sides = balda.Solver(nouns[::10]), any_move, balda.LookAhead(20)
     expected = balda.match(*sides, starts=3, workers=1)
-    pd.testing.assert_frame_equal(balda.match(*sides, starts=3, seed=expected.seed, workers=3).games, expected.games)
+    pd.testing.assert_frame_equal(
+        balda.match(*sides, starts=3, seed=expected.seed, workers=3).games, expected.games
+    )
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         words = expected.games["start"].unique()
-        result = balda.match(sides[0], balda.Greedy(), sides[2], starts=words, seed=5, executor=pool)
-    assert result.games.equals(balda.match(sides[0], balda.Greedy(), sides[2], starts=words, seed=5).games)
+        result = balda.match(
+            sides[0], balda.Greedy(), sides[2], starts=words, seed=5, executor=pool
+        )
+    assert result.games.equals(
+        balda.match(sides[0], balda.Greedy(), sides[2], starts=words, seed=5).games
+    )
 
 
 @pytest.mark.parametrize(("chance", "tie"), [(0.5, 0), (0.5, 1), (0.9, 0), (0.9, 0.7)])
@@ -101,7 +109,9 @@ def test_stopping_in_mid_search_leaves_the_match_as_the_last_partial(solver, wor
         threading.Timer(0.1, stop.set).start()
 
     with pytest.raises(lab.Interrupted):
-        balda.match(solver, pass_and_stop_soon, balda.LookAhead(10**9), starts=4, workers=workers, stop=stop)
+        balda.match(
+            solver, pass_and_stop_soon, balda.LookAhead(10**9), starts=4, workers=workers, stop=stop
+        )
     for thread in set(threading.enumerate()) - before:
         if thread.is_alive() and not thread.daemon:
             thread.join()
@@ -109,7 +119,9 @@ def test_stopping_in_mid_search_leaves_the_match_as_the_last_partial(solver, wor
 
 
 def test_an_illegal_move_names_its_player_and_turn(solver):
-    with pytest.raises(InputError, match="opponent's move on turn 2 from 'балда' is illegal: 'балда' has been used"):
+    with pytest.raises(
+        InputError, match="opponent's move on turn 2 from 'балда' is illegal: 'балда' has been used"
+    ):
         balda.match(solver, balda.Greedy(), lambda game, rng: "балда", starts=["балда"])
 
 

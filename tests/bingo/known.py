@@ -8,7 +8,13 @@ from scipy import stats
 
 CASES = Path(__file__).parent / "cases"
 EXACT = json.loads((CASES / "exact.json").read_text())
-TICKET = np.array([[1, 0, 22, 0, 41, 0, 63, 0, 80], [0, 10, 0, 35, 44, 52, 0, 0, 90], [9, 0, 29, 0, 0, 59, 69, 71, 0]])
+TICKET = np.array(
+    [
+        [1, 0, 22, 0, 41, 0, 63, 0, 80],
+        [0, 10, 0, 35, 44, 52, 0, 0, 90],
+        [9, 0, 29, 0, 0, 59, 69, 71, 0],
+    ]
+)
 
 
 def fit(seen, chances):
@@ -18,5 +24,8 @@ def fit(seen, chances):
     common = np.flatnonzero(expected >= 10)
     observed, wanted = seen[common], expected[common]
     if (rest := seen.sum() - wanted.sum()) > 1e-6 or observed.sum() < seen.sum():
-        observed, wanted = np.append(observed, seen.sum() - observed.sum()), np.append(wanted, max(rest, 1e-9))
+        observed, wanted = (
+            np.append(observed, seen.sum() - observed.sum()),
+            np.append(wanted, max(rest, 1e-9)),
+        )
     return stats.chi2.sf(((observed - wanted) ** 2 / wanted).sum(), len(wanted) - 1)

@@ -27,11 +27,20 @@ def test_a_worst_of_25_is_what_a_few_thousand_cards_give():
 
 def test_retrying_does_more_work_than_building_a_valid_card():
     table = bingo.compare_methods(100, seed=1)
-    assert table["rows"].round(2).to_dict() == {"retry": 5.49, "restart": 8.16, "cells": 3, "hints": 3, "uniform": 3}
+    assert table["rows"].round(2).to_dict() == {
+        "retry": 5.49,
+        "restart": 8.16,
+        "cells": 3,
+        "hints": 3,
+        "uniform": 3,
+    }
 
 
 def test_retrying_needs_less_logic_than_cells_but_not_than_our_hints():
-    size = {name: len(inspect.getsource(getattr(reference, name)).split()) for name in ("retry", "cells", "hints")}
+    size = {
+        name: len(inspect.getsource(getattr(reference, name)).split())
+        for name in ("retry", "cells", "hints")
+    }
     assert size["hints"] < size["retry"] < size["cells"]
 
 

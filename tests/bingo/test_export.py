@@ -18,7 +18,8 @@ WRITERS = {"csv": bingo.write_csv, "pdf": bingo.write_pdf}
 
 
 @pytest.mark.parametrize(
-    ("options", "pages", "size"), [({}, 2, (595, 842)), ({"paper": "Letter", "large": True}, 6, (792, 612))]
+    ("options", "pages", "size"),
+    [({}, 2, (595, 842)), ({"paper": "Letter", "large": True}, 6, (792, 612))],
 )
 def test_the_pdf_has_the_title_as_typed_and_every_number_as_text(tmp_path, options, pages, size):
     strips, title = bingo.strips(2, seed=3), r"Лото: $5 < $10 & a_b \$"
@@ -30,7 +31,9 @@ def test_the_pdf_has_the_title_as_typed_and_every_number_as_text(tmp_path, optio
         assert not page.images
         heading, body = page.extract_text().split("\n", 1)
         assert heading == title
-        assert re.sub(r"Strip \d, ticket \d", " ", body).split() == [str(n) for n in tickets[tickets > 0]]
+        assert re.sub(r"Strip \d, ticket \d", " ", body).split() == [
+            str(n) for n in tickets[tickets > 0]
+        ]
 
 
 def test_a_failed_export_leaves_the_old_file(tmp_path):
@@ -75,7 +78,9 @@ def test_a_writer_replaces_its_own_files_of_any_release_unless_read_only(tmp_pat
 
 
 def test_a_pdf_is_ours_in_any_layout(tmp_path):
-    bingo.write_pdf(TICKET, path := tmp_path / "cards.pdf", paper="Letter", large=True, title="Лото")
+    bingo.write_pdf(
+        TICKET, path := tmp_path / "cards.pdf", paper="Letter", large=True, title="Лото"
+    )
     bingo.write_pdf(bingo.strips(2, seed=1), path)
     assert len(pypdf.PdfReader(path).pages) == 2
 
@@ -87,7 +92,9 @@ def test_a_writer_keeps_everything_else(tmp_path, kind):
     (tmp_path / "with-names").write_text(ours.replace("c9", "c9,guest"))
     (tmp_path / "with-a-note").write_text(ours + "Ann has paid\n")
     (tmp_path / "newer").write_text(ours.replace("format 1", "format 2"))
-    shutil.copyfile(CASES / ("format-1.pdf" if kind == "csv" else "format-1.csv"), tmp_path / "twin")
+    shutil.copyfile(
+        CASES / ("format-1.pdf" if kind == "csv" else "format-1.csv"), tmp_path / "twin"
+    )
     figure = Figure()
     show.bingo.cards(TICKET, ax=figure.subplots())
     figure.savefig(tmp_path / "figure.pdf", metadata={"Title": "Bingo", "CreationDate": None})

@@ -16,7 +16,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 180_000  # a first run compiles its kernels
-OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+OFFLINE_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
@@ -47,7 +52,9 @@ def server(chromium, tmp_path_factory):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     token = secrets.token_hex(16)
-    folders = {f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")}
+    folders = {
+        f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")
+    }
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     options = [
         "--no-browser",
@@ -93,8 +100,14 @@ class Lab:
 
     def run(self, *cells):
         """Open a new notebook of these code cells, and run it."""
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        notebook = nbformat.v4.new_notebook(
+            cells=[nbformat.v4.new_code_cell(cell) for cell in cells]
+        )
+        notebook.metadata.kernelspec = {
+            "name": "python3",
+            "display_name": "Python 3",
+            "language": "python",
+        }
         nbformat.write(notebook, self.folder / "test.ipynb")
         return self.open("test.ipynb")
 
@@ -109,7 +122,9 @@ class Lab:
 
     def run_all(self):
         self.command("notebook:run-all-cells")
-        errors = self.page.locator("[data-mime-type='application/vnd.jupyter.stderr']", has_text="Traceback")
+        errors = self.page.locator(
+            "[data-mime-type='application/vnd.jupyter.stderr']", has_text="Traceback"
+        )
         assert errors.all_inner_texts() == []
 
     def restart(self):
@@ -118,7 +133,8 @@ class Lab:
 
     def command(self, name, **arguments):
         self.page.evaluate(
-            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }",
+            [name, arguments],
         )
 
     def type(self, field, text, *, then="Tab"):
@@ -137,7 +153,9 @@ class Lab:
         """Switch to "Light" or "Dark"."""
         if self.page.locator("body").get_attribute("data-jp-theme-name") != f"JupyterLab {name}":
             self.command("apputils:change-theme", theme=f"JupyterLab {name}")
-            expect(self.page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {name}")
+            expect(self.page.locator("body")).to_have_attribute(
+                "data-jp-theme-name", f"JupyterLab {name}"
+            )
             expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
     def screenshot(self, name, locator=None):

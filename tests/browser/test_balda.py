@@ -14,7 +14,9 @@ def test_playing_the_computer(lab):
 
     board.locator(".pl-move", has_text="фалда").first.hover()
     expect(cell(board, 1, 1)).to_have_value("ф")
-    expect(board.locator("polyline")).to_have_attribute("points", "1.5,1.5 1.5,2.5 2.5,2.5 3.5,2.5 4.5,2.5")
+    expect(board.locator("polyline")).to_have_attribute(
+        "points", "1.5,1.5 1.5,2.5 2.5,2.5 3.5,2.5 4.5,2.5"
+    )
 
     cell(board, 3, 1).click()
     page.keyboard.type("a")
@@ -44,11 +46,16 @@ def test_playing_the_computer(lab):
 
 
 def test_an_editor_on_the_page_does_not_restyle_the_board(lab):
-    page = lab.run(SETUP.format("en"), "show.balda.Board(solver.start('stone'))", "show.tetromino.editor()")
+    page = lab.run(
+        SETUP.format("en"), "show.balda.Board(solver.start('stone'))", "show.tetromino.editor()"
+    )
     expect(page.locator(".pl-editor .pl-score")).to_have_css("display", "flex")
     view = page.locator(".pl-balda-view")
     assert view.locator(".pl-grid").evaluate("grid => getComputedStyle(grid).opacity") == "1"
-    assert view.locator(".pl-score").first.evaluate("score => getComputedStyle(score).display") == "inline"
+    assert (
+        view.locator(".pl-score").first.evaluate("score => getComputedStyle(score).display")
+        == "inline"
+    )
 
 
 def test_typing_a_position(lab):

@@ -12,7 +12,9 @@ ESTIMATE = re.compile("±")
 class Editor:
     def __init__(self, page, number=0):
         self.page, self.root = page, page.locator(".pl-editor").nth(number)
-        self.mean, self.canvas, self.strip = map(self.root.locator, (".pl-mean", ".pl-canvas", ".pl-strip"))
+        self.mean, self.canvas, self.strip = map(
+            self.root.locator, (".pl-mean", ".pl-canvas", ".pl-strip")
+        )
         self.cards = self.root.get_by_role("listbox").get_by_role("option")
 
     def press(self, name):
@@ -29,7 +31,9 @@ class Editor:
         """From one cell of the canvas to another in one jump, as a fast hand does."""
         box = self.canvas.bounding_box()
         for (x, y), act in ((start, self.page.mouse.down), (end, self.page.mouse.up)):
-            self.page.mouse.move(box["x"] + (x + 0.5) * box["width"] / 10, box["y"] + (y + 0.5) * box["height"] / 10)
+            self.page.mouse.move(
+                box["x"] + (x + 0.5) * box["width"] / 10, box["y"] + (y + 0.5) * box["height"] / 10
+            )
             act()
 
     def expect_selected(self, label):
@@ -62,11 +66,15 @@ def test_paint_stop_save_and_reload(lab):
     expect(editor.root.locator(".pl-activity")).to_contain_text("Refining to ±0.1%")
     editor.press("Stop")
     editor.settle()
-    expect(editor.root.get_by_label("Precision")).to_contain_text("±0.1%, about")  # it was not reached
+    expect(editor.root.get_by_label("Precision")).to_contain_text(
+        "±0.1%, about"
+    )  # it was not reached
 
     editor.submit_path("Save…", "mine.txt")
     expect(editor.strip).to_contain_text("Saved 24 patterns")
-    assert tetromino.load(lab.folder / "mine.txt").for_piece("S")[1].picture == "?o??/?oo?/?#o?/####"
+    assert (
+        tetromino.load(lab.folder / "mine.txt").for_piece("S")[1].picture == "?o??/?oo?/?#o?/####"
+    )
     editor.press("Reset")
     editor.expect_selected("S 2: o?/oo/#o, off")
     editor.submit_path("Open…", "mine.txt")
@@ -140,7 +148,9 @@ def test_the_main_job_by_keys_alone(lab):
     keyboard.press("Enter")
     expect(editor.strip).to_contain_text("already exists, and holds 24 patterns")
     editor.press("See both")
-    expect(editor.root.get_by_label("In the file").locator("mark", has_text="mixed do it")).to_be_visible()
+    expect(
+        editor.root.get_by_label("In the file").locator("mark", has_text="mixed do it")
+    ).to_be_visible()
     lab.screenshot("editor-see-both", editor.root)
     editor.press("Cancel")
     editor.press("Open…")

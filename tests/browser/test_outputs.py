@@ -18,7 +18,10 @@ print(len(lab.sweep(wait, {"n": range(8)})), "rows")
 
 def test_a_progress_bar_leaves_nothing_in_the_saved_notebook(lab):
     page = lab.run("pass")
-    page.evaluate("text => jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource(text)", SLOW_CALL)
+    page.evaluate(
+        "text => jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource(text)",
+        SLOW_CALL,
+    )
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     output = page.locator(".jp-OutputArea")
     expect(output).to_contain_text("88%|")
@@ -39,4 +42,6 @@ def test_dollars_in_a_comment_are_not_typeset(lab):
         "from IPython.display import HTML\nHTML('<p>$z$</p>')",
     )
     expect(page.locator("p mjx-container")).to_have_count(1)
-    expect(page.locator(".jp-RenderedHTML svg > title")).to_have_text("O oo/oo ; costs $x$ or \\(y\\)")
+    expect(page.locator(".jp-RenderedHTML svg > title")).to_have_text(
+        "O oo/oo ; costs $x$ or \\(y\\)"
+    )

@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
-TABLE = "en;ru\n" + "".join(f"{a}{b}x;{c}{d}ка\n" for a, c in zip("abcd", "лмнр", strict=True) for b, d in ["eа", "oо"])
+TABLE = "en;ru\n" + "".join(
+    f"{a}{b}x;{c}{d}ка\n" for a, c in zip("abcd", "лмнр", strict=True) for b, d in ["eа", "oо"]
+)
 
 
 def upload(panel, button, path):

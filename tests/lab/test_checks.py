@@ -9,7 +9,11 @@ from puzzlelab.lab.units import bytes_text, seconds_text
 
 
 def test_numpy_values_come_back_as_pythons():
-    found = checks.integer("n", np.uint8(5), 5, 5), checks.number("x", np.float32(1), 1, 1), checks.flag("f", np.True_)
+    found = (
+        checks.integer("n", np.uint8(5), 5, 5),
+        checks.number("x", np.float32(1), 1, 1),
+        checks.flag("f", np.True_),
+    )
     assert [(type(value), value) for value in found] == [(int, 5), (float, 1.0), (bool, True)]
     assert checks.collection("c", np.arange(2)) == [0, 1]
     assert checks.choice("kind", "a", ["a"]) == checks.instance("name", "a", str) == "a"

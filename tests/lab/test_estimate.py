@@ -27,7 +27,11 @@ def test_intervals_cover_the_mean_about_95_times_in_100(name, size):
     mean = law.mean()
     estimates = [Estimate.of(row) for row in law.rvs((cases(1500), size), random_state=1)]
     covered = np.mean([estimate.low <= mean <= estimate.high for estimate in estimates])
-    assert (0.935 if size > 5 or law.dist.name == "norm" else 0.92) <= covered <= (0.97 if size > 5 else 0.99)
+    assert (
+        (0.935 if size > 5 or law.dist.name == "norm" else 0.92)
+        <= covered
+        <= (0.97 if size > 5 else 0.99)
+    )
 
 
 def test_negating_the_samples_negates_the_interval():
@@ -45,7 +49,9 @@ def test_signed_samples_have_students_interval():
 @pytest.mark.parametrize(("hits", "trials"), [(0, 10), (3, 10), (10, 10), (500, 2000)])
 def test_a_proportion_has_wilsons_interval(hits, trials):
     estimate = Estimate.proportion(hits, trials)
-    assert (estimate.low, estimate.high) == pytest.approx(stats.binomtest(hits, trials).proportion_ci(method="wilson"))
+    assert (estimate.low, estimate.high) == pytest.approx(
+        stats.binomtest(hits, trials).proportion_ci(method="wilson")
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import os
 import time
 from pathlib import Path
 
-from puzzlelab.lab.chunks import Paused
-from puzzlelab.lab.streams import Stream
+from puzzlelab.lab.jit.random_streams import Stream
+from puzzlelab.lab.running.runner import Paused
 
 
 def uneven(chunk):

@@ -33,16 +33,28 @@ def test_counting_the_unfinished_games_lines_inflates_a_short_run():
 
 
 def test_the_mean_exists_when_s_and_z_are_dealt_and_need_not_otherwise():
-    assert tetromino.optimal_mean(rules=Rules(width=6, height=4, pieces="SZ", ending="overflow")) < 5
-    assert tetromino.optimal_mean(rules=Rules(width=6, height=4, pieces="S", ending="overflow")) == math.inf
+    assert (
+        tetromino.optimal_mean(rules=Rules(width=6, height=4, pieces="SZ", ending="overflow")) < 5
+    )
+    assert (
+        tetromino.optimal_mean(rules=Rules(width=6, height=4, pieces="S", ending="overflow"))
+        == math.inf
+    )
     assert tetromino.exact_mean(IMMORTAL, rules=Rules(pieces="O")) == math.inf
 
 
 @pytest.fixture
 def article():
     """The article's algorithm as the notebook writes it, and the searches that it makes in some real moves."""
-    cells = nbformat.read(Path(__file__).parents[2] / "notebooks/01_tetromino.ipynb", as_version=4).cells
-    names = {"np": np, "register_jitable": lambda function: function, "tetromino": tetromino, "medium": MEDIUM}
+    cells = nbformat.read(
+        Path(__file__).parents[2] / "notebooks/01_tetromino.ipynb", as_version=4
+    ).cells
+    names = {
+        "np": np,
+        "register_jitable": lambda function: function,
+        "tetromino": tetromino,
+        "medium": MEDIUM,
+    }
     names["run"] = simulate(MEDIUM, games=5, seed=1)
     for mark in ("def fits(", "searches, filterings, drops =", "def hoisted("):
         exec(next(cell.source for cell in cells if mark in cell.source), names)
@@ -50,7 +62,9 @@ def article():
 
 
 def test_matching_is_most_of_the_work_and_dropping_next_to_none(article):
-    tried = sum(np.prod(np.subtract(grid.shape, picture.shape) + 1) for grid, picture in article["searches"])
+    tried = sum(
+        np.prod(np.subtract(grid.shape, picture.shape) + 1) for grid, picture in article["searches"]
+    )
     sifted = sum(len(regions) for _, regions in article["filterings"])
     assert tried > 10 * sifted > 20 * len(article["drops"])
 

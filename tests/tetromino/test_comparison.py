@@ -10,7 +10,9 @@ from puzzlelab.tetromino.rules import ROTATIONS
 from tests.tetromino.samples import IMMORTAL, MEDIUM, ONLY_O, STARTER, STRONG
 
 # A piece that fits anywhere matches, so the mirror image is exactly as good, and yet plays other games.
-COMPLETE = Program([*STARTER, *(Pattern(piece, picture) for piece in ROTATIONS for picture in ROTATIONS[piece])])
+COMPLETE = Program(
+    [*STARTER, *(Pattern(piece, picture) for piece in ROTATIONS for picture in ROTATIONS[piece])]
+)
 IMAGE = Program(pattern.mirrored() for pattern in COMPLETE)
 
 
@@ -57,7 +59,9 @@ def test_a_lower_bound_can_win():
 
 
 def test_a_difference_that_is_open_on_one_side_shows_its_bound():
-    ahead, behind = (compare(*pair, max_pieces=300, seed=1) for pair in permutations([STRONG, STARTER]))
+    ahead, behind = (
+        compare(*pair, max_pieces=300, seed=1) for pair in permutations([STRONG, STARTER])
+    )
     assert ahead.difference.low < ahead.difference.value - 1
     assert repr(ahead).endswith(f"a difference of at least {ahead.difference.low:.3g}")
     assert repr(behind).endswith(f"a difference of at most {-ahead.difference.low:.3g}")

@@ -9,7 +9,7 @@ import pytest
 
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.lab.estimate import mean_interval
-from puzzlelab.tetromino import Program, Rules, reference, simulate, simulation, sizing
+from puzzlelab.tetromino import Program, Rules, reference, run_length, simulate, simulation
 from puzzlelab.tetromino.rules import cells_of
 from tests.tetromino.samples import IMMORTAL, LOWEST, MEDIUM, ONLY_O, STARTER, STRONG
 
@@ -28,7 +28,9 @@ def test_reference_means(player, rules, games, mean, error):
     assert abs(found.value - mean) < 1.5 * math.hypot(error, found.precision * found.value)
 
 
-@pytest.mark.parametrize("size", [{"pieces": 1_000_003}, {"games": 3001}, {"precision": 0.03}], ids=str)
+@pytest.mark.parametrize(
+    "size", [{"pieces": 1_000_003}, {"games": 3001}, {"precision": 0.03}], ids=str
+)
 def test_workers_change_nothing(size):
     with ThreadPoolExecutor(3) as pool:
         ways = [{"workers": 1}, {"workers": 2}, {"workers": 7}, {"executor": pool}]
@@ -82,7 +84,9 @@ DELLACHERIE = tetromino.heuristic("dellacherie")
     ],
     ids=range(8),
 )
-def test_at_least_is_true_95_times_in_100_and_above_zero_once_a_line_is_cleared(player, rules, size, mean):
+def test_at_least_is_true_95_times_in_100_and_above_zero_once_a_line_is_cleared(
+    player, rules, size, mean
+):
     runs = [simulate(player, rules=rules, seed=seed, workers=1, **size) for seed in range(200)]
     bounded = [run for run in runs if run.mean.high == math.inf]
     assert len(bounded) > 100
@@ -104,7 +108,7 @@ def test_games_too_long_to_play_out_are_sent_to_splitting(size):
 
 
 def test_by_default_long_games_get_both_ends_from_bounded_work(monkeypatch):
-    monkeypatch.setattr(sizing, "DEFAULT_SHORT_CALLS", 20)
+    monkeypatch.setattr(run_length, "DEFAULT_SHORT_CALLS", 20)
     one, three = (simulate(STRONG, rules=Rules(height=16), seed=1, workers=n) for n in (1, 3))
     assert one.games.equals(three.games)
     assert 0.01 < one.mean.precision < 0.3
@@ -124,7 +128,9 @@ def test_precision_is_reached_and_not_far_passed():
 @pytest.mark.parametrize("size", [{"games": 10}, {"games": 200}, {"precision": 0.15}], ids=str)
 def test_intervals_cover_an_exact_mean_95_times_in_100(size):
     player, rules = tetromino.heuristic("dellacherie"), Rules(width=4, height=4, ending="overflow")
-    means = [simulate(player, rules=rules, seed=seed, workers=1, **size).mean for seed in range(400)]
+    means = [
+        simulate(player, rules=rules, seed=seed, workers=1, **size).mean for seed in range(400)
+    ]
     assert 0.92 <= sum(mean.low <= 5.5454823 <= mean.high for mean in means) / 400 <= 0.98
 
 
@@ -148,7 +154,13 @@ def test_a_program_that_never_scores_stops_at_1000_games():
 def test_stopping_keeps_a_prefix_of_the_games():
     stop = threading.Event()
     with pytest.raises(lab.Interrupted) as caught:
-        simulate(MEDIUM, games=10**6, seed=4, stop=stop, progress=lambda run: run.mean.n > 50 and stop.set())
+        simulate(
+            MEDIUM,
+            games=10**6,
+            seed=4,
+            stop=stop,
+            progress=lambda run: run.mean.n > 50 and stop.set(),
+        )
     partial = caught.value.partial
     assert partial is lab.last_partial()
     assert partial.games.equals(simulate(MEDIUM, games=len(partial.games), seed=4).games)
@@ -190,9 +202,13 @@ def test_usage_equals_a_count_by_the_reference(replayed):
         used[number] += 1
         holes[number] += reference.makes_hole(move.cells, filled)
         unmatched[move.piece] += number is None
-    assert run.usage[["used", "holes"]].values.tolist() == [[used[n], holes[n]] for n in range(len(STARTER))]
+    assert run.usage[["used", "holes"]].values.tolist() == [
+        [used[n], holes[n]] for n in range(len(STARTER))
+    ]
     assert run.unmatched == unmatched
-    assert run.unused == [pattern for n, pattern in enumerate(STARTER) if not used[n] and not pattern.off]
+    assert run.unused == [
+        pattern for n, pattern in enumerate(STARTER) if not used[n] and not pattern.off
+    ]
 
 
 def test_finding_holes_and_unmatched_moves(replayed):
@@ -220,7 +236,9 @@ def test_explanations_end_at_the_move_that_was_made(replayed):
         failed = statuses if move.pattern is None else statuses[:-1]
         assert not {"chosen", "matched"} & {status for attempt in failed for status in attempt}
         if move.pattern is not None:
-            (chosen,) = (region.cells for region in attempts[-1].regions if region.status == "chosen")
+            (chosen,) = (
+                region.cells for region in attempts[-1].regions if region.status == "chosen"
+            )
             assert attempts[-1].number == move.pattern
             assert reference.drop(chosen, cells_of(move.field, "#"), Rules()) == move.cells
     assert seen == {"chosen", "matched", "too high", "obscured"}
@@ -248,7 +266,9 @@ def test_the_running_mean_of_a_lower_bound_has_no_upper_end():
     assert set(table["high"]) == {math.inf}
 
 
-@pytest.mark.parametrize("size", [{"games": 6}, {"pieces": 70}, {"pieces": 70, "workers": 3}], ids=str)
+@pytest.mark.parametrize(
+    "size", [{"games": 6}, {"pieces": 70}, {"pieces": 70, "workers": 3}], ids=str
+)
 def test_a_random_players_replay_is_the_game_that_it_played(size):
     rng, rules, played = random.Random(1), Rules(width=5, height=8), set()
 
@@ -275,7 +295,7 @@ def test_a_random_players_replay_is_the_game_that_it_played(size):
     ids=["simulate", "compare", "splitting_mean"],
 )
 def test_a_function_runs_on_the_callers_thread_unless_more_are_asked_for(call, monkeypatch):
-    monkeypatch.setattr("puzzlelab.lab.chunks.usable_cores", lambda: 4)
+    monkeypatch.setattr("puzzlelab.lab.running.runner.usable_cores", lambda: 4)
     threads = set()
 
     def lowest(field, piece, options):

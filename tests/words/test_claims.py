@@ -30,14 +30,24 @@ def trie_walks(queries):
 
 def test_the_sparse_trie_has_32_slots_for_each_node():
     assert 32 * 169_693 + 1 == 5_430_177  # the article's own two figures
-    assert words.build(NOUNS, "sparse")._tables.slots.size == 32 * words.build(NOUNS, "trie")._tables.first.size
+    assert (
+        words.build(NOUNS, "sparse")._tables.slots.size
+        == 32 * words.build(NOUNS, "trie")._tables.first.size
+    )
 
 
 def test_the_7_percent_depends_on_how_the_index_is_searched():
-    starts = np.array([[bisect_left(NOUNS.words, it) for it in (q[:2], q, q[:2] + "\uffff")] for q in RANDOM])
-    scanned, bisected = (starts[:, 1] - starts[:, 0] + 1).mean(), np.log2(starts[:, 2] - starts[:, 0] + 1).mean() + 1
+    starts = np.array(
+        [[bisect_left(NOUNS.words, it) for it in (q[:2], q, q[:2] + "\uffff")] for q in RANDOM]
+    )
+    scanned, bisected = (
+        (starts[:, 1] - starts[:, 0] + 1).mean(),
+        np.log2(starts[:, 2] - starts[:, 0] + 1).mean() + 1,
+    )
     trie = np.mean([sum(map(len, walk)) for walk in trie_walks(RANDOM)])
-    assert 5 * bisected < trie < scanned / 1.07  # the trie makes fewer comparisons than one, and more than the other
+    assert (
+        5 * bisected < trie < scanned / 1.07
+    )  # the trie makes fewer comparisons than one, and more than the other
 
 
 def test_the_sparse_trie_wins_on_random_strings_because_they_fail_near_the_root():

@@ -34,7 +34,9 @@ def rollbacks(trace: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     width, height = across * (columns + 1), -(-count // across) * (rows + 2.4)
     ax = style.axes(ax, (7.2, 7.2 * height / width + 0.7))
     squares, shades = [], []
-    for index, (attempt, layout, new, empty) in enumerate(trace[["layout", "new", "empty"]].itertuples(name=None)):
+    for index, (attempt, layout, new, empty) in enumerate(
+        trace[["layout", "new", "empty"]].itertuples(name=None)
+    ):
         left, top = index % across * (columns + 1), index // across * (rows + 2.4) + 1.6
         filled = np.array([list(row) for row in layout]) == "#"
         for (row, column), number in np.ndenumerate(filled):
@@ -42,10 +44,19 @@ def rollbacks(trace: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             blank = "white" if filled[:, column].any() else EMPTY
             shades.append((NEW if row >= rows - new else KEPT) if number else blank)
         ax.text(left, top - 0.4, f"{attempt}: {f'{empty} empty' if empty else 'valid'}", size=9)
-    ax.add_collection(PolyCollection(squares, facecolors=shades, edgecolors=style.GREY, linewidths=0.4))
+    ax.add_collection(
+        PolyCollection(squares, facecolors=shades, edgecolors=style.GREY, linewidths=0.4)
+    )
     keys = {"newly drawn row": NEW, "row kept from before": KEPT, "empty column": EMPTY}
     handles = [Patch(color=shade, label=label) for label, shade in keys.items()]
-    ax.legend(handles=handles, ncols=3, loc="upper left", bbox_to_anchor=(0, 0), borderaxespad=0, frameon=False)
+    ax.legend(
+        handles=handles,
+        ncols=3,
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        borderaxespad=0,
+        frameon=False,
+    )
     ax.set(xlim=(-0.2, width), ylim=(height, 0), aspect="equal")
     ax.set_axis_off()
     return ax
@@ -65,11 +76,27 @@ def attempts(law: RetryLaw, counts: pd.DataFrame | None = None, *, ax: Axes | No
     if counts is not None:
         _require_columns("counts", counts, {"attempts"}, "retry_counts")
         shares = np.histogram(counts["attempts"], edges - 0.5)[0] / len(counts) / step
-        ax.bar(middles, shares, 0.8 * step, color=style.colour("retry"), label=f"{len(counts):,} simulated")
+        ax.bar(
+            middles,
+            shares,
+            0.8 * step,
+            color=style.colour("retry"),
+            label=f"{len(counts):,} simulated",
+        )
     exact = -np.diff(law.tail(edges)) / step
-    ax.plot(middles, exact, "o-" if last <= 60 else "-", color=style.colour("exact"), ms=3.5, lw=1, label="exact")
+    ax.plot(
+        middles,
+        exact,
+        "o-" if last <= 60 else "-",
+        color=style.colour("exact"),
+        ms=3.5,
+        lw=1,
+        label="exact",
+    )
     mean = float(law.mean)
-    ax.axvline(mean, color=style.GREY, linestyle="--", linewidth=1, label=f"mean, {round(mean, 2):,.7g}")
+    ax.axvline(
+        mean, color=style.GREY, linestyle="--", linewidth=1, label=f"mean, {round(mean, 2):,.7g}"
+    )
     ax.set(xlabel="attempts", ylabel="share of cards", xlim=(0, edges[-1]), ylim=(0, None))
     ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter("{x:,.7g}")
@@ -82,6 +109,8 @@ def attempts(law: RetryLaw, counts: pd.DataFrame | None = None, *, ax: Axes | No
 def methods_code() -> HTML:
     """The article's three methods side by side, in the plain Python that the kernels are tested against."""
     look = "flex:1;margin:0;padding:8px;font-size:12px;white-space:pre;background:var(--jp-layout-color2,#eee)"
-    sources = (inspect.getsource(method) for method in (reference.retry, reference.cells, reference.hints))
+    sources = (
+        inspect.getsource(method) for method in (reference.retry, reference.cells, reference.hints)
+    )
     panes = "".join(f'<pre style="{look}">{html.escape(source)}</pre>' for source in sources)
     return HTML(f'<div class="pl-code" style="display:flex;flex-wrap:wrap;gap:8px">{panes}</div>')

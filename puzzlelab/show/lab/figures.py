@@ -12,13 +12,17 @@ from matplotlib.text import Text
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.summary import CONTEXT, STATISTICS, key_column, parameters, summarise
+from puzzlelab.lab.timing.summary import CONTEXT, STATISTICS, key_column, parameters, summarise
 from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.show import style
 
 WIDE_RANGE = 20  # an axis whose values span this factor is logarithmic, unless told otherwise
 LABEL_POINTS = 11
-_LABELS = {"seconds": "time for one call", "peak_bytes": "peak memory", "compile_seconds": "time to compile or load"}
+_LABELS = {
+    "seconds": "time for one call",
+    "peak_bytes": "peak memory",
+    "compile_seconds": "time to compile or load",
+}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -46,7 +50,9 @@ def plot_race(
         raise InputError("the table has no rows to plot")
     for name in set(CONTEXT) & set(summary) - {x, by}:
         if summary[name].nunique() > 1:
-            raise InputError(f"the table holds several {name}s: choose one, as in table[table.{name} == ...]")
+            raise InputError(
+                f"the table holds several {name}s: choose one, as in table[table.{name} == ...]"
+            )
     ax = style.axes(ax)
     across = summary[key_column(x)]
     names = pd.Series(y, summary.index) if by is None else summary[key_column(by)]
@@ -61,7 +67,14 @@ def plot_race(
     shades, ends = colours(names.unique()), []
     for name, line in lines.items():
         shade = shades[name]
-        ax.plot(line["place"], line["value"], "o-", color=shade, markersize=3.5, label=style.literal(name))
+        ax.plot(
+            line["place"],
+            line["value"],
+            "o-",
+            color=shade,
+            markersize=3.5,
+            label=style.literal(name),
+        )
         ends.append((name, shade, line["place"].iloc[-1], line["value"].iloc[-1]))
     if intervals:
         _draw_intervals(ax, [(shades[name], line) for name, line in lines.items()])
@@ -90,7 +103,7 @@ def plot_race(
 
 def write(label: Text, text: object) -> None:
     """Put users' text in a label, as typed and in a font that has its script."""
-    from puzzlelab.show.words.lettering import lettering  # show.words imports this module
+    from puzzlelab.show.lettering import lettering
 
     shown, families = lettering(str(text))
     label.set(text=shown, fontfamily=families)
@@ -124,7 +137,9 @@ def colours(names: Iterable[Any]) -> dict[Any, str]:
     chosen: dict[Any, str] = {}
     for name in names:
         usual = style.colour(str(name))
-        chosen[name] = next((shade for shade in (usual, *style.PALETTE) if shade not in chosen.values()), usual)
+        chosen[name] = next(
+            (shade for shade in (usual, *style.PALETTE) if shade not in chosen.values()), usual
+        )
     return chosen
 
 
@@ -141,7 +156,9 @@ def plain_ticks(axis: Axis, text: Callable[[float], str]) -> None:
     if axis.get_scale() == "log":
         low, high = sorted(axis.get_view_interval())
         if high / low < 100:
-            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)) if high / low > 5 else ticker.AutoLocator())
+            axis.set_major_locator(
+                ticker.LogLocator(subs=(1, 2, 5)) if high / low > 5 else ticker.AutoLocator()
+            )
         axis.set_minor_formatter(ticker.NullFormatter())
     axis.set_major_formatter(lambda value, _: text(value))
 
@@ -158,7 +175,11 @@ def _is_logarithmic(name: str, wish: bool | None, values: "pd.Series[Any]") -> b
     positive = values[values > 0]
     if wish is not None:
         return checks.flag(name, wish) and len(positive) > 0
-    return bool(values.min() >= 0 and len(positive) > len(values) / 2 and positive.max() >= WIDE_RANGE * positive.min())
+    return bool(
+        values.min() >= 0
+        and len(positive) > len(values) / 2
+        and positive.max() >= WIDE_RANGE * positive.min()
+    )
 
 
 def _label_lines(ax: Axes, ends: list[tuple[Any, str, float, float]]) -> None:
@@ -171,8 +192,20 @@ def _label_lines(ax: Axes, ends: list[tuple[Any, str, float, float]]) -> None:
     heights = np.array([to_axes.transform(end[2:])[1] for end in ends]) - steps
     heights = np.minimum(np.maximum.accumulate(heights), 1 - gap * (len(ends) - 0.5)) + steps
     for (name, shade, x, y), height in zip(ends, heights, strict=True):
-        leader = {"arrowstyle": "-", "color": "#bbbbbb", "linestyle": ":", "linewidth": 0.7, "relpos": (0, 0.5)}
+        leader = {
+            "arrowstyle": "-",
+            "color": "#bbbbbb",
+            "linestyle": ":",
+            "linewidth": 0.7,
+            "relpos": (0, 0.5),
+        }
         label = ax.annotate(
-            "", (x, y), (1.01, height), textcoords="axes fraction", color=shade, va="center", arrowprops=leader
+            "",
+            (x, y),
+            (1.01, height),
+            textcoords="axes fraction",
+            color=shade,
+            va="center",
+            arrowprops=leader,
         )
         write(label, name if len(str(name)) <= 32 else f"{str(name)[:31]}…")

@@ -12,12 +12,12 @@ from matplotlib.patches import Rectangle
 
 from puzzlelab.lab import checks
 from puzzlelab.show import style
-from puzzlelab.show.words.lettering import breadth, entitle, lettering
-from puzzlelab.show.words.sheets import SHEETS, Sheet
-from puzzlelab.words.alphabet import Alphabet
+from puzzlelab.show.lettering import breadth, entitle, lettering
+from puzzlelab.show.words.array_tables import SHEETS, Sheet
+from puzzlelab.words.coding.alphabet import Alphabet
+from puzzlelab.words.kinds.trie import Trie
 from puzzlelab.words.lexicon import KINDS, build
 from puzzlelab.words.rules import sorted_words
-from puzzlelab.words.trie import Trie
 
 MAX_WORDS, MAX_WORD_LENGTH = 12, 16
 INCHES, ROW_INCHES = (7.2, 4.2), 0.19
@@ -53,7 +53,9 @@ class Drawing:
         if self._sheet:
             _draw_sheet(ax, self._sheet)
         else:
-            _draw_graph(ax, self.lexicon._tables, self._alphabet.letters, query, merged=kind == "dawg")
+            _draw_graph(
+                ax, self.lexicon._tables, self._alphabet.letters, query, merged=kind == "dawg"
+            )
         verdict = f": “{query}” is {'a' if query in self.lexicon else 'no'} word" if query else ""
         entitle(ax, kind + verdict)
         return ax
@@ -74,7 +76,9 @@ def _draw_sheet(ax: Axes, sheet: Sheet) -> None:
     """One unit across is a character, and one down is a row."""
     lines = [sheet.headings, *sheet.rows]
     columns = range(max(map(len, lines)))
-    widths = [2 + max(breadth(line[column]) for line in lines if column < len(line)) for column in columns]
+    widths = [
+        2 + max(breadth(line[column]) for line in lines if column < len(line)) for column in columns
+    ]
     edges, (across, down) = np.cumsum([0, *widths]), _room(ax)
     points = min(POINTS, down / len(lines) / 1.15, across / edges[-1] / 0.6)
     boxes, fills = [], []
@@ -88,17 +92,23 @@ def _draw_sheet(ax: Axes, sheet: Sheet) -> None:
             middle, ink = edges[column] + widths[column] / 2, style.INK if boxed else "#666666"
             _write(ax, middle, row + 0.55, text, size=points, color=ink)
     ax.add_collection(PatchCollection(boxes, fc=fills, ec=RULE, lw=0.7, clip_on=False))
-    ax.set(xlim=(0, max(edges[-1], across / POINTS)), ylim=(max(len(lines), down / POINTS / 2.2) - 1, -1))
+    ax.set(
+        xlim=(0, max(edges[-1], across / POINTS)),
+        ylim=(max(len(lines), down / POINTS / 2.2) - 1, -1),
+    )
 
 
 def _draw_graph(ax: Axes, trie: Trie, letters: str, query: str, *, merged: bool) -> None:
     """A circle is a node, and leads to its children. In the automaton, nodes share their lists of children."""
     children = [
-        range(first, first + count) for first, count in zip(trie.first.tolist(), trie.children.tolist(), strict=True)
+        range(first, first + count)
+        for first, count in zip(trie.first.tolist(), trie.children.tolist(), strict=True)
     ]
     path = [0]
     for letter in query:
-        if not (step := [child for child in children[path[-1]] if letters[trie.letter[child]] == letter]):
+        if not (
+            step := [child for child in children[path[-1]] if letters[trie.letter[child]] == letter]
+        ):
             break
         path += step
     places = _layers(children) if merged else _branches(children)
@@ -113,9 +123,20 @@ def _draw_graph(ax: Axes, trie: Trie, letters: str, query: str, *, merged: bool)
                 "lw": 2 if lit else 1,
             }
             arrow |= {"shrinkA": size / 2, "shrinkB": size / 2, "mutation_scale": size / 2}
-            arrow["connectionstyle"] = f"arc3,rad={-0.25 * (places[child, 0] - x > 1)}"  # around what lies between
+            arrow["connectionstyle"] = (
+                f"arc3,rad={-0.25 * (places[child, 0] - x > 1)}"  # around what lies between
+            )
             ax.annotate("", tuple(places[child]), (x, y), arrowprops=arrow, zorder=1 + lit)
-        ax.plot(x, y, "o", ms=size, mfc=LIT if query and node in path else "white", mec=style.INK, mew=0.8, zorder=3)
+        ax.plot(
+            x,
+            y,
+            "o",
+            ms=size,
+            mfc=LIT if query and node in path else "white",
+            mec=style.INK,
+            mew=0.8,
+            zorder=3,
+        )
         label = letters[trie.letter[node]] + "•" * bool(trie.final[node]) if node else ""
         _write(ax, x, y, label, size=size * min(0.52, 1.4 / max(breadth(label), 1)), zorder=4)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(places[:, 1].max() + 0.6, places[:, 1].min() - 0.6))
@@ -145,6 +166,9 @@ def _layers(children: list[range]) -> np.ndarray:
         layer = sorted({child for node in layer for child in children[node]})
         places[layer, 0] = depth
     for depth in range(1, MAX_WORD_LENGTH + 1):
-        layer = sorted(np.flatnonzero(places[:, 0] == depth).tolist(), key=lambda node: places[parents[node], 1].mean())
+        layer = sorted(
+            np.flatnonzero(places[:, 0] == depth).tolist(),
+            key=lambda node: places[parents[node], 1].mean(),
+        )
         places[layer, 1] = np.arange(len(layer)) - (len(layer) - 1) / 2
     return places

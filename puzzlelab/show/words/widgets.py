@@ -11,16 +11,22 @@ import pandas as pd
 from puzzlelab import words
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.text import Decoded, decoded
+from puzzlelab.lab.io.text import Decoded, decoded
+from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.units import bytes_text, count_text, seconds_text
-from puzzlelab.lab.watch import Interrupted
+from puzzlelab.show.lettering import lacks_font
 from puzzlelab.show.panel import Background, Picture, Status
 from puzzlelab.show.words import figures, structures
-from puzzlelab.show.words.lettering import lacks_font
-from puzzlelab.words.reader import SHIPPED, affix_name, parse, parse_queries
+from puzzlelab.words.reading.word_files import SHIPPED, affix_name, parse, parse_queries
 
-SIZES = [("as it is", 0), *((f"{size:,} words", size) for size in (1_000, 10_000, 100_000, 1_000_000))]
-BUDGETS = [(bytes_text(size), size) for size in (step * 10**power for power in range(3, 10) for step in (1, 2, 5))]
+SIZES = [
+    ("as it is", 0),
+    *((f"{size:,} words", size) for size in (1_000, 10_000, 100_000, 1_000_000)),
+]
+BUDGETS = [
+    (bytes_text(size), size)
+    for size in (step * 10**power for power in range(3, 10) for step in (1, 2, 5))
+]
 INPUTS = [("a list of str", "str"), ("encoded (our kinds only)", "encoded")]
 OWN_QUERIES = "uploaded queries"
 
@@ -31,12 +37,16 @@ def _line(*controls: Any) -> Any:
 
 class _Structures(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, text: str, query: str) -> None:
-        self.words = ipywidgets.Text(text, description="Words", layout={"width": "604px", "max_width": "98%"})
+        self.words = ipywidgets.Text(
+            text, description="Words", layout={"width": "604px", "max_width": "98%"}
+        )
         self.kind = ipywidgets.Dropdown(options=words.KINDS, value="trie", description="Structure")
         self.query = ipywidgets.Text(query, description="Look up")
         self.status, self.picture = Status(), Picture(7.2, 4.2)
         self.background = Background(self.status)
-        super().__init__([self.words, _line(self.kind, self.query), self.status.widget, self.picture.widget])
+        super().__init__(
+            [self.words, _line(self.kind, self.query), self.status.widget, self.picture.widget]
+        )
         for control in (self.words, self.kind, self.query):
             # In the background, so that quick typing skips the texts that it has already passed.
             control.observe(lambda _: self.background.start(lambda _: self._draw()), "value")
@@ -61,7 +71,9 @@ class _Structures(ipywidgets.VBox):  # type: ignore[misc]
         self.status.say(text)
 
 
-def structure_explorer(text: str = "bar bars bat bats cab car cars cat cats", query: str = "cars") -> ipywidgets.VBox:
+def structure_explorer(
+    text: str = "bar bars bat bats cab car cars cat cats", query: str = "cars"
+) -> ipywidgets.VBox:
     """Type a few words and a query, choose a structure, and see the look-up's path through it."""
     panel = _Structures(checks.instance("text", text, str), checks.instance("query", query, str))
     return panel.add_class("pl-words-structures")
@@ -101,7 +113,9 @@ class _Frontier(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self) -> None:
         self.source = ipywidgets.Dropdown(options=list(SHIPPED), description="Word list")
         self.size = ipywidgets.Dropdown(options=SIZES, description="Size")
-        self.workload = ipywidgets.Dropdown(options=words.WORKLOADS, value="words", description="Workload")
+        self.workload = ipywidgets.Dropdown(
+            options=words.WORKLOADS, value="words", description="Workload"
+        )
         self.input = ipywidgets.Dropdown(options=INPUTS, description="Queries as")
         self.budget = ipywidgets.SelectionSlider(options=BUDGETS, value=10**6, description="Budget")
         self.upload_words = ipywidgets.FileUpload(description="Word list", multiple=True)
@@ -112,7 +126,10 @@ class _Frontier(ipywidgets.VBox):  # type: ignore[misc]
         self.query_encoding = _option("Queries in")
         self.query_encoding.placeholder = "a guessed encoding"
         self.raw = ipywidgets.Checkbox(description="Raw: keep lines as they are", indent=False)
-        self.run, self.stop = ipywidgets.Button(description="Measure"), ipywidgets.Button(description="Stop")
+        self.run, self.stop = (
+            ipywidgets.Button(description="Measure"),
+            ipywidgets.Button(description="Stop"),
+        )
         self.status, self.picture = Status(), Picture(7.2, 4.4)
         self.background, self.stop.disabled = Background(self.status), True
         self.file_options = _line(self.encoding, self.column, self.raw)
@@ -208,13 +225,21 @@ class _Frontier(ipywidgets.VBox):  # type: ignore[misc]
 
     def _measure(self, stop: threading.Event) -> None:
         self.stop.disabled, self.picture.widget.layout.display = False, "none"
-        self.status.say("Building and timing each kind… The first time, this waits for compilation.")
+        self.status.say(
+            "Building and timing each kind… The first time, this waits for compilation."
+        )
         notes: list[str] = []
         try:
             chosen, sizes = self._word_list(notes), [self.size.value] if self.size.value else None
             workloads = self._workloads(chosen, notes)
-            options = {"inputs": [self.input.value], "sizes": sizes, "peers": self.input.value == "str"}
-            table = words.compare(chosen, words.KINDS, workloads, progress=False, stop=stop, **options)
+            options = {
+                "inputs": [self.input.value],
+                "sizes": sizes,
+                "peers": self.input.value == "str",
+            }
+            table = words.compare(
+                chosen, words.KINDS, workloads, progress=False, stop=stop, **options
+            )
         except Interrupted:
             self.status.say("Stopped.")
             return

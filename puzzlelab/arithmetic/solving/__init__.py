@@ -1,0 +1,1 @@
+"""The fast solvers, all built on the values of a hand's subsets."""

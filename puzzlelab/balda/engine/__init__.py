@@ -1,0 +1,1 @@
+"""The compiled move finder, and the games and searches built on it."""

@@ -1,0 +1,1 @@
+"""Reading anybody's cards, and checking their rules and fairness."""

@@ -1,0 +1,260 @@
+"""Tests of whether valid cards were dealt uniformly.
+
+Every test counts how many cards have each of some features, and compares the counts with exact
+binomial tails. Bonferroni's correction covers the features and the tests, so the false-alarm rate
+holds for samples of any size. Where the expected count is taken given each card's pattern, the
+cards' chances differ, and the binomial tail errs on the safe side (Hoeffding's inequality).
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from puzzlelab.bingo.counting import (
+    ALL_COLUMNS,
+    FULL_COLUMNS,
+    PATTERNS,
+    ROW_CELLS,
+    debts,
+    layouts,
+    pack,
+    pattern_of,
+    strip_ways,
+    ticket_ways,
+)
+from puzzlelab.bingo.rules import (
+    BALLS,
+    COLUMNS,
+    PER_ROW,
+    PER_TICKET,
+    ROWS,
+    STRIP,
+    Cards,
+    Floats,
+    blocks,
+    column_sizes,
+    flat,
+)
+
+FALSE_ALARMS = 0.001
+ROW_PAIRS = ((0, 1), (0, 2), (1, 2))
+_ONES = ROW_CELLS.sum(axis=1)
+
+
+class Test(NamedTuple):
+    """Each count in `seen` is of `trials` independent cards. `feature` puts its index into words."""
+
+    name: str
+    seen: Any
+    expected: Any
+    trials: int
+    feature: Callable[..., str]
+
+
+class Sample(NamedTuple):
+    """What the tests need to know of some cards. A *place* is a ticket's position in its strip."""
+
+    patterns: Any  # [card, place]
+    rows: Any  # [row, ticket]: masks
+    balls: Floats  # [place, ball]: how often it appears
+    together: Floats  # [ball, ball]: how often they share a ticket
+
+
+def summarise(cards: Cards) -> Sample:
+    """The sample of some valid tickets or strips."""
+    places = STRIP if cards.ndim == 4 else 1
+    rows, balls, together = [], np.zeros(places * BALLS), np.zeros(BALLS * BALLS)
+    for tickets in blocks(flat(cards)):
+        rows.append(pack((tickets > 0).astype(np.int64), 1).astype(np.int16))
+        numbers = tickets[tickets > 0].reshape(-1, PER_TICKET).T.astype(np.int64, order="C") - 1
+        balls += np.bincount(
+            (np.arange(len(tickets)) % places * BALLS + numbers).ravel(), minlength=balls.size
+        )
+        for nth, number in enumerate(numbers):
+            together += np.bincount(
+                (number * BALLS + numbers[:nth]).ravel(), minlength=together.size
+            )
+    masks, pairs = np.concatenate(rows).T, together.reshape(BALLS, BALLS)
+    return Sample(
+        pattern_of(*masks).reshape(-1, places), masks, balls.reshape(places, BALLS), pairs + pairs.T
+    )
+
+
+def run_tests(sample: Sample, repeats: int, numbering: str, *, numbered: bool) -> pd.DataFrame:
+    """Each test's most surprising feature, against uniform cards or (not `numbered`) uniform layouts.
+
+    `p` is corrected for all the features and tests, so any `p` under FALSE_ALARMS is an alarm.
+    """
+    places = sample.patterns.shape[1]
+    law, strip_law = _pattern_laws(numbering, places, numbered)
+    patterns = np.array(
+        [np.bincount(place, minlength=len(PATTERNS)) for place in sample.patterns.T]
+    )
+    tests = [
+        *_pattern_tests(sample, patterns, law, strip_law),
+        *_layout_tests(sample, patterns.sum(axis=0)),
+        *_number_tests(sample, patterns, numbering),
+    ]
+    found = {test.name: _most_surprising(test) for test in tests}
+    tickets = sample.patterns.size
+    expected = (
+        tickets
+        * (tickets - 1)
+        / 2
+        * float((law**2 / ticket_ways(numbering).astype(np.float64)).sum())
+    )
+    found["repeats"] = (
+        "the ticket repeats an earlier one",
+        repeats,
+        expected,
+        expected / repeats if repeats else 1.0,
+    )
+    table = pd.DataFrame.from_dict(
+        found, orient="index", columns=["feature", "seen", "expected", "p"]
+    )
+    return table.assign(p=(table["p"] * len(table)).clip(upper=1.0)).rename_axis("test")
+
+
+def _most_surprising(test: Test) -> tuple[str, int, float, float]:
+    seen, expected = np.broadcast_arrays(np.rint(test.seen).astype(np.int64), test.expected)
+    chance = np.clip(expected / max(test.trials, 1), 0, 1)
+    # betainc is the binomial tail, and stays accurate for millions of trials.
+    at_least = np.where(
+        seen > 0, special.betainc(np.maximum(seen, 1), test.trials - seen + 1, chance), 1.0
+    )
+    unseen = test.trials - seen
+    at_most = np.where(
+        unseen > 0, special.betainc(np.maximum(unseen, 1), seen + 1, 1 - chance), 1.0
+    )
+    tails = np.minimum(at_least, at_most)
+    worst = np.unravel_index(
+        np.lexsort((-np.abs(seen - expected).ravel(), tails.ravel()))[0], tails.shape
+    )
+    p = 2 * float(tails[worst]) * max(1, int(np.count_nonzero(expected)))
+    return test.feature(*map(int, worst)), int(seen[worst]), float(expected[worst]), p
+
+
+@cache
+def _pattern_laws(numbering: str, places: int, numbered: bool) -> tuple[Floats, Floats]:
+    """The chance of each pattern on one ticket, and of each total of full columns on a whole card."""
+    if places == 1:
+        ways, after = (
+            ticket_ways(numbering, numbered=numbered)[np.newaxis],
+            np.ones((1, len(PATTERNS)), np.int16),
+        )
+    else:
+        ways, after = strip_ways(numbering, numbered=numbered), debts(numbering).after
+    chances = ways.astype(np.float64)
+    chances /= chances.sum(axis=1, keepdims=True)
+    totals = np.zeros(
+        (len(ways) + 2, FULL_COLUMNS.max() * places + 1)
+    )  # [state, full columns so far]
+    totals[0, 0] = 1
+    for state, chance in enumerate(chances):
+        for full in range(FULL_COLUMNS.max() + 1):
+            moves = np.bincount(after[state], chance * (full == FULL_COLUMNS), len(totals))
+            totals += np.outer(moves, np.roll(totals[state], full))
+    return chances[0], totals[-2]
+
+
+def _on(place: int, sample: Sample) -> str:
+    return f" on ticket {place + 1} of a strip" if sample.patterns.shape[1] > 1 else ""
+
+
+def _pattern_tests(sample: Sample, patterns: Any, law: Floats, full_law: Floats) -> Iterator[Test]:
+    """A strip's tickets depend on each other, so each place is counted apart."""
+    cards = len(sample.patterns)
+    full = np.bincount(FULL_COLUMNS[sample.patterns].sum(axis=1), minlength=len(full_law))
+    seen, expected = np.cumsum([full[::-1], cards * full_law[::-1]], axis=1)[:, -2::-1]
+    yield Test("full columns", seen, expected, cards, lambda k: f"{k + 1} or more columns are full")
+    holds = (PATTERNS[:, :, np.newaxis] == np.arange(1, ROWS + 1)).astype(np.float64)
+    yield Test(
+        "column counts",
+        np.tensordot(patterns, holds, 1),
+        cards * np.tensordot(law, holds, 1) * np.ones((len(patterns), 1, 1)),
+        cards,
+        lambda place, column, k: (
+            f"column {column + 1} has {k + 1} of its cells filled{_on(place, sample)}"
+        ),
+    )
+    yield Test(
+        "patterns",
+        patterns,
+        cards * law * np.ones((len(patterns), 1)),
+        cards,
+        lambda place, pattern: (
+            f"the columns hold {' '.join(map(str, PATTERNS[pattern]))} numbers{_on(place, sample)}"
+        ),
+    )
+
+
+def _layout_tests(sample: Sample, patterns: Any) -> Iterator[Test]:
+    """Given its pattern, a ticket's layout is any of those that have it, whatever the other tickets are."""
+    every, tickets = layouts(), sample.patterns.size
+    weights = np.repeat(patterns / every.per_pattern, every.per_pattern)
+
+    def histograms(values: Callable[[Any], Any], size: int) -> list[Any]:
+        sources = (sample.rows, None), (every.rows, weights)
+        return [
+            np.array([np.bincount(row, weight, size) for row in values(rows)])
+            for rows, weight in sources
+        ]
+
+    seen, expected = histograms(np.asarray, ALL_COLUMNS + 1)
+    yield Test(
+        "cells",
+        seen @ ROW_CELLS,
+        expected @ ROW_CELLS,
+        tickets,
+        lambda row, column: f"row {row + 1} has a number in column {column + 1}",
+    )
+    yield Test(
+        "rows",
+        seen,
+        expected,
+        tickets,
+        lambda row, mask: (
+            f"row {row + 1} fills the columns {' '.join(map(str, np.flatnonzero(ROW_CELLS[mask]) + 1))}"
+        ),
+    )
+    seen, expected = histograms(
+        lambda rows: [_ONES[rows[a] & rows[b]] for a, b in ROW_PAIRS], PER_ROW + 1
+    )
+    yield Test(
+        "row overlaps",
+        seen,
+        expected,
+        tickets,
+        lambda pair, k: (
+            f"rows {ROW_PAIRS[pair][0] + 1} and {ROW_PAIRS[pair][1] + 1} share {k} of their columns"
+        ),
+    )
+
+
+def _number_tests(sample: Sample, patterns: Any, numbering: str) -> Iterator[Test]:
+    """Given the pattern, each column takes any of its numbers. Two numbers meet at most once on a strip."""
+    cards, sizes = len(sample.patterns), column_sizes(numbering)
+    column = np.repeat(np.arange(COLUMNS), sizes)
+    shares = PATTERNS / sizes
+    yield Test(
+        "numbers",
+        sample.balls,
+        (patterns @ shares)[:, column],
+        cards,
+        lambda place, ball: f"the number {ball + 1} appears{_on(place, sample)}",
+    )
+    pooled = patterns.sum(axis=0)
+    together = shares.T * pooled @ shares
+    np.fill_diagonal(together, pooled @ (shares * (PATTERNS - 1) / (sizes - 1)))
+    low, high = np.triu_indices(BALLS, 1)
+    yield Test(
+        "pairs of numbers",
+        sample.together[low, high],
+        together[column[low], column[high]],
+        cards,
+        lambda pair: f"{low[pair] + 1} and {high[pair] + 1} share a ticket",
+    )

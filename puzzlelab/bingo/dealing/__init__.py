@@ -1,0 +1,1 @@
+"""Dealing valid tickets and strips."""

@@ -1,0 +1,166 @@
+"""How long a game lasts: exactly for one player, and by simulation for a room."""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor
+from fractions import Fraction
+from functools import partial, reduce
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from puzzlelab.bingo.counting import BigInts, LayoutBits
+from puzzlelab.bingo.dealing.cards import TICKETS_PER_CHUNK, deal
+from puzzlelab.bingo.dealing.uniform import strip_layouts, ticket_layouts
+from puzzlelab.bingo.rules import (
+    BALLS,
+    CELLS,
+    COLUMNS,
+    NUMBERINGS,
+    PER_ROW,
+    PER_TICKET,
+    ROWS,
+    STRIP,
+    Cards,
+    Exact,
+    Ints,
+)
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+from puzzlelab.lab.jit.decorators import kernel
+from puzzlelab.lab.jit.random_streams import below, child_seed, draw, resolve_seed, stream
+from puzzlelab.lab.running.progress import Progress
+from puzzlelab.lab.running.runner import Runner
+from puzzlelab.lab.running.tallies import Batches
+from puzzlelab.lab.units import seconds_text
+
+PRIZES = ("line", "two lines", "full house")
+MAX_PLAYERS = 100_000
+MAX_TICKETS = 10**10  # dealt in one run
+SECONDS_PER_TICKET = 1e-7  # roughly, for the message that refuses a longer run
+
+
+def calls_law(tickets: int = 1) -> pd.DataFrame:
+    """The exact chance of winning each prize on each call, holding 1 to 6 `tickets` of one strip.
+
+    `attrs["mean"]` has each prize's mean number of calls, as a Fraction.
+    """
+    tickets = checks.integer("tickets", tickets, 1, STRIP)
+    # Polynomials whose coefficient of x**k counts the sets of k called balls.
+    unfinished = _choices(PER_ROW)[:-1]
+    table, means = {}, {}
+    for needed, prize in enumerate(PRIZES, 1):
+        losing = np.zeros(PER_TICKET + 1, object)
+        for lines in range(needed):
+            rest = _power(unfinished, ROWS - lines)
+            losing[lines * PER_ROW :][: len(rest)] += math.comb(ROWS, lines) * rest
+        ways = np.convolve(_power(losing, tickets), _choices(BALLS - tickets * PER_TICKET))
+        waiting = [Fraction(some, every) for some, every in zip(ways, _choices(BALLS), strict=True)]
+        table[prize], means[prize] = (
+            [float(a - b) for a, b in pairwise(waiting)],
+            Exact(sum(waiting)),
+        )
+    frame = pd.DataFrame(table, pd.RangeIndex(1, BALLS + 1, name="calls"))
+    frame.attrs["mean"] = means
+    return frame
+
+
+def _choices(balls: int) -> BigInts:
+    return np.array([math.comb(balls, called) for called in range(balls + 1)], object)
+
+
+def _power(polynomial: BigInts, exponent: int) -> BigInts:
+    return reduce(np.convolve, [polynomial] * exponent)
+
+
+@kernel
+def _play(rooms: Cards, called_at: Ints, seed: int, first: int, out: Ints) -> None:
+    """out[game] = the calls to each prize, then how many tickets share each. called_at[0] stays 0, for blanks."""
+    for game in range(len(rooms)):
+        state = stream(seed, first + game)
+        for ball in range(1, BALLS + 1):  # Fisher and Yates's shuffle, inside out
+            state, bits = draw(state)
+            other = 1 + below(bits, ball)
+            called_at[ball] = called_at[other]
+            called_at[other] = ball
+        for prize in range(ROWS):
+            out[game, prize] = BALLS + 1
+        for ticket in range(rooms.shape[1]):
+            top = middle = bottom = 0
+            for column in range(COLUMNS):
+                top = max(top, called_at[rooms[game, ticket, column]])
+                middle = max(middle, called_at[rooms[game, ticket, COLUMNS + column]])
+                bottom = max(bottom, called_at[rooms[game, ticket, 2 * COLUMNS + column]])
+            line, house = min(top, middle, bottom), max(top, middle, bottom)
+            for prize, calls in enumerate((line, top + middle + bottom - line - house, house)):
+                if calls < out[game, prize]:
+                    out[game, prize], out[game, ROWS + prize] = calls, 0
+                out[game, ROWS + prize] += calls == out[game, prize]
+
+
+def _games(
+    make_layouts: Callable[[int, range], LayoutBits],
+    numbering: str,
+    players: int,
+    seed: int,
+    span: range,
+) -> Ints:
+    cards = deal(make_layouts, numbering, seed, range(span.start * players, span.stop * players))
+    out = np.zeros((len(span), 2 * len(PRIZES)), np.int64)
+    _play(
+        cards.reshape(len(span), -1, CELLS),
+        np.zeros(BALLS + 1, np.int64),
+        child_seed(seed, STRIP + 1),
+        span.start,
+        out,
+    )
+    return out
+
+
+def room(
+    players: int,
+    *,
+    games: int = 10_000,
+    strips: bool = False,
+    numbering: str = "uk",
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = True,
+    stop: threading.Event | None = None,
+) -> pd.DataFrame:
+    """Play games in which each player has a fresh uniform ticket, or with `strips` a whole strip.
+
+    For each game: the calls until somebody has a `line`, `two lines` and a `full house`, and how
+    many tickets share that prize (`line winners` and so on).
+    """
+    players, games = (
+        checks.integer("players", players, 1, MAX_PLAYERS),
+        checks.integer("games", games),
+    )
+    numbering, seed = checks.choice("numbering", numbering, NUMBERINGS), resolve_seed(seed)
+    make_layouts, tickets = (
+        (strip_layouts, STRIP * players)
+        if checks.flag("strips", strips)
+        else (ticket_layouts, players)
+    )
+    if games * tickets > MAX_TICKETS:
+        raise InputError(
+            f"{games:,} games of {tickets:,} tickets would take about "
+            f"{seconds_text(games * tickets * SECONDS_PER_TICKET)}. The limit is {MAX_TICKETS:.0e} tickets a run"
+        )
+
+    def table(results: Ints) -> pd.DataFrame:
+        frame = pd.DataFrame(
+            results, columns=[*PRIZES, *(f"{prize} winners" for prize in PRIZES)], copy=False
+        )
+        frame.attrs["seed"] = seed
+        return frame
+
+    work = partial(_games, partial(make_layouts, numbering), numbering, players, seed)
+    batches = Batches("games", (games, 2 * len(PRIZES)), np.int64, table)
+    return batches.fill(
+        Runner(workers, executor, progress, stop), work, TICKETS_PER_CHUNK / tickets
+    )

@@ -1,0 +1,135 @@
+"""Finding shipped files, and writing files so that a crash never leaves half of one."""
+
+import os
+import re
+import secrets
+import shutil
+import socket
+import stat
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+
+PathLike = str | os.PathLike[str]
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+_HOST = f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
+_TEMPORARY = re.compile(r"\.puzzlelab-(?P<host>\w{8})-(?P<process>[0-9]{1,9})-\w{8}\.tmp")
+ABANDONED_SECONDS = 24 * 3600
+
+
+def shipped(folder: str) -> Path:
+    """The `data` or `notebooks` folder: inside the package in a wheel, beside it in a checkout."""
+    inside = _PACKAGE / folder
+    return inside if inside.is_dir() else _PACKAGE.parent / folder
+
+
+def as_path(path: object) -> Path:
+    """`path` as a Path, with `~` expanded."""
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or not text.strip() or "\0" in text:
+        raise InputError(f"expected the path of a file, not {checks.brief(path)}")
+    try:
+        os.fsencode(text)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"the file name {text!a} has {text[error.start]!a}, which this system's encoding, "
+            f"{sys.getfilesystemencoding()}, lacks: use another name, or a UTF-8 locale"
+        ) from None
+    with suppress(RuntimeError):  # "~name" that is nobody's home is an ordinary name
+        return Path(text).expanduser()
+    return Path(text)
+
+
+def locate(source: object, named: Mapping[str, Path]) -> Path:
+    """The file that `source` means: a shipped item if it is a str in `named`, and otherwise a path."""
+    path = as_path(source)
+    if isinstance(source, str) and source in named:
+        if path.is_file():
+            raise InputError(
+                f"{source!r} is both a shipped name and a file in this folder: "
+                f"write './{source}' for the file, or rename it to get the shipped one"
+            )
+        return named[source]
+    if isinstance(source, str) and not os.path.lexists(path):
+        raise InputError(
+            f"there is no file {checks.brief(source)}, and the shipped names are {', '.join(named)}"
+        )
+    return path
+
+
+def require_replaceable(
+    path: PathLike, kind: str, is_own: Callable[[Path], object], *, overwrite: bool
+) -> None:
+    """The rule of every writer: without `overwrite`, it replaces only a writable file of its own kind.
+
+    `is_own(file)` is false, or raises an InputError, if the file is not `kind`, such as "a program".
+    """
+    target = as_path(path)
+    if checks.flag("overwrite", overwrite) or not os.path.isfile(target):  # noqa: PTH113  (is_file raises for a long name)
+        return
+    status = target.stat()
+    if not (status.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
+        raise InputError(f"{path} is read-only. It was left as it is; overwrite=True replaces it")
+    with suppress(InputError):
+        if not status.st_size or is_own(target):
+            return
+    raise InputError(f"{path} is not {kind}. It was left as it is; overwrite=True replaces it")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path to write to. It takes `path`'s place if the block succeeds."""
+    target = Path(os.path.realpath(as_path(path)))  # through a link, not over it
+    temporary = target.parent / f".puzzlelab-{_HOST}-{os.getpid()}-{secrets.token_hex(4)}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(
+                f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not a plain file'}"
+            )
+        if not target.parent.is_dir():
+            raise InputError(f"cannot write {path}: its folder does not exist")
+        _remove_abandoned(target.parent)
+        # The new version of a private file is private while it is written, too.
+        temporary.touch(target.stat().st_mode & 0o666 | 0o600 if target.exists() else 0o666)
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Remove what killed saves left. Of another computer's, only the age can tell."""
+    for file in folder.glob(".puzzlelab-*.tmp"):
+        if name := _TEMPORARY.fullmatch(file.name):
+            with suppress(OSError):
+                has_ended = name["host"] == _HOST and not psutil.pid_exists(int(name["process"]))
+                if has_ended or time.time() - file.stat().st_mtime > ABANDONED_SECONDS:
+                    file.unlink()
+
+
+def write_text(path: PathLike, text: str, *, encoding: str = "utf-8") -> None:
+    """Replace the file with `text`, line ends as given."""
+    try:
+        content = text.encode(encoding)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"cannot write {path}: {error.object[error.start]!r} is not valid text"
+        ) from None
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)

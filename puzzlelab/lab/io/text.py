@@ -1,0 +1,112 @@
+"""Reading text files as people really save them. Every reader in the package comes through here."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import chardet
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+from puzzlelab.lab.io.files import PathLike, as_path
+from puzzlelab.lab.units import bytes_text
+
+MAX_BYTES = 500_000_000
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"%PDF": "a PDF",
+    b"{\\rtf": "rich text",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+
+
+class Decoded(NamedTuple):
+    """A file's text, and the encoding that it was read in."""
+
+    text: str
+    encoding: str
+
+
+def read_text(path: PathLike, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
+    """The text of a file of at most `limit` bytes. See `decode`."""
+    return decode(read_bytes(path, limit=limit), str(path), encoding=encoding, limit=limit)
+
+
+def read_bytes(path: PathLike, *, limit: int = MAX_BYTES) -> bytes:
+    """A file's bytes, or enough of them for `decode` to tell that it is over the limit."""
+    try:
+        with as_path(path).open("rb") as file:
+            return _read_up_to(file, limit)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+
+
+def decode(
+    content: bytes,
+    name: str,
+    *,
+    encoding: str | None = None,
+    limit: int = MAX_BYTES,
+) -> str:
+    """A file's bytes, gzipped or not, as text with no byte order mark and with "\\n" line ends.
+
+    Without `encoding`, chardet chooses one.
+    """
+    return decoded(content, name, encoding=encoding, limit=limit).text
+
+
+def decoded(
+    content: bytes,
+    name: str,
+    *,
+    encoding: str | None = None,
+    limit: int = MAX_BYTES,
+) -> Decoded:
+    """`decode`, for a reader that shows the encoding too."""
+    if content.startswith(b"\x1f\x8b") and len(content) <= limit:
+        try:
+            content = _read_up_to(gzip.GzipFile(fileobj=io.BytesIO(content)), limit)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{name} is a damaged gzip file: {error}") from error
+    if len(content) > limit:
+        raise InputError(f"{name} is over the limit of {bytes_text(limit)}")
+    for start, kind in _NOT_TEXT.items():
+        if content.startswith(start):
+            raise InputError(f"{name} is {kind}: save it as plain text or CSV")
+    if encoding is None:
+        # All of it: a sorted list may have its first accent far from the top.
+        encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name} is not a text file, or else needs its encoding to be given")
+    checks.instance("encoding", encoding, str)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}, line {line}: not valid {encoding} text") from None
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {checks.brief(encoding)}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{name} is not a text file: line {line} has a zero byte")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), encoding)
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped, each with its number from 1."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if stripped := line.replace("\ufeff", "").strip():
+            yield number, stripped
+
+
+def _read_up_to(file: io.BufferedIOBase, limit: int) -> bytes:
+    """Enough to tell whether the file is over the limit, without allocating the limit up front."""
+    content = bytearray()
+    while len(content) <= limit and (block := file.read(2**20)):
+        content += block
+    return bytes(content)

@@ -1,0 +1,1 @@
+"""All that touches numba's internals: compiling, caching, and what kernels are built from."""

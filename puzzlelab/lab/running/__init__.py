@@ -1,0 +1,1 @@
+"""Long work: chunks on threads or a cluster, progress, and interrupts."""

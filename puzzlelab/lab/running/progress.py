@@ -1,0 +1,155 @@
+"""Progress and interrupts for long work."""
+
+import functools
+import io
+import math
+import secrets
+import sys
+import threading
+import time
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any, Self
+
+from numba.core import event
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+
+Progress = bool | Callable[[Any], object]
+
+BAR_DELAY_SECONDS = 1.0
+REPORT_SECONDS = 0.1
+_last_partial: list[Any] = [None]
+
+
+class _Compilations(event.Listener):
+    """Counts those under way on any thread, so that a bar can say why it stands still."""
+
+    running = 0
+
+    def on_start(self, event: object) -> None:
+        self.running += 1
+
+    def on_end(self, event: object) -> None:
+        self.running -= 1
+
+
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Long work was interrupted or stopped. `partial` is the result of the part that had finished."""
+
+    def __init__(self, partial: Any = None) -> None:
+        super().__init__("stopped early; lab.last_partial() has the result so far")
+        self.partial = partial
+
+
+class WidgetStop(threading.Event):
+    """Stops a widget's own background work, whose partial result is not the user's `last_partial`."""
+
+
+def last_partial() -> Any:
+    """The `partial` of the latest `Interrupted`, for when a notebook's Stop button swallowed it."""
+    return _last_partial[0]
+
+
+class Watch:
+    """Around long work: reports progress, and turns an interrupt into `Interrupted` with `result()`.
+
+    Call `step` at least every few tenths of a second. Where watches nest, the outer one's result wins.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        result: Callable[[], Any],
+        progress: Progress,
+        stop: threading.Event | None,
+    ) -> None:
+        if stop is not None and not hasattr(stop, "is_set"):
+            raise InputError(f"stop must be a threading.Event, not {checks.brief(stop)}")
+        self._label, self._result, self._stop = label, result, stop
+        self._progress = progress if callable(progress) else checks.flag("progress", progress)
+        self._started = time.monotonic()
+        self._next_report = -math.inf
+        self._bar: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        if isinstance(error, KeyboardInterrupt):
+            partial = self._result()
+            if not isinstance(self._stop, WidgetStop):
+                _last_partial[0] = partial
+            raise Interrupted(partial) from None
+        if error is None and callable(self._progress):
+            self._progress(self._result())
+
+    def step(self, fraction: float, *, news: bool = True) -> None:
+        """Note how much is done, from 0 to 1, and stop if asked to. Without `news` no callback is made."""
+        now = time.monotonic()
+        if callable(self._progress):
+            if news and now >= self._next_report:
+                self._progress(self._result())
+                # A slow callback waits longer, so that it can't take over the run.
+                self._next_report = now + max(REPORT_SECONDS, 4 * (time.monotonic() - now))
+        elif self._progress and now - self._started > BAR_DELAY_SECONDS:
+            self._draw_bar(fraction)
+        if self._stop is not None and self._stop.is_set():
+            raise KeyboardInterrupt
+
+    def _draw_bar(self, fraction: float) -> None:
+        done = min(max(fraction, 0.0), 1.0)
+        label = (
+            f"{self._label} (compiling, the first time only)"
+            if _compilations.running
+            else self._label
+        )
+        if self._bar is None:
+            self._bar = _new_bar(label, done)
+        self._bar.set_description_str(label, refresh=False)
+        self._bar.update(done - self._bar.n)
+
+
+class _CellLine(io.TextIOBase):
+    """A notebook cell's output that shows the last line written to it, and nothing once that is blank.
+
+    tqdm's own bar for notebooks is a widget, which a saved notebook keeps as "model not found".
+    """
+
+    encoding = "utf-8"
+
+    def __init__(self, shell: Any) -> None:
+        self._publish = functools.partial(
+            shell.display_pub.publish, transient={"display_id": secrets.token_hex()}
+        )
+        self._publish({})
+
+    def write(self, text: str) -> int:
+        line = text.strip()
+        self._publish({"text/plain": line} if line else {}, update=True)
+        return len(text)
+
+
+def _new_bar(label: str, done: float) -> Any:
+    from tqdm import tqdm  # slow to import, and most calls end before they need a bar
+
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return tqdm(
+        desc=label,
+        total=1.0,
+        initial=done,
+        leave=False,
+        miniters=0,
+        position=0,
+        bar_format="{desc}: {percentage:3.0f}%|{bar:24}| {remaining} left",
+        file=_CellLine(shell) if hasattr(shell, "kernel") else None,
+    )

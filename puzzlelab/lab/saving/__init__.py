@@ -1,0 +1,1 @@
+"""Tables of results as CSV files that describe themselves."""

@@ -1,0 +1,141 @@
+"""One value in one CSV cell, written so that a spreadsheet neither runs it nor changes it.
+
+Whatever a spreadsheet might take for a formula, a number or a date is *guarded*: it starts with an
+apostrophe, and backslash escapes stand for its control characters. So a row is always one line.
+"""
+
+import ast
+import math
+import re
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+
+GUARD = "'"
+MAX_CHARACTERS = 32_767  # Excel's limit for a cell
+LONGEST_PLAIN_INTEGER = 10**11 - 1  # Excel saves a longer one as 1.23457E+11
+
+# A formula sign after a separator would start a cell for a program that splits on that separator.
+_UNSAFE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]|[;,](?=[\s\"]*[-=+@])|\s\Z"
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MISTAKABLE = re.compile(
+    rf"(?:null|none|nan?|n/a|inf|infinity|(?:{_MONTHS})[a-z]*\W*\d.*)\Z", re.IGNORECASE
+)
+_TRUTHS = {  # as spreadsheets write them in various languages
+    **dict.fromkeys(
+        ["true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "prawda", "истина", "істина"], True
+    ),
+    **dict.fromkeys("false 0 falsch faux falso onwaar fałsz ложь хибність".split(), False),  # noqa: SIM905
+}
+_INTEGER = re.compile(r"([-+]?[0-9]+)(?:[.,]00?)?")
+_FLOAT = re.compile(
+    r"[-+]?(?:(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[-+]?[0-9]+)?|inf|nan)", re.IGNORECASE
+)
+
+
+def plain(value: Any) -> Any:
+    """`value` in Python's own types, with None for every kind of missing value."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if value is pd.NA or value is pd.NaT or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(plain, value))
+    return (
+        {plain(key): plain(item) for key, item in value.items()}
+        if isinstance(value, dict)
+        else value
+    )
+
+
+def write(value: Any, dtype: str) -> str:
+    """The cell for a `plain` value in a column of this type."""
+    if value is None:
+        return ""
+    kind = kind_of(dtype)
+    if kind == "float":
+        return f"{GUARD}-inf" if value == -math.inf else repr(float(value))
+    if kind == "bool" or (kind == "int" and abs(value) <= LONGEST_PLAIN_INTEGER):
+        return str(value)
+    return write_text(_literal(value) if kind == "object" else str(value))
+
+
+def write_text(text: str) -> str:
+    """The cell for a text."""
+    if (
+        not text[:1].isalpha()
+        or text.lower() in _TRUTHS
+        or _MISTAKABLE.match(text)
+        or re.search(_UNSAFE, text)
+    ):
+        text = GUARD + re.sub(rf"\\|{_UNSAFE}", lambda found: f"\\u{ord(found[0]):04x}", text)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{checks.brief(text)} is too long: a spreadsheet's cell holds {MAX_CHARACTERS:,} characters"
+        )
+    return text
+
+
+def read(cell: str, dtype: str) -> Any:
+    """The value in a stripped cell. A ValueError says what it should have been."""
+    if not cell:
+        return None
+    text, kind = read_text(cell), kind_of(dtype)
+    if kind == "int":
+        if found := _INTEGER.fullmatch(text):
+            return int(found[1])
+        raise ValueError("a whole number in plain digits")
+    if kind == "float":
+        if _FLOAT.fullmatch(text):
+            return float(text.replace(",", "."))
+        raise ValueError("a plain number, with no separators between thousands")
+    if kind == "bool":
+        if text.lower() in _TRUTHS:
+            return _TRUTHS[text.lower()]
+        raise ValueError("True or False")
+    try:
+        return (
+            ast.literal_eval(text)
+            if kind == "object"
+            else _moment(text)
+            if kind == "datetime"
+            else text
+        )
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
+        raise ValueError("a Python literal" if kind == "object" else "an ISO date") from None
+
+
+def read_text(cell: str) -> str:
+    """The text in a stripped cell."""
+    if not cell.startswith(GUARD):
+        return cell
+    return re.sub(r"\\u([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), cell[1:])
+
+
+def kind_of(dtype: str) -> str:
+    """Which of int, float, bool, str, datetime and object a pandas type's cells are; "" for none."""
+    kinds = r"[uU]?(int)(?:8|16|32|64)|(float)(?:16|32|64)|(bool)(?:ean)?|(str)(?:ing)?|(datetime)64\[.+]|(object)"
+    found = re.fullmatch(kinds, dtype.lower())
+    return found[found.lastindex or 0] if found else ""
+
+
+def _moment(text: str) -> pd.Timestamp:
+    datetime.fromisoformat(text)  # pandas alone would guess at 01/02/2024
+    return pd.Timestamp(text)
+
+
+def _literal(value: Any) -> str:
+    try:
+        text = repr(value).replace("inf", "1e999") if isinstance(value, float) else repr(value)
+        if ast.literal_eval(text) == value:
+            return text
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        pass
+    raise InputError(
+        f"a {type(value).__name__}, {checks.brief(value)}, cannot be saved: turn it into numbers or text"
+    )

@@ -1,0 +1,1 @@
+"""Running a function over a grid of parameters, and resuming it."""

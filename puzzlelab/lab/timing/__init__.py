@@ -1,0 +1,1 @@
+"""Racing variants, summarising their times, and fitting laws of growth."""

@@ -1,0 +1,308 @@
+"""Timing named variants over a grid of sizes, once they have been seen to agree."""
+
+import gc
+import math
+import sys
+import threading
+import tracemalloc
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import repeat
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numba.core import event
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.timing.agreement import Equal, Trial, disagreement, same
+from puzzlelab.lab.timing.race_inputs import Input
+from puzzlelab.lab.units import seconds_text
+
+Variant = Callable[[Any], object]
+
+SAMPLE_SECONDS = 0.01  # a quick call is looped for this long, so that the clock's grain is lost
+FAR_QUICKER = 3  # by this factor on a used input: more than the processor's caches explain
+LEAST_SAVING = 2e-5  # seconds, over a batch of calls: any less may be the clock's noise
+STEEPEST_POWER = 3.5  # growth beyond this power of the size is extrapolated as exponential
+_COLUMNS = ["variant", "size", "repeat", "seconds", "calls", "compile_seconds"]
+
+
+def race(
+    variants: Mapping[str, Variant],
+    sizes: Iterable[float],
+    setup: Callable[[Any], object] | None = None,
+    *,
+    repeats: int = 7,
+    budget: float = 1.0,
+    agree: bool | Callable[[Any, Any], object] = True,
+    memory: bool = False,
+    fresh: bool = False,
+    progress: Progress = True,
+    stop: threading.Event | None = None,
+) -> pd.DataFrame:
+    """Time each `variant(setup(size))`; without `setup`, a variant is given the size itself.
+
+    At each size the answers must be equal before anything is timed; `agree(a, b)` replaces that test,
+    and False skips it. A variant drops out when one call takes, or is predicted to take, over `budget`
+    seconds, or when it refuses a larger size with an InputError. `attrs["dropped"]` gives the reasons.
+
+    A variant that works in place, and returns None, is judged by what it leaves. One that changes
+    its input, or is far quicker on an input that it has seen, gets a copy for every call, off the
+    clock. With `fresh`, every variant gets a new `setup(size)` for every call.
+
+    There is a row for each repeat: variant, size, repeat, seconds (for one call), calls (looped in that
+    repeat), compile_seconds (numba's, left out of seconds) and, with `memory`, peak_bytes.
+    """
+    fresh = checks.flag("fresh", fresh)
+    entrants = _entrants(variants, fresh)
+    grid = _grid(sizes)
+    repeats = checks.integer("repeats", repeats, 1, 10_000)
+    budget = (
+        math.inf
+        if isinstance(budget, float) and budget == math.inf
+        else checks.number("budget", budget, 0)
+    )
+    equal = agree if callable(agree) else same if checks.flag("agree", agree) else None
+    columns = _COLUMNS + ["peak_bytes"] * checks.flag("memory", memory)
+    rules = _Rules(repeats, budget, equal, memory)
+    if setup is not None and not callable(setup):
+        raise InputError(f"setup must be a function of the size, not {checks.brief(setup)}")
+    rows: list[tuple[Any, ...]] = []
+
+    def table() -> pd.DataFrame:
+        frame = pd.DataFrame(rows, columns=[*_COLUMNS, "peak_bytes"])[columns]
+        frame.attrs["dropped"] = {
+            entrant.name: entrant.dropped for entrant in entrants if entrant.dropped
+        }
+        return frame
+
+    with Watch("Racing", table, progress, stop) as watch:
+        for index, size in enumerate(grid):
+            running = [entrant for entrant in entrants if entrant.stays_for(size, budget)]
+            if not running:
+                break
+            source = Input(partial(setup or _itself, size), remake=fresh)
+            for done in _heat(running, size, source, rules, rows):
+                watch.step((index + done) / len(grid))
+    return table()
+
+
+def _itself(size: float) -> float:
+    return size
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """The options that every size is raced under."""
+
+    repeats: int
+    budget: float
+    equal: Equal | None
+    memory: bool
+
+
+@dataclass
+class _Entrant:
+    name: str
+    function: Variant
+    needs_fresh: bool  # an unused input for every call; once found, it holds for the larger sizes
+    dropped: str = ""
+    best: dict[float, float] = field(default_factory=dict)  # the least seconds seen at each size
+    compile_seconds: float = 0.0
+    calls: int = 1
+    peak_bytes: int = 0
+
+    def stays_for(self, size: float, budget: float) -> bool:
+        if not self.dropped and (seconds := _predicted(self.best, size)) > budget:
+            self.dropped = f"size {size:,} would take about {seconds_text(seconds)} or more"
+        return not self.dropped
+
+    def try_out(self, size: float, source: Input) -> Trial:
+        """A first call, which also compiles, and shows whether the input gets changed."""
+
+        def call(given: object) -> object:
+            self.best[size], answer = self._timed([given], 1)
+            return answer
+
+        self.compile_seconds = 0.0
+        trial = Trial(self.name, *source.lend(call, spoils=self.needs_fresh))
+        if isinstance(trial.answer, Iterator):
+            raise InputError(
+                f"{self.name!r} returns an iterator, which does no work until it is read: return a list"
+            )
+        self.needs_fresh |= trial.changed
+        return trial
+
+    def prepare(self, size: float, source: Input, budget: float) -> None:
+        """Settle whether calls may share an input."""
+        self.calls = 1
+        if self.needs_fresh or isinstance(source.shared, int | float):
+            return
+        if self.best[size] <= budget or len(self.best) == 1:
+            with suppress(Exception):  # it took the input itself, so it is copies that it can't use
+                self.needs_fresh = self._gains_from_reuse(size, source)
+
+    def _gains_from_reuse(self, size: float, source: Input) -> bool:
+        """Whether the input remembers something between calls, as a str does its hash."""
+        on_new = self.best[size]
+        count = max(min(source.batch, int(SAMPLE_SECONDS / on_new)), 1)
+        used = [source.fresh() for _ in range(count)]
+        on_new = min(on_new, self._timed(used, count)[0])
+        for _ in range(3):  # noise must not pass for a gain
+            new = [source.fresh() for _ in range(count)]  # made first, so that both are as cold
+            on_used = self._timed(used, count)[0]
+            if on_new < FAR_QUICKER * on_used:
+                return False
+            on_new, used = min(on_new, self._timed(new, count)[0]), new
+        return on_new >= FAR_QUICKER * on_used and (on_new - on_used) * count >= LEAST_SAVING
+
+    def sample(self, size: float, source: Input) -> float:
+        """Seconds for one call, from enough `calls` in a row for the clock to see."""
+        most = source.batch if self.needs_fresh else sys.maxsize
+        most = 1 if hasattr(self.function, "cache_clear") else most
+        while True:
+            seconds = self._timed(self._inputs(source, self.calls), self.calls)[0]
+            self.best[size] = min(self.best[size], seconds)
+            if self.calls == most or seconds * self.calls >= SAMPLE_SECONDS / 2:
+                return seconds
+            self.calls = min(10 * self.calls, math.ceil(SAMPLE_SECONDS / seconds), most)
+
+    def weigh(self, source: Input) -> None:
+        """numba and NumPy report their allocations to tracemalloc, as Python does."""
+        (own,), tracing = self._inputs(source, 1), tracemalloc.is_tracing()
+        self._forget()
+        gc.collect()  # also empties Python's free lists, whose objects would go uncounted
+        tracemalloc.start()
+        try:
+            tracemalloc.reset_peak()
+            before = tracemalloc.get_traced_memory()[0]
+            self.function(own)
+            self.peak_bytes = tracemalloc.get_traced_memory()[1] - before
+        finally:
+            if not tracing:
+                tracemalloc.stop()
+
+    def _inputs(self, source: Input, calls: int) -> Iterable[object]:
+        if self.needs_fresh:
+            return [source.fresh() for _ in range(calls)]
+        return repeat(source.shared, calls)
+
+    def _forget(self) -> None:
+        """Empty a `functools.cache`, or only its look-up would be measured."""
+        if hasattr(self.function, "cache_clear"):
+            self.function.cache_clear()
+
+    def _timed(self, inputs: Iterable[object], calls: int) -> tuple[float, object]:
+        function, answer, compiling = self.function, None, list[float]()
+        self._forget()
+        with event.install_timer(
+            "numba:compiler_lock", compiling.append
+        ):  # held for cache loads too
+            started = perf_counter()
+            for given in inputs:
+                answer = function(given)
+            seconds = perf_counter() - started
+        self.compile_seconds += sum(compiling)
+        return max((seconds - sum(compiling)) / calls, 1e-9), answer
+
+
+def _heat(
+    running: list[_Entrant], size: float, source: Input, rules: _Rules, rows: list[tuple[Any, ...]]
+) -> Iterator[float]:
+    """Race one size into `rows`, and yield the share that is done between calls."""
+    yield from _qualify(running, size, source, rules.equal)
+    running = [entrant for entrant in running if not entrant.dropped]
+    for entrant in running:
+        entrant.prepare(size, source, rules.budget)
+        if rules.memory:
+            entrant.weigh(source)
+        yield 0.0
+    for lap in range(rules.repeats):
+        # Every other lap runs backwards, so that no variant always follows the same one.
+        for entrant in running[:: -1 if lap % 2 else 1]:
+            # A slow call is not made again, unless it was the very first, which may have built tables.
+            again = entrant.best[size] <= rules.budget or (lap == 0 and len(entrant.best) == 1)
+            if lap == 0 or again:
+                seconds = entrant.sample(size, source) if again else entrant.best[size]
+                rows.append(
+                    (
+                        entrant.name,
+                        size,
+                        lap,
+                        seconds,
+                        entrant.calls,
+                        entrant.compile_seconds,
+                        entrant.peak_bytes,
+                    )
+                )
+                yield lap / rules.repeats
+
+
+def _qualify(
+    running: list[_Entrant], size: float, source: Input, equal: Equal | None
+) -> Iterator[float]:
+    """Call each variant once, and hold its answer to the first one's."""
+    first: Trial | None = None
+    for entrant in running:
+        yield 0.0
+        try:
+            trial = entrant.try_out(size, source)
+        except InputError as error:
+            if not set(entrant.best) - {size}:
+                raise
+            entrant.dropped = f"size {size:,} was refused: {error}"
+            continue
+        except Exception as error:
+            error.add_note(f"in the variant {entrant.name!r}, at size {size:,}")
+            raise
+        if first is None:
+            first = trial
+        elif equal and (difference := disagreement(first, trial, equal)):
+            raise InputError(f"the variants disagree at size {size:,}: {difference}")
+
+
+def _predicted(best: dict[float, float], size: float) -> float:
+    """Seconds at `size`, if the growth between the last two sizes goes on."""
+    points = [(n, seconds) for n, seconds in best.items() if n > 0][-2:]
+    if len(points) < 2:
+        return max(best.values(), default=0.0)
+    (small, quick), (large, slow) = points
+    rise = max(math.log(slow / quick), 0.0)
+    power = rise / math.log(large / small)
+    steep = power > STEEPEST_POWER
+    steps = (
+        (size - large) / (large - small)
+        if steep
+        else math.log(size / large) / math.log(large / small)
+    )
+    return slow * math.exp(min(rise * steps, 600))
+
+
+def _entrants(variants: Mapping[str, Variant], fresh: bool) -> list[_Entrant]:
+    if not isinstance(variants, Mapping) or not variants:
+        raise InputError(
+            f"variants must be a dict from names to functions, not {checks.brief(variants)}"
+        )
+    for name, function in variants.items():
+        if not callable(function):
+            raise InputError(
+                f"the variant {checks.brief(name)} must be a function, not {checks.brief(function)}"
+            )
+        checks.instance("a variant's name", name, str)
+    return [_Entrant(name, function, fresh) for name, function in variants.items()]
+
+
+def _grid(sizes: Iterable[float]) -> list[float]:
+    grid = [
+        size.item() if isinstance(size, np.generic) else size
+        for size in checks.collection("sizes", sizes)
+    ]
+    if not [checks.number("a size", size, 0) for size in grid]:
+        raise InputError("sizes must hold at least one size")
+    return sorted(set(grid))

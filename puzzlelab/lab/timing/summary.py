@@ -1,0 +1,201 @@
+"""Medians and ratios of repeated measurements, and what changed between two runs."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+
+CONTEXT = ("puzzle", "task")  # columns that keep races apart, in a table that holds several
+STATISTICS = ("value", "low", "high", "n")
+ORDERINGS = 200  # two samples must have this many, or they fall apart by chance over 1% of the time
+
+
+def summarise(
+    table: pd.DataFrame,
+    y: str = "seconds",
+    *,
+    x: str = "size",
+    by: str | None = "variant",
+    baseline: str | None = None,
+) -> pd.DataFrame:
+    """The median of `y` for each `by` and `x` (and puzzle and task), as value, low, high and n.
+
+    `low` and `high` are the median's 95% interval, which assumes nothing about the noise. Below six
+    repeats there is no such interval, and they are the range. If `y` is an estimate, with columns
+    for its own low and high, the interval also spans their medians. With a `baseline`, each `y` is
+    first divided by the baseline's in the same repeat; where the baseline did not run there is no
+    row. An `x` or `by` that is itself called value, low, high or n gains an underscore.
+
+    Rows that differ in another parameter are no repeats, and are refused.
+    """
+    chosen = [x] if by is None else [x, by]
+    require_columns(table, [y, *chosen])
+    _require_numbers(table, y)
+    keys = list(dict.fromkeys([*(name for name in CONTEXT if name in table), *chosen]))
+    for key in keys:
+        if not all(map(pd.api.types.is_hashable, table[key])):
+            raise InputError(
+                f"the column {key!r} holds lists or the like, which can't be grouped: use tuples or text"
+            )
+    for name in pooled_parameters(table, keys):
+        raise InputError(
+            f"rows that differ in {name!r} are not repeats: choose one value, as in "
+            f"table[table[{name!r}] == ...], or drop that column to pool them"
+        )
+    table = table.reset_index(drop=True)
+    ends = [f"{y}_low", f"{y}_high"] if is_estimate(table, y) else [y, y]
+    found = table[[y, *ends]].astype(float).set_axis(["value", "low", "high"], axis=1)
+    if baseline is not None:
+        if by is None:
+            raise InputError("a baseline is one of the values of `by`, so `by` can't be None")
+        found = _ratios(table, found, [key for key in keys if key != by], by, baseline)
+    found = found[np.isfinite(found["value"])]
+    groups = found.groupby([table[key] for key in keys], sort=False, observed=True, dropna=False)
+    rows = [(*key, *_median(group)) for key, group in groups]
+    return pd.DataFrame(rows, columns=[*map(key_column, keys), *STATISTICS])
+
+
+def parameters(table: pd.DataFrame) -> list[str]:
+    """The columns that say what was run: those in `attrs`, and those to the left of `repeat`."""
+    named = table.attrs.get("parameters")
+    columns = list(table.columns)
+    leading = columns[: columns.index("repeat")] if "repeat" in table else []
+    return [
+        name for name in columns if name in leading or (isinstance(named, dict) and name in named)
+    ]
+
+
+def pooled_parameters(table: pd.DataFrame, keys: list[str]) -> list[str]:
+    """The parameters that differ among rows with the same `keys`."""
+
+    def kinds(names: list[str]) -> int:
+        return len(table[names].map(repr).drop_duplicates())  # a value may be a list
+
+    groups = kinds(keys)
+    return [
+        name for name in parameters(table) if name not in keys and kinds([*keys, name]) > groups
+    ]
+
+
+def is_estimate(table: pd.DataFrame, name: str) -> bool:
+    """Whether a column has the ends of its interval beside it, as a sweep gives an Estimate's."""
+    ends = (table.get(f"{name}_{end}") for end in ("low", "high"))
+    return all(end is not None and pd.api.types.is_numeric_dtype(end) for end in ends)
+
+
+def key_column(name: str) -> str:
+    """What a summary calls one of the table's columns."""
+    return f"{name}_" if name in STATISTICS else name
+
+
+def compare_runs(
+    before: pd.DataFrame,
+    after: pd.DataFrame,
+    *,
+    baseline: str | None = None,
+    threshold: float = 0.2,
+) -> pd.DataFrame:
+    """Each variant's speed over the `baseline` of its own run, in two runs, and whether it changed.
+
+    Ratios within a run cancel most of what the machine does. The default baseline is the first variant of
+    each race. `change` is after over before. The `verdict` is "faster" or "slower" when the two intervals do
+    not overlap and the change exceeds `threshold`; otherwise "noise", or "too few repeats" to tell.
+    """
+    threshold = checks.number("threshold", threshold, 0)
+    for table in (before, after):
+        require_columns(table, ["variant", "size", "seconds"])
+        _require_numbers(table, "seconds")
+    keys = [name for name in (*CONTEXT, "size") if name in before and name in after]
+    shared = before.merge(after[[*keys, "variant"]].drop_duplicates())
+    if shared.empty:
+        raise InputError("the two runs have no variant and size in common")
+    firsts = shared.drop_duplicates(keys)[[*keys, "variant"]]
+    firsts = (
+        firsts
+        if baseline is None
+        else firsts.assign(variant=checks.instance("baseline", baseline, str))
+    )
+    old, new = (speedups(table, firsts) for table in (before, after))
+    both = old.merge(new, on=[*keys, "variant", "baseline"], suffixes=("_before", "_after"))
+    both = both[both["variant"] != both["baseline"]].reset_index(drop=True)
+    change = both["value_after"] / both["value_before"]
+    n_before, n_after = (
+        both["n_before"].astype(int),
+        both["n_after"].astype(int),
+    )  # with no rows they are objects
+    verdicts: dict[str, Any] = {
+        "too few repeats": special.comb(n_before + n_after, n_after) < ORDERINGS,
+        "faster": (both["low_after"] > both["high_before"]) & (change > 1 + threshold),
+        "slower": (both["high_after"] < both["low_before"]) & (change < 1 / (1 + threshold)),
+    }
+    verdict = np.select(list(verdicts.values()), list(verdicts), "noise")
+    both = both.rename(columns={"value_before": "before", "value_after": "after"})
+    return both[[*keys, "variant", "baseline", "before", "after"]].assign(
+        change=change, verdict=verdict
+    )
+
+
+def speedups(table: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
+    """`summarise` of each variant's speed over that of the one that `baselines` names for its race."""
+    named = table.merge(baselines.rename(columns={"variant": "baseline"}))
+    rated = named.assign(speed=1 / named["seconds"])
+    parts = [
+        summarise(part, "speed", baseline=str(name)).assign(baseline=name)
+        for name, part in rated.groupby("baseline")
+    ]
+    found = pd.concat(parts)
+    return named[list(baselines)].drop_duplicates().merge(found)  # back in the table's order
+
+
+def require_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
+    """Refuse a table that lacks one of the columns."""
+    checks.instance("the table", table, pd.DataFrame)
+    for name in names:
+        if not isinstance(name, str) or name not in table:
+            raise InputError(
+                f"the table has no column {checks.brief(name)}, only {', '.join(map(str, table))}"
+            )
+
+
+def _require_numbers(table: pd.DataFrame, name: str) -> None:
+    if not pd.api.types.is_numeric_dtype(table[name]) and len(table):
+        raise InputError(f"the column {name!r} must hold numbers")
+
+
+def _ratios(
+    table: pd.DataFrame, found: pd.DataFrame, keys: list[str], by: str, baseline: str
+) -> pd.DataFrame:
+    """Each row over the baseline's in the same repeat, or failing that over its median."""
+    is_baseline = table[by].isin([baseline])
+    own = found[is_baseline].reindex(found.index)
+    if own["value"].isna().all():
+        raise InputError(
+            f"the baseline {checks.brief(baseline)} is not among {checks.brief(table[by].unique().tolist())}"
+        )
+
+    def medians(names: list[str]) -> pd.DataFrame:
+        places: list[Any] = [np.zeros(len(table)), *(table[name] for name in names)]
+        return own.groupby(places, observed=True, dropna=False).transform("median")
+
+    base = medians([*keys, "repeat"]).fillna(medians(keys)) if "repeat" in table else medians(keys)
+    value = found["value"] / base["value"]
+    ends = ["low", "high"]
+    corners = pd.concat([found[ends].div(base[end], axis=0) for end in ends], axis=1)
+    unbounded = (base["low"] < 0) & (base["high"] > 0)
+    low = corners.min(axis=1).mask(unbounded, -math.inf).mask(is_baseline, value)
+    high = corners.max(axis=1).mask(unbounded, math.inf).mask(is_baseline, value)
+    return pd.DataFrame({"value": value, "low": low, "high": high})
+
+
+def _median(group: pd.DataFrame) -> tuple[float, float, float, int]:
+    rows = group.to_numpy()
+    ordered, count = np.sort(rows[:, 0]), len(rows)
+    value, low, high = np.median(rows, axis=0)
+    outside = max(math.floor(special.bdtrik(0.025, count, 0.5)), 0) if count > 5 else 0
+    return value, min(ordered[outside], low), max(ordered[-1 - outside], high), count

@@ -1,0 +1,183 @@
+"""Drafts: an editor's work, kept in `drafts/` beside the notebook so that rerunning its cell restores it."""
+
+import hashlib
+import itertools
+import json
+import os
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from IPython.core.getipython import get_ipython
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab.io import files
+from puzzlelab.lab.io.text import read_text
+from puzzlelab.show.tetromino.editing import draft_format
+from puzzlelab.show.tetromino.editing.draft_format import Stored
+from puzzlelab.show.tetromino.editing.workspace import Workspace
+
+
+class Origin(NamedTuple):
+    """The `notebook` and `cell` that are running, and an id for this `execution` of it. Empty outside Jupyter."""
+
+    notebook: Path
+    cell: str
+    execution: str
+
+    @classmethod
+    def here(cls) -> "Origin":
+        shell = get_ipython()
+        request = getattr(shell, "parent_header", None) or {}
+        # JupyterLab sends the id that the cell keeps in its file. With other front ends, its code stands in.
+        cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get(
+            "code", ""
+        )
+        in_vs_code = getattr(shell, "user_ns", {}).get("__vsc_ipynb_file__")
+        notebook = Path(in_vs_code or (request and os.environ.get("JPY_SESSION_NAME")) or "editor")
+        if not (notebook.is_absolute() and notebook.parent.is_dir()):
+            notebook = Path.cwd() / notebook.name
+        return cls(notebook, cell, request.get("header", {}).get("msg_id", ""))
+
+    def draft_stem(self, title: str, *identity: object) -> Path:
+        """Where an editor's draft goes, less the suffix. `title` is for people; `identity` tells editors apart."""
+        name = f"{_slug(self.notebook.stem)}-{_slug(title)}-{digest(self.notebook.name, *identity)}"
+        return self.notebook.parent / "drafts" / name
+
+
+class Offer(NamedTuple):
+    """Another draft that the user may be looking for: its file's `name`, and how many `patterns` it has."""
+
+    name: str
+    patterns: int
+
+
+class Draft:
+    """Restores `space` from its draft, if it has one, and keeps it there. `note` says what happened.
+
+    `cell_program` tells what the cell opened. The files of a `stem` are numbered, one for each such
+    program, so that no draft takes the place of another, or of one that can't be read.
+    """
+
+    def __init__(self, stem: Path, cell_program: str, space: Workspace) -> None:
+        self._space, self._cell_program = space, cell_program
+        self.note, self.failed = "", False
+        self._others: dict[Path, Stored] = {}
+        endings = (f"-{number}" if number > 1 else "" for number in itertools.count(1))
+        paths = (stem.with_name(f"{stem.name}{ending}.json") for ending in endings)
+        self.path = next(path for path in paths if not os.path.lexists(path))
+        for path in _related_drafts(stem):
+            is_named_alike = path.name.startswith(stem.name)
+            try:
+                stored = draft_format.read(read_text(path, encoding="utf-8"))
+            except InputError as error:
+                if is_named_alike:
+                    self.note += f"drafts/{path.name} was left untouched: {error}. "
+                    self.failed = True
+                continue
+            if is_named_alike and self._is_for_this_program(stored) and not self.path.exists():
+                self.path = path
+                self._restore(stored)
+            else:
+                self._others[path] = stored
+        self._kept = self._content()
+
+    def offer(self, in_use: Collection[Path]) -> Offer | None:
+        """The newest related draft that no editor has open, and whose program this one hasn't seen."""
+        space = self._space
+        seen = [space.now, *(score.version for score in space.scores)]
+        texts = {str(version.program) for version in seen} if self._others else set()
+        for path, stored in self._others.items():
+            if path not in in_use and str(stored.state.now.program) not in texts:
+                return Offer(path.name, len(stored.state.now.program))
+        return None
+
+    def take(self, name: str) -> None:
+        """Go on from a draft that was on offer. Its file stays as it is."""
+        stored = self._others[self.path.with_name(name)]
+        for score in stored.scores:
+            self._space.record(*score)
+        self._space.become(stored.state, "opened a draft")
+
+    def keep(self, *, edited: bool) -> None:
+        """Write the draft if it has changed. Only an edit starts a new file."""
+        content = self._content()
+        if os.path.lexists(self.path) and content == self._kept:
+            return
+        if not (edited or os.path.lexists(self.path)):
+            return
+        with suppress(OSError):  # writing will say what is wrong
+            self.path.parent.mkdir(exist_ok=True)
+        try:
+            files.write_text(self.path, content)
+        except InputError as error:
+            self.note, self.failed = (
+                f"Your draft is not being kept, so save your work: {error}",
+                True,
+            )
+        else:
+            self._kept = content
+            if edited:
+                self.note, self.failed = "Draft kept: running the cell again restores it.", False
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+        self.note, self.failed = "", False
+
+    def _is_for_this_program(self, stored: Stored) -> bool:
+        if stored.cell_program is not None:
+            return stored.cell_program == self._cell_program
+        # Version 1 shows what its cell opened only in its history.
+        loaded = self._space.loaded
+        starts = [
+            score.version.program
+            for score in stored.scores
+            if score.version.label == loaded.now.label
+        ]
+        return bool(loaded.file.digest) or not starts or loaded.now.program in starts
+
+    def _restore(self, stored: Stored) -> None:
+        space, state, loaded = self._space, stored.state, self._space.loaded
+        if stored.cell_rules != loaded.now.rules:  # the cell now asks for other rules
+            state = state._replace(now=state.now._replace(rules=loaded.now.rules))
+        if stored.cell_program is None:
+            state = state._replace(file=loaded.file.unrelated())
+        space.state, space.scores = state, list(stored.scores)
+        space.select(state.now.rules.pieces[0])
+        is_from_the_file = (
+            state.file.digest and loaded.file.digest and state.file.path == loaded.file.path
+        )
+        if is_from_the_file and state.file != loaded.file:
+            self.note += f"Your draft is restored, but {loaded.file.path} has changed since. Reset goes to the file."
+            self.failed = True
+        else:
+            self.note += "Your draft is restored. Reset goes back to the loaded program."
+
+    def _content(self) -> str:
+        space = self._space
+        return draft_format.write(
+            Stored(space.state, space.scores, space.loaded.now.rules, self._cell_program)
+        )
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:10]
+
+
+def _slug(words: str) -> str:
+    return re.sub(r"\W+", "_", words)[:24]
+
+
+def _related_drafts(stem: Path) -> list[Path]:
+    """The drafts of the same title, from this notebook or from one that has been renamed, newest first."""
+    notebook, title, _ = stem.name.split("-")
+    strangers = {_slug(path.stem) for path in stem.parent.parent.glob("*.ipynb")} - {notebook}
+    paths = [
+        path
+        for path in stem.parent.glob(f"*-{title}-*.json")
+        if path.name.split("-")[0] not in strangers
+    ]
+    return sorted(paths, key=lambda path: path.lstat().st_mtime_ns, reverse=True)

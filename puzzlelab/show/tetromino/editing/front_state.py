@@ -1,0 +1,145 @@
+"""The editor's state as the JSON that its front end draws."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from puzzlelab.lab.estimate import Estimate
+from puzzlelab.lab.units import seconds_text
+from puzzlelab.show.tetromino.editing import hints
+from puzzlelab.show.tetromino.editing.scoring import Measurement
+from puzzlelab.show.tetromino.editing.workspace import Workspace
+from puzzlelab.tetromino.comparison import NOTHING
+from puzzlelab.tetromino.programs.pattern import MAX_SIDE
+from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, MAX_PATTERNS, SHIPPED
+from puzzlelab.tetromino.programs.svg import PIECE_COLOURS
+from puzzlelab.tetromino.rules import (
+    MAX_HEIGHT,
+    MAX_WIDTH,
+    MIN_SIDE,
+    MIRRORED,
+    PIECES,
+    ROTATIONS,
+    Rules,
+)
+from puzzlelab.tetromino.run import Run
+
+Json = dict[str, Any]
+
+CONSTANTS = {
+    "pieces": {
+        piece: {
+            "colour": PIECE_COLOURS[piece],
+            "picture": ROTATIONS[piece][0],
+            "mirror": MIRRORED[piece],
+        }
+        for piece in PIECES
+    },
+    "limits": {
+        "width": [MIN_SIDE, MAX_WIDTH],
+        "height": [MIN_SIDE, MAX_HEIGHT],
+        "canvas": MAX_SIDE,
+        "patterns": MAX_PATTERNS,
+        "bytes": MAX_FILE_BYTES,
+    },
+    "challenges": {name: challenge.lines for name, challenge in hints.CHALLENGES.items()},
+    "shipped": list(SHIPPED),
+}
+
+
+def document(space: Workspace) -> Json:
+    program, rules, _ = space.now
+    fields = ("picture", "off", "nowalls", "nofloor", "comment")
+    return {
+        **space.place._asdict(),
+        "patterns": [
+            {name: getattr(pattern, name) for name in fields}
+            | {"doubt": hints.doubt(pattern, rules)}
+            for pattern in program.for_piece(space.place.piece)
+        ],
+        "counts": {piece: len(program.for_piece(piece)) for piece in PIECES},
+        "rules": asdict(rules),
+        "challenge": space.state.challenge if hints.challenge_of(space) else "",
+        "text": str(program),
+        "unparsed": space.state.unparsed,
+        "path": space.state.file.path,
+        "fault": space.text_fault,
+        "undo": space.past[-1].label if space.past else None,
+        "redo": space.future[-1].label if space.future else None,
+    }
+
+
+def usage(sample: Run) -> Json:
+    """For each piece that is dealt: its patterns' uses and holes, and how often none matched."""
+    table = sample.usage
+    columns = {piece: table[table["piece"] == piece] for piece in sample.rules.pieces}
+    return {
+        piece: {
+            "used": rows["used"].tolist(),
+            "holes": rows["holes"].tolist(),
+            "unmatched": sample.unmatched[piece],
+        }
+        for piece, rows in columns.items()
+    }
+
+
+def score(space: Workspace, measurement: Measurement) -> Json:
+    mean, comparison = measurement.mean, measurement.comparison
+    known, challenge = space.score_of(space.pinned), hints.challenge_of(space)
+    estimates = [*([known.mean] if known else []), *([comparison.b] if comparison else []), NOTHING]
+    baseline = min(estimates, key=lambda estimate: estimate.precision)
+    return {
+        "mean": _estimate(mean),
+        "method": measurement.method,
+        "games": mean.n,
+        "cut": bool(measurement.run and measurement.run.cut),
+        "curve": [[_finite(number) for number in point] for point in measurement.curve],
+        "baseline": _estimate(baseline),
+        "verdict": "same"
+        if space.now.program == space.state.baseline
+        else measurement.verdict(baseline),
+        "needed": comparison.games_needed if comparison else None,
+        "comparison": repr(comparison) if comparison else "",
+        "challenge": {"lines": challenge.lines, "passed": challenge.is_passed(mean)}
+        if challenge
+        else None,
+        "costs": [
+            [precision, _duration(seconds)] for precision, seconds in measurement.costs().items()
+        ],
+    }
+
+
+def history(space: Workspace) -> list[Json]:
+    best, pinned = space.best, space.pinned
+    return [
+        {
+            "label": entry.version.label,
+            "mean": _estimate(entry.mean),
+            "rules": ""
+            if entry.version.rules == space.now.rules
+            else _rules_text(entry.version.rules),
+            "best": entry is best,
+            "pinned": entry.version.plays_like(pinned),
+            "current": entry.version.plays_like(space.now),
+        }
+        for entry in space.scores
+    ]
+
+
+def _estimate(mean: Estimate) -> Json | None:
+    ends = {name: _finite(getattr(mean, name)) for name in ("value", "low", "high")}
+    return None if math.isnan(mean.value) else ends | {"text": repr(mean) if mean.value else "0"}
+
+
+def _finite(number: float) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+def _duration(seconds: float) -> str:
+    if not math.isfinite(seconds):
+        return "time unknown"
+    return f"about {seconds_text(float(f'{max(seconds, 1):.1g}'))}"
+
+
+def _rules_text(rules: Rules) -> str:
+    return f"{rules.width}×{rules.height} {rules.pieces}"

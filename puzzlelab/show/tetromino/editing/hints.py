@@ -1,0 +1,123 @@
+"""What to try next: challenges, a hint for the program, and doubts about one pattern."""
+
+from typing import Any, NamedTuple
+
+from puzzlelab.lab.estimate import Estimate
+from puzzlelab.show.tetromino.editing.workspace import Place, Workspace, places
+from puzzlelab.tetromino.programs.pattern import FILLED, Pattern, piece_cells
+from puzzlelab.tetromino.programs.program import Program
+from puzzlelab.tetromino.rules import Rules
+from puzzlelab.tetromino.run import Run
+
+TRY_THIS = "try this:"
+OUTLASTS = 20  # one unfinished game this many times the pass mark leaves no doubt
+
+
+class Hint(NamedTuple):
+    """A suggestion in words, with a `button` that takes these `steps` and shows a `tab`."""
+
+    text: str
+    button: str
+    steps: list[list[Any]]
+    tab: str = "paint"
+
+
+class Challenge(NamedTuple):
+    rules: Rules
+    lines: int
+
+    def is_passed(self, mean: Estimate) -> bool:
+        """The whole interval must reach the mark."""
+        return mean.low >= self.lines or (mean.n < 2 and mean.value >= OUTLASTS * self.lines)
+
+
+# Drafts store these names.
+CHALLENGES = {
+    "Only O": Challenge(Rules(pieces="O"), 1000),
+    "Only I and O": Challenge(Rules(pieces="IO"), 10_000),
+    "Only J and L": Challenge(Rules(pieces="JL"), 1000),
+    "All seven: beginner": Challenge(Rules(), 10),
+    "All seven: expert": Challenge(Rules(), 150),
+    "All seven: master": Challenge(Rules(), 1000),
+}
+
+
+def first_edit(program: Program, rules: Rules) -> tuple[Place, str] | None:
+    """The edit that a program's author proposes: a pattern that is off, with a comment that starts "try this:"."""
+    for place, pattern in zip(places(program), program, strict=True):
+        if (
+            pattern.off
+            and pattern.comment.lower().startswith(TRY_THIS)
+            and pattern.piece in rules.pieces
+        ):
+            return place, pattern.comment[len(TRY_THIS) :].strip().rstrip(".")
+    return None
+
+
+def challenge_of(space: Workspace) -> Challenge | None:
+    challenge = CHALLENGES.get(space.state.challenge)
+    return challenge if challenge and challenge.rules == space.now.rules else None
+
+
+def hint(space: Workspace, sample: Run | None, mean: Estimate) -> Hint | None:
+    """What to do next. There may be no telling until the version has a `sample`."""
+    program, rules, _ = space.now
+    if (challenge := challenge_of(space)) and challenge.is_passed(mean):
+        if all(
+            program.for_piece(piece) == space.loaded.now.program.for_piece(piece)
+            for piece in rules.pieces
+        ):
+            return Hint(
+                "The loaded program passes already. Can you write your own?",
+                "Start from nothing",
+                [["clear"]],
+            )
+        if later := list(CHALLENGES)[list(CHALLENGES).index(space.state.challenge) + 1 :]:
+            return Hint(
+                "You passed, so take the next challenge.",
+                "Next challenge",
+                [["challenge", later[0]]],
+            )
+    if proposed := first_edit(program, rules):
+        place, reason = proposed
+        return Hint(f"{reason}.", f"Switch on {place}", [["select", *place], ["toggle", "off"]])
+    if bare := [piece for piece in rules.pieces if not program.for_piece(piece)]:
+        text = f"The {bare[0]} piece has no pattern, so it always falls by the left wall."
+        return Hint(text, "Add one", [["select", bare[0]], ["add"]])
+    return _hint_from_play(program, sample) if sample else None
+
+
+def _hint_from_play(program: Program, sample: Run) -> Hint:
+    holes, (piece, unmatched) = (
+        sample.usage["holes"],
+        max(sample.unmatched.items(), key=lambda item: item[1]),
+    )
+    if unmatched > holes.max():
+        text = f"The {piece} piece often finds no pattern. See such a board, and make a pattern from it."
+        return Hint(text, "Show me", [["select", piece], ["unmatched"]], "replay")
+    if holes.max():
+        place = places(program)[int(holes.argmax())]
+        text = f"{place} makes the most holes. See one, and make a better pattern from that board."
+        return Hint(text, "Show me", [["select", *place], ["hole"]], "replay")
+    if sample.games["finished"].any():
+        return Hint(
+            "No pattern makes a hole. See how the shortest game ended.",
+            "Show me",
+            [["shortest"]],
+            "replay",
+        )
+    return Hint(
+        "No hole, and no game lost. Watch it play, or deal more pieces.", "Show me", [], "replay"
+    )
+
+
+def doubt(pattern: Pattern, rules: Rules) -> str:
+    """Why a pattern won't do what its author probably expects, if that can be seen from the picture."""
+    piece = piece_cells(pattern)
+    filled = {cell for cell, kind in pattern.cells.items() if kind == FILLED}
+    width, height = (max(axis) - min(axis) + 1 for axis in zip(*pattern.cells, strict=True))
+    if any(x == column and y > row for x, y in filled for column, row in piece):
+        return "This can never match: a filled cell is above the piece, which needs open sky to fall through."
+    if width > rules.width + 2 * (not pattern.nowalls) or height > rules.height + 1:
+        return f"This can never match: at {width}×{height} it is too big for a field of {rules.width}×{rules.height}."
+    return ""

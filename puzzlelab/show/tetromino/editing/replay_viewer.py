@@ -1,0 +1,155 @@
+"""The replay viewer: which move is on show, jumps to telling ones, and patterns made from a board."""
+
+from dataclasses import replace
+from typing import Any
+
+from puzzlelab.errors import InputError
+from puzzlelab.show.tetromino.editing.board_patterns import pattern_placing
+from puzzlelab.show.tetromino.editing.workspace import Place, places
+from puzzlelab.tetromino import reference
+from puzzlelab.tetromino.programs.pattern import FILLED, Pattern
+from puzzlelab.tetromino.programs.program import Program
+from puzzlelab.tetromino.replay import Attempt, Move
+from puzzlelab.tetromino.rules import SHAPE_NUMBERS, Cells, at_origin, cells_of, corner
+from puzzlelab.tetromino.run import Run
+
+OPENING_MOVE = 20  # far enough into a game for the board to be worth a look
+MAX_SKIPPED = 50  # unmatched moves of other pieces, passed over in search of the selected piece's
+
+
+class Viewer:
+    """One move of a program's `sample`, or of a longer run that starts with the same games.
+
+    It starts on the board that the `earlier` version's viewer showed, so that an edit can be seen at work.
+    """
+
+    move: Move
+
+    def __init__(self, program: Program, sample: Run, earlier: "Viewer | None") -> None:
+        self.rules = sample.rules
+        self._program, self._places, self._sample = program, places(program), sample
+        self._run = sample
+        self._replay = sample.replay(0)
+        self._is_held = False
+        if earlier and earlier.rules == self.rules:
+            self._hold(earlier.move)
+        else:
+            self.seek(0, OPENING_MOVE)
+
+    def _hold(self, earlier: Move) -> None:
+        """Show what this program does on a board, even if its own games never meet it."""
+        self.seek(earlier.game, earlier.number)
+        if (self.move.field, self.move.piece) == (earlier.field, earlier.piece):
+            return
+        filled = cells_of(earlier.field, FILLED)
+        pattern, (cells, *_) = reference.decide(self._program, filled, earlier.piece, self.rules)
+        _, lines, lost = reference.settle(cells, filled, self.rules)
+        self.move = replace(
+            self.move,
+            field=earlier.field,
+            piece=earlier.piece,
+            cells=cells,
+            pattern=pattern,
+            lines=lines,
+            hole=reference.makes_hole(cells, filled),
+            lost=lost,
+        )
+        self._is_held = True
+
+    def extend(self, run: Run) -> None:
+        if (
+            run.pieces > self._run.pieces and not run.cut
+        ):  # a game that reached the cap is too slow to wind through
+            self._run = run
+
+    def seek(self, game: int, number: int) -> None:
+        game = max(0, min(game, len(self._run.games) - 1))
+        if (game, self._run.games["pieces"].iloc[game]) != (self._replay.game, len(self._replay)):
+            self._replay = self._run.replay(game)
+        self.move = self._replay[max(0, min(number, len(self._replay) - 1))]
+        self._is_held = False
+
+    def shortest(self) -> None:
+        """The last move of the game with the fewest lines."""
+        finished = self._run.games.query("finished")
+        if finished.empty:
+            raise InputError(f"No game ended in the first {self._run.pieces:,} pieces.")
+        self.seek(int(finished.sort_values(["lines", "pieces"]).index[0]), self._run.pieces)
+
+    def unmatched(self, piece: str) -> None:
+        """The next move at which nothing matched: one of `piece`, if it has any nearby."""
+        first = found = (
+            self._sample.find_unmatched(after=self._resume) or self._sample.find_unmatched()
+        )
+        for _ in range(MAX_SKIPPED if self._sample.unmatched.get(piece) else 0):
+            if found is None or found.piece == piece:
+                break
+            found = self._sample.find_unmatched(after=found)
+        self._show(
+            found if found and found.piece == piece else first, "Some pattern matched every one of"
+        )
+
+    def hole(self, place: Place) -> None:
+        if place not in self._places:
+            raise InputError(f"{place.piece} has no pattern to make a hole.")
+        number = self._places.index(place)
+        found = self._sample.find_hole(number, after=self._resume) or self._sample.find_hole(number)
+        self._show(found, f"{place} made no hole in")
+
+    def pattern_for(self, option: int) -> tuple[Pattern, int]:
+        """A pattern that puts the piece in one of its resting places, and the rank at which it is tried in time."""
+        filled = cells_of(self.move.field, FILLED)
+        pattern = pattern_placing(self.move.piece, self._options()[option], filled, self.rules)
+        return pattern, len(self._places) if self.move.pattern is None else self._places[
+            self.move.pattern
+        ].rank
+
+    def frame(self) -> dict[str, Any]:
+        """The move on show, for the front end."""
+        move, explanation = self.move, self.move.explain()
+        return {
+            **{
+                name: getattr(move, name)
+                for name in ("game", "number", "score", "piece", "lines", "hole", "lost")
+            },
+            "held": self._is_held,
+            "field": move.field,
+            "cells": sorted(move.cells),
+            "moves": len(self._replay),
+            "games": len(self._run.games),
+            "attempts": [self._attempt(attempt) for attempt in explanation.attempts],
+            "matched": move.pattern is not None,
+            "summary": explanation.summary,
+            "options": [
+                {"cells": sorted(cells), "turn": SHAPE_NUMBERS[at_origin(cells)]}
+                for cells in self._options()
+            ],
+        }
+
+    def _attempt(self, attempt: Attempt) -> dict[str, Any]:
+        # A loose pattern fits all the way up. The lowest of each kind in each column tells the story.
+        lowest = {
+            (corner(region.cells)[0], region.status): region for region in reversed(attempt.regions)
+        }
+        return {
+            "rank": self._places[attempt.number].rank,
+            "picture": attempt.pattern.picture,
+            "outcome": str(attempt).split(maxsplit=2)[2],
+            "regions": [
+                {"cells": sorted(cells), "status": status} for cells, status in lowest.values()
+            ],
+        }
+
+    def _options(self) -> list[Cells]:
+        rules = self.rules
+        options = reference.options(self.move.piece, cells_of(self.move.field, FILLED), rules)
+        return [cells for cells in options if not reference.sticks_out(cells, rules)]
+
+    @property
+    def _resume(self) -> Move | None:
+        return self.move if self.move.game < len(self._sample.games) else None
+
+    def _show(self, move: Move | None, otherwise: str) -> None:
+        if move is None:
+            raise InputError(f"{otherwise} the first {self._sample.pieces:,} pieces.")
+        self.seek(move.game, move.number)

@@ -1,0 +1,1 @@
+"""The compiled game, from one move to many games."""

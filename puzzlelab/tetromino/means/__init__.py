@@ -1,0 +1,1 @@
+"""Means without playing every game out: exactly, or by splitting."""

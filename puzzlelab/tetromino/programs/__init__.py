@@ -1,0 +1,1 @@
+"""Patterns and programs: their text, files and pictures."""

@@ -1,0 +1,123 @@
+"""`simulate`: turning a request into a goal and a cap that suit the length of the player's games."""
+
+import threading
+import warnings
+from concurrent.futures import Executor
+from dataclasses import replace
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+from puzzlelab.lab.estimate import Z95
+from puzzlelab.lab.running.progress import Progress
+from puzzlelab.lab.running.runner import Runner
+from puzzlelab.tetromino.engine.games import Engine, Position
+from puzzlelab.tetromino.means.splitting import Repeats, pilot
+from puzzlelab.tetromino.players import Player
+from puzzlelab.tetromino.rules import STANDARD, Rules
+from puzzlelab.tetromino.run import Run
+from puzzlelab.tetromino.simulation import (
+    BYTES_A_GAME,
+    MAX_GAMES,
+    MAX_PIECES,
+    MIN_SAMPLE,
+    Goal,
+    engine_for,
+    play_games,
+    runner_for,
+)
+
+DEFAULT_PRECISION = 0.01
+DEFAULT_SHORT_CALLS = 500  # with no size given, a run ends after this much work: some ten seconds'
+MAX_CUT_GAMES = 10  # at the default cap; more of them would say nothing new
+PROBE_PIECES, PROBE_GAMES = 50_000, 3  # a player that ends so many games so soon has short ones
+ROUGH_REPEATS = 4
+CAP_IN_GAMES = 40  # no game of a player that can lose is this many times its mean
+LONG_GAME = 2_000_000  # pieces
+LONG_RUN = 10**9  # pieces of long games, past which splitting is advised
+
+
+def _pieces_a_game(engine: Engine, runner: Runner) -> float:
+    """Roughly, by splitting. It is 0 where games are short, or may never end."""
+    if callable(engine.player):
+        return 0.0
+    if len(engine.play(Position(0), PROBE_PIECES, PROBE_GAMES)[0]) == PROBE_GAMES:
+        return 0.0
+    nothing = play_games(engine, Goal(games=0), Runner(1, progress=False))
+    with runner.quiet().watch("", lambda: nothing) as watch:
+        levels, pieces = pilot(engine, watch)
+        if not levels:
+            return 0.0
+        repeats = Repeats(engine, levels, pieces)
+        lines = repeats.extend(runner.quiet(), repeats=ROUGH_REPEATS).value
+    return lines * engine.rules.width / 4 if lines > 0 and not repeats.cut else 0.0
+
+
+def _refuse_long_games(goal: Goal, length: float) -> None:
+    """For a run that asks for games or a precision, where a game has about `length` pieces."""
+    games = max(MIN_SAMPLE, (Z95 / goal.precision) ** 2) if goal.precision else goal.games
+    if goal.pieces <= MAX_PIECES:
+        too_long = goal.precision and MIN_SAMPLE * length > goal.pieces
+    else:
+        too_long = length > LONG_GAME and games * length > LONG_RUN
+    if too_long:
+        raise InputError(
+            f"this player's games last about {length:.0e} pieces each, so this run would take "
+            f"about {games * length:.0e}. Use splitting_mean(player), which needs far fewer; or "
+            "ask for a few games, a budget of pieces, or a max_pieces of your own"
+        )
+
+
+def simulate(
+    player: Player,
+    *,
+    rules: Rules = STANDARD,
+    pieces: int | None = None,
+    games: int | None = None,
+    precision: float | None = None,
+    max_pieces: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = True,
+    stop: threading.Event | None = None,
+) -> Run:
+    """Play games with a program, a heuristic, or a function `f(field, piece, options) -> option`.
+
+    Give one of `pieces` (a budget; the game that it leaves unfinished stays out of the mean), `games`,
+    or `precision` (the interval's half-width over the mean). With none, it plays to a precision of
+    0.01 or for about ten seconds' work, and refuses games too long for that: see `splitting_mean`.
+    A function is played to 0.01, on one thread unless `workers` or `executor` is given.
+
+    Some players never lose, so a game is cut off after `max_pieces` pieces, and the mean is then a
+    lower bound. One such game ends a run for `precision`. The default is 20 million, or far more than
+    any game of a player that is seen to lose, and then ten such games end any run.
+    """
+    if sum(size is not None for size in (pieces, games, precision)) > 1:
+        raise InputError("give only one of pieces, games and precision")
+    engine = engine_for(player, rules, seed, max_pieces)
+    runner = runner_for([player], Runner(workers, executor, progress, stop))
+    cut_games = MAX_CUT_GAMES if max_pieces is None else MAX_GAMES
+    if pieces is not None:
+        goal = Goal(pieces=checks.integer("pieces", pieces, 1, MAX_PIECES), cut_games=cut_games)
+    elif games is not None:
+        goal = Goal(games=checks.integer("games", games, 1, MAX_GAMES), cut_games=cut_games)
+        checks.require_memory(f"{goal.games:,} games", goal.games * BYTES_A_GAME)
+    elif precision is not None:
+        goal = Goal(precision=checks.number("precision", precision, 1e-6, 1), cut_games=1)
+    else:
+        goal = Goal(precision=DEFAULT_PRECISION, cut_games=1)
+        if max_pieces is None and not callable(player):
+            goal = replace(goal, pieces=DEFAULT_SHORT_CALLS * engine.short_call)
+    may_reach_cap = pieces is None or goal.pieces > engine.cap
+    if max_pieces is None and may_reach_cap and (length := _pieces_a_game(engine, runner)):
+        _refuse_long_games(goal, length)
+        engine = replace(engine, cap=min(max(engine.cap, int(CAP_IN_GAMES * length)), MAX_PIECES))
+    run = play_games(engine, goal, runner)
+    if games is None and len(run._records) == MAX_GAMES:
+        warnings.warn(f"the run ended early, at the limit of {MAX_GAMES:,} games", stacklevel=2)
+    elif run.cut == cut_games and len(run._records) < goal.games and run.pieces < goal.pieces:
+        warnings.warn(
+            f"the run ended early: {run.cut} games reached the cap; set max_pieces to go on",
+            stacklevel=2,
+        )
+    return run

@@ -1,0 +1,1 @@
+"""Letters and numbers as the bits that lexicons store."""

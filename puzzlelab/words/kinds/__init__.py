@@ -1,0 +1,1 @@
+"""The kinds of lexicon, a module for each."""

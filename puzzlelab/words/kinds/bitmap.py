@@ -1,0 +1,71 @@
+"""A trie whose nodes hold a mask of their letters. A child's place is the count of the bits below its own."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlelab.lab import checks
+from puzzlelab.lab.jit.decorators import helper
+from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
+from puzzlelab.words.coding.alphabet import FOREIGN, Encoded
+from puzzlelab.words.kinds.interface import NOWHERE, Kind, bits_in_use, searches
+from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents
+
+MASK, LINK = 0, 1
+
+
+class Bitmap(NamedTuple):
+    """A node has a row of `cells` for each group of 32 letters.
+
+    A row's MASK has a bit for each child in the group. Its LINK is twice the first of those children,
+    plus 1 in the node's first row if a word ends at the node.
+    """
+
+    cells: NDArray[np.uint32]
+    groups: int
+
+
+def _build(words: Encoded, letters: int) -> Bitmap:
+    nodes, groups = count_nodes(words), max(1, (letters + 31) // 32)
+    checks.require_memory(
+        f"a bitmap trie of {nodes:,} nodes and {letters} letters", nodes * (8 * groups + 32)
+    )
+    trie, cells = build_trie(words), np.zeros((nodes * groups, 2), np.uint32)
+    rows = parents(trie) * groups + trie.letter[1:] // 32
+    eldest = np.flatnonzero(np.diff(rows, prepend=-1))
+    cells[rows[eldest], MASK] = np.bitwise_or.reduceat(np.uint32(1) << trie.letter[1:] % 32, eldest)
+    cells[rows[eldest], LINK] = 2 * (eldest + 1)
+    cells[::groups, LINK] |= trie.final
+    return Bitmap(cells, groups)
+
+
+@helper
+def _step(bitmap: Bitmap, node: int, code: int) -> int:
+    if code >> 5 >= bitmap.groups:
+        return NOWHERE
+    row, bit = np.uint64(node * bitmap.groups + (code >> 5)), 1 << (code & 31)
+    mask, link = np.int64(bitmap.cells[row, MASK]), np.int64(bitmap.cells[row, LINK])
+    return (link >> 1) + count_ones(mask & (bit - 1)) if mask & bit else NOWHERE  # type: ignore[return-value]
+
+
+@helper
+def _skip(bitmap: Bitmap, node: int, code: int) -> int:
+    while code >> 5 < bitmap.groups:
+        later = np.int64(bitmap.cells[node * bitmap.groups + (code >> 5), MASK]) >> (code & 31)
+        if later:
+            return code + trailing_zeros(later)
+        code = (code | 31) + 1
+    return FOREIGN
+
+
+@helper
+def _is_final(bitmap: Bitmap, node: int) -> bool:
+    return bitmap.cells[node * bitmap.groups, LINK] & 1 == 1  # type: ignore[no-any-return]
+
+
+def _bits(bitmap: Bitmap) -> int:
+    return bits_in_use(tuple(bitmap.cells.T))
+
+
+BITMAP = Kind(_build, *searches(_step, _is_final, _skip), bits=_bits)

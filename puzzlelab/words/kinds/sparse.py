@@ -1,0 +1,52 @@
+"""The article's sparse trie: every node has a slot for every letter, so a step needs no search."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlelab.lab import checks
+from puzzlelab.lab.jit.decorators import helper
+from puzzlelab.words.coding.alphabet import FOREIGN, Encoded
+from puzzlelab.words.kinds.interface import NOWHERE, Kind, searches
+from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents
+
+
+class Sparse(NamedTuple):
+    """`slots[node * letters + code]` is twice the child, plus 1 if a word ends there; 0 for no child."""
+
+    slots: NDArray[np.uint32]
+    letters: int
+
+
+def _build(words: Encoded, letters: int) -> Sparse:
+    nodes = count_nodes(words)
+    checks.require_memory(
+        f"a sparse trie of {nodes:,} nodes and {letters} letters", nodes * letters * 4
+    )
+    trie, slots = build_trie(words), np.zeros(nodes * letters, np.uint32)
+    slots[parents(trie) * letters + trie.letter[1:]] = 2 * np.arange(1, nodes) + trie.final[1:]
+    return Sparse(slots, letters)
+
+
+@helper
+def _step(sparse: Sparse, state: int, code: int) -> int:
+    if code >= sparse.letters:
+        return NOWHERE
+    slot = np.int64(sparse.slots[np.uint64((state >> 1) * sparse.letters + code)])
+    return slot if slot else NOWHERE  # type: ignore[return-value]
+
+
+@helper
+def _skip(sparse: Sparse, state: int, code: int) -> int:
+    while code < sparse.letters and _step(sparse, state, code) == NOWHERE:
+        code += 1
+    return code if code < sparse.letters else FOREIGN
+
+
+@helper
+def _is_final(_sparse: Sparse, state: int) -> bool:
+    return state & 1 == 1
+
+
+SPARSE = Kind(_build, *searches(_step, _is_final, _skip))

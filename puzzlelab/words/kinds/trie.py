@@ -1,0 +1,129 @@
+"""The child-list trie, built from sorted words. Every other tree and automaton starts from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlelab.lab import checks
+from puzzlelab.lab.jit.decorators import helper, kernel
+from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded
+from puzzlelab.words.kinds.interface import NOWHERE, Kind, searches
+
+NODE_BYTES = 7
+
+
+class Trie(NamedTuple):
+    """Node 0 is the root. A node's children are the `children[node]` nodes from `first[node]`, by letter.
+
+    Children come after their parent, and a leaf's `first` is 0.
+    """
+
+    letter: Codes
+    first: NDArray[np.uint32]
+    children: NDArray[np.uint8]
+    final: NDArray[np.bool_]
+
+
+def shared_lengths(words: Encoded) -> NDArray[np.int64]:
+    """For each word, how many leading letters it has in common with the word before."""
+    shared = np.zeros(words.starts.size - 1, np.int64)
+    _count_shared(words.codes, words.starts, shared)
+    return shared
+
+
+def count_nodes(words: Encoded) -> int:
+    """How many nodes the trie of sorted words has, with its root."""
+    return 1 + int(words.starts[-1] - words.starts[0] - shared_lengths(words).sum())
+
+
+def build_trie(words: Encoded) -> Trie:
+    """The trie of words that are in the order of their codes. Repeats are harmless; codes are below 255."""
+    shared, nodes = shared_lengths(words), count_nodes(words)
+    checks.require_memory(f"a trie of {nodes:,} nodes", nodes * (NODE_BYTES + 1))
+    checks.integer("the number of a trie's nodes", nodes, 1, 2**31 - 1)
+    trie = Trie(*(np.zeros(nodes, dtype) for dtype in (np.uint8, np.uint32, np.uint8, np.bool_)))  # type: ignore[arg-type]
+    path = np.zeros(np.diff(words.starts).max(initial=0) + 1, np.int64)
+    _grow(words.codes, words.starts, shared, path, np.zeros(nodes, np.uint8), trie)
+    return trie
+
+
+def parents(trie: Trie) -> NDArray[np.int64]:
+    """The parent of each node but the root."""
+    inner = np.flatnonzero(trie.children)
+    inner = inner[np.argsort(trie.first[inner], kind="stable")]
+    return np.repeat(inner, trie.children[inner])
+
+
+@kernel
+def _count_shared(codes: Codes, starts: NDArray[np.int64], out: NDArray[np.int64]) -> None:
+    for index in range(1, out.size):
+        before, start = starts[index - 1], starts[index]
+        most = min(start - before, starts[index + 1] - start)
+        while out[index] < most and codes[before + out[index]] == codes[start + out[index]]:
+            out[index] += 1
+
+
+@kernel
+def _grow(
+    codes: Codes,
+    starts: NDArray[np.int64],
+    shared: NDArray[np.int64],
+    path: NDArray[np.int64],
+    room: Codes,
+    trie: Trie,
+) -> None:
+    """Each letter past a word's shared part makes a node. `path` has the latest node at each depth.
+
+    The first pass counts the children of the n-th node to be made, so that the second can leave room
+    for them. A subtree then lies in one stretch of memory.
+    """
+    made = 0
+    for index in range(shared.size):
+        for depth in range(shared[index], starts[index + 1] - starts[index]):
+            room[path[depth]] += 1
+            made += 1
+            path[depth + 1] = made
+    made, free = 0, 1 + room[0]
+    trie.first[0] = min(room[0], 1)
+    for index in range(shared.size):
+        length = starts[index + 1] - starts[index]
+        for depth in range(shared[index], length):
+            parent = path[depth]
+            node = path[depth + 1] = trie.first[parent] + trie.children[parent]
+            trie.children[parent] += 1
+            trie.letter[node] = codes[starts[index] + depth]
+            made += 1
+            trie.first[node] = free if room[made] else 0
+            free += room[made]
+        trie.final[path[length]] = True
+
+
+@helper
+def _child_from(trie: Trie, node: int, code: int) -> int:
+    """The first child whose letter is `code` or later."""
+    first = np.int64(trie.first[np.uint64(node)])
+    for child in range(first, first + trie.children[np.uint64(node)]):
+        if trie.letter[np.uint64(child)] >= code:
+            return child
+    return NOWHERE
+
+
+@helper
+def _step(trie: Trie, node: int, code: int) -> int:
+    child = _child_from(trie, node, code)
+    return child if child != NOWHERE and trie.letter[np.uint64(child)] == code else NOWHERE
+
+
+@helper
+def _skip(trie: Trie, node: int, code: int) -> int:
+    child = _child_from(trie, node, code)
+    return FOREIGN if child == NOWHERE else trie.letter[child]
+
+
+@helper
+def _is_final(trie: Trie, node: int) -> bool:
+    return trie.final[np.uint64(node)]  # type: ignore[no-any-return]
+
+
+TRIE = Kind(lambda words, _letters: build_trie(words), *searches(_step, _is_final, _skip))

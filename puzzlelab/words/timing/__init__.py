@@ -1,0 +1,1 @@
+"""Timing look-ups beside peers."""

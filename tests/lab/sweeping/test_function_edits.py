@@ -1,0 +1,171 @@
+"""A sweep resumes exactly when nothing that its function uses has changed."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from puzzlelab import InputError, lab
+from puzzlelab.lab.sweeping import fingerprint
+
+NOTEBOOK = """
+import dataclasses, enum, functools, threading
+from random import shuffle
+import numba, numpy as np, pandas as pd
+from puzzlelab import tetromino
+
+FACTOR = 1
+TABLE = np.zeros(5000)
+FRAME = pd.DataFrame({"a": np.zeros(5000), "b": "text"})
+PROGRAM = tetromino.load("starter")
+STEPS = {"double": lambda n: 2 * n}
+LOCK, MEMO, UNUSED = threading.Lock(), {}, 1
+GROUPS = {frozenset("abc"), frozenset("xyz"), ("p", 1)}
+
+class Side(enum.Enum):
+    LEFT = 1
+
+@dataclasses.dataclass
+class Player:
+    depth: int = 2
+    def move(self):
+        return self.depth + 10
+
+PLAYER = Player()
+
+@functools.cache
+def helper(n, bonus=0):
+    return deeper(n) + bonus
+
+def deeper(n):
+    return n + 20 if n < 9 else deeper(n - 1)
+
+@numba.njit
+def compiled(n):
+    return n + 30
+
+def make(weights):
+    def point(n):
+        "A docstring."
+        MEMO[n] = [compiled, LOCK, Side.LEFT, shuffle, GROUPS, PROGRAM.patterns[0].cells]
+        parts = [TABLE[2500], FRAME.a[2500], STEPS["double"](n), PLAYER.move(), helper(n)]
+        return sum(part * FACTOR for part in parts) * np.sum(weights)
+    return point
+
+point = make([1, 2])
+"""
+
+
+def defined(source):
+    exec(source, names := {"__name__": "__main__"})
+    return names["point"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name"),
+    [
+        ("FACTOR = 1", "FACTOR = 100", "FACTOR"),
+        ("PLAYER = Player()", "PLAYER = Player(); TABLE[2500] = 1", "TABLE"),
+        ("PLAYER = Player()", "PLAYER = Player(); FRAME.loc[2500, 'a'] = 1", "FRAME"),
+        ('"starter"', '"medium"', "PROGRAM"),
+        ("2 * n", "3 * n", "<lambda>"),
+        ("Player()", "Player(3)", "PLAYER"),
+        ("+ 10", "- 10", "move"),
+        ("bonus=0", "bonus=1", "bonus"),
+        ("+ 20", "+ 21", "deeper"),
+        ("+ 30", "+ 31", "compiled"),
+        ("[1, 2]", "[1, 3]", "weights"),
+        ('"xyz"', '"xy"', "GROUPS"),
+    ],
+)
+def test_a_change_is_refused_by_name(tmp_path, old, new, name):
+    lab.sweep(defined(NOTEBOOK), {"n": [1, 2]}, path := tmp_path / "sweep.csv")
+    content = path.read_bytes()
+    with pytest.raises(InputError, match=f"another version of {name}:"):
+        lab.sweep(defined(NOTEBOOK.replace(old, new)), {"n": [1, 2, 3]}, path)
+    assert path.read_bytes() == content
+
+
+def test_comments_caches_and_what_is_not_used_are_no_change(tmp_path):
+    point, path = defined(NOTEBOOK), tmp_path / "sweep.csv"
+    lab.sweep(point, {"n": [1]}, path)
+    point(7)
+    lab.sweep(point, {"n": [1, 2]}, path)
+    edited = NOTEBOOK.replace("A docstring.", "Another.").replace("{}, 1", "{}, 2")
+    edited = edited.replace("[TABLE[2500],", "[  # a comment\n\n TABLE[2500],\n")
+    assert len(lab.sweep(defined(edited), {"n": [1, 2, 3]}, path)) == 3
+
+
+def test_a_value_that_the_function_itself_changes_is_still_watched(tmp_path):
+    def made(deck):
+        return lambda n: deck.reverse() or sum(deck)
+
+    path, point = tmp_path / "sweep.csv", made([1, 2])
+    lab.sweep(point, {"n": [1]}, path)
+    lab.sweep(point, {"n": [1, 2]}, path)
+    lab.sweep(made([1, 2]), {"n": [1, 2, 3]}, path)
+    with pytest.raises(InputError, match="version of deck"):
+        lab.sweep(made([1, 5]), {"n": [4]}, path)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import mine.scoring\ndef point(n): return mine.scoring.weigh(n)",
+        "def point(n):\n from mine.scoring import weigh\n return weigh(n)",
+        "def point(n):\n import mine.scoring\n return mine.scoring.weigh(n)",
+    ],
+)
+def test_helpers_are_followed_into_the_users_modules(tmp_path, monkeypatch, source):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "scoring.py").write_text("RATE = 2\ndef weigh(n): return RATE * n")
+    monkeypatch.syspath_prepend(tmp_path)
+    try:
+        lab.sweep(defined(source), {"n": [1]}, path := tmp_path / "sweep.csv")
+        sys.modules["mine.scoring"].RATE = 3
+        with pytest.raises(InputError, match="version of RATE:"):
+            lab.sweep(defined(source), {"n": [2]}, path)
+    finally:
+        del sys.modules["mine"], sys.modules["mine.scoring"]
+
+
+OURS = """
+from puzzlelab import arithmetic, balda, bingo, words
+from puzzlelab.lab import fingerprint
+WORDS = words.WordList(["apple", "pear", "plum", "ёж"])
+OURS = [WORDS, words.build(WORDS), balda.Solver(WORDS), balda.LookAhead(9), bingo.Shape()]
+OURS += [tetromino.heuristic("bcts"), tetromino.Rules()]
+def both(): return point, OURS
+before = fingerprint.uses(both)
+PROGRAM.patterns[0].cells, FRAME.a.sum(), WORDS[0] in OURS[1], repr(OURS)
+assert fingerprint.uses(both) == before
+print(before)
+"""
+
+
+def test_digests_are_the_same_in_every_process():
+    def printed(hash_seed):
+        settings = {
+            "env": os.environ | {"PYTHONHASHSEED": hash_seed},
+            "cwd": Path(__file__).parents[3],
+        }
+        return subprocess.check_output([sys.executable, "-c", NOTEBOOK + OURS], **settings)
+
+    assert b"'OURS'" in (first := printed("1"))
+    assert printed("2") == first
+
+
+def test_cycles_and_long_chains_have_digests():
+    class Node:
+        def __init__(self, name):
+            self.name, self.near = name, set()
+
+    def ring(names):
+        nodes = [Node(name) for name in names]
+        for at, node in enumerate(nodes):
+            node.near |= {nodes[at - 1], nodes[at - 2]}
+        return fingerprint.digest(nodes[0])
+
+    assert ring(range(1200)) == ring(range(1200)) != ring([*range(600), -1, *range(601, 1200)])

@@ -1,0 +1,71 @@
+import pytest
+from matplotlib.figure import Figure
+
+from puzzlelab import InputError, bingo, show
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+def test_the_curve_and_the_bars_are_the_law_and_the_counts(ax):
+    law, counts = bingo.retry_law(), bingo.retry_counts(1000, seed=1)
+    assert show.bingo.attempts(law, counts, ax=ax) is ax
+    x, y = ax.lines[0].get_data()
+    assert y == pytest.approx(law.pmf(x))
+    assert [bar.get_height() for bar in ax.patches] == pytest.approx(
+        [(counts["attempts"] == n).mean() for n in x]
+    )
+
+
+def test_a_large_mean_is_written_out(ax):
+    show.bingo.attempts(bingo.retry_law(20, bingo.Shape(8, 20, 3)), ax=ax)
+    assert ax.lines[1].get_label() == "mean, 259,498.5"
+
+
+def test_each_attempt_is_labelled(ax):
+    trace = bingo.rollbacks(seed=3)
+    labels = [text.get_text() for text in show.bingo.rollbacks(trace, ax=ax).texts]
+    assert (len(labels), labels[-1]) == (len(trace), f"{len(trace)}: valid")
+
+
+def test_wrong_arguments_are_refused(ax):
+    law, counts = bingo.retry_law(), bingo.retry_counts(5)
+    for draw, arguments in [
+        ("attempts", [counts]),
+        ("attempts", [law, law]),
+        ("rollbacks", [counts]),
+    ]:
+        with pytest.raises(InputError):
+            getattr(show.bingo, draw)(*arguments, ax=ax)
+    with pytest.raises(InputError, match="from 1 to 24"):
+        show.bingo.cards(bingo.strips(5), ax=ax)
+
+
+def test_code_is_shown_as_text():
+    assert "needed &lt;= r" in show.bingo.methods_code().data
+
+
+def test_the_sliders_redraw_or_say_why_not():
+    panel = show.bingo.law_explorer()
+    assert "3.259807" in panel.status.text
+    for slider, value, words in [
+        (panel.retries, 0, "3.85873"),
+        (panel.rows, 1, "no valid"),
+        (panel.rows, 2, "2×9×5"),
+    ]:
+        slider.value = value
+        panel.background.wait()
+        assert words in panel.status.text
+        assert (
+            (panel.picture.widget.layout.display == "none") == panel.status.failed == (value == 1)
+        )
+
+
+def test_one_of_a_thing_is_singular():
+    panel = show.bingo.law_explorer()
+    panel.columns.value = 5
+    panel.background.wait()
+    assert "1,000 cards: 1 attempt." in panel.status.text
+    assert ": 1 attempt on average" in panel.status.text

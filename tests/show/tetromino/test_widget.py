@@ -1,0 +1,320 @@
+import json
+import math
+import threading
+import time
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import pytest
+from matplotlib.figure import Figure
+
+from puzzlelab import InputError, lab, show
+from puzzlelab.show.tetromino.editing import scoring, widget
+from puzzlelab.show.tetromino.editing.board_patterns import pattern_placing
+from puzzlelab.tetromino import Program, Rules, load, placements, reference, simulate
+from puzzlelab.tetromino.rules import cells_of
+
+
+def first_edit(hands):
+    for step in hands.play["hint"]["steps"]:
+        hands.do(*step)
+    return hands.settled()
+
+
+def test_the_suggested_first_edit_is_better_and_history_restores_the_start(opened):
+    hands = opened()
+    assert hands.score["verdict"] == "same"
+    assert first_edit(hands).score["verdict"] == "better"
+    assert [(row["pinned"], row["best"]) for row in hands.play["history"]] == [
+        (True, False),
+        (False, True),
+    ]
+    hands.do("pin").do("restore", 0).settled()
+    assert hands.program == load("starter")
+    assert hands.score["verdict"] == "worse"
+
+
+def test_the_mean_is_that_of_simulate(opened):
+    mean = opened("medium").editor.wait()
+    assert mean == simulate(load("medium"), games=mean.n, seed=1).mean
+
+
+def test_an_edit_that_changes_no_move_is_undecided(opened):
+    hands = opened().do("select", "O").do("duplicate").settled()
+    assert hands.score["verdict"] == "undecided"
+    assert hands.score["comparison"].endswith("the same")
+    assert hands.play["usage"]["O"]["used"][1] == 0
+
+
+def test_refine_reaches_its_precision(opened):
+    hands = opened()
+    assert [precision for precision, _ in hands.score["costs"]][:2] == [0.02, 0.01]
+    assert 0.009 < hands.do("refine", 0.01).editor.wait().precision <= 0.01
+    assert hands.play["history"][0]["mean"] == hands.score["mean"]
+
+
+@pytest.mark.parametrize("action", [("stop",), ("delete",)])
+def test_stop_or_a_newer_edit_ends_a_run_of_hours(opened, action):
+    hands = opened("strong", rules=Rules(height=10)).do("refine", 0.001)
+    assert hands.score["busy"] == "Refining to ±0.1%"
+    assert hands.do(*action).editor.wait().precision > 0.002
+    assert hands.score["busy"] == ""
+
+
+def test_an_automatic_run_ends_at_its_deadline(opened, monkeypatch):
+    monkeypatch.setattr(scoring, "AUTOMATIC_SECONDS", 0.1)
+    monkeypatch.setattr(scoring, "AUTOMATIC_PRECISION", 0.0005)
+    assert 0.001 < opened("medium").editor.wait().precision < 0.5
+
+
+def test_a_strong_program_is_measured_by_splitting(opened, monkeypatch):
+    monkeypatch.setattr(scoring, "AUTOMATIC_PRECISION", 0.2)
+    hands = opened()
+    assert hands.score["method"] == "plain games"
+    score = hands.do("open", "strong").settled().score
+    assert (score["method"], score["verdict"]) == ("splitting", "better")
+    assert score["mean"]["low"] < 39_000 < score["mean"]["high"]
+
+
+def test_a_program_that_never_loses_wins_and_passes(opened):
+    hands = opened(Program()).do("challenge", "Only O").settled()
+    assert (hands.rules.pieces, hands.score["challenge"]) == ("O", {"lines": 1000, "passed": False})
+    score = hands.do("text", "O oo#/oo?/##?\nO oo/oo").settled().score
+    assert score["mean"]["text"].startswith("at least")
+    assert (score["verdict"], score["challenge"]["passed"]) == ("better", True)
+    assert hands.play["hint"]["button"] == "Next challenge"
+    assert "No game ended" in hands.do("shortest").message
+
+
+def test_a_challenge_that_the_loaded_program_passes_offers_a_blank_start(opened):
+    hands = opened().do("challenge", "All seven: beginner").settled()
+    assert len(first_edit(hands).program) == 0
+    assert not hands.score["challenge"]["passed"]
+    assert hands.do("rules", {"width": 6}).settled().score["challenge"] is None
+
+
+def test_bad_text_is_kept_and_explained_while_the_program_stays(opened):
+    hands = opened().do("text", "T ooo/#o#\nS oo/oo")
+    assert "line 2: wrong shape for S" in hands.document["fault"]
+    assert (hands.document["unparsed"], hands.program) == ("T ooo/#o#\nS oo/oo", load("starter"))
+    assert len(hands.do("text", "T ooo/#o#\nO oo/oo").program) == 2
+    assert hands.document["fault"] == ""
+
+
+def test_saving_asks_before_replacing_any_file_but_its_own(opened):
+    hands, path = opened(), Path("mine.txt")
+    hands.do("save", "mine.txt").do("delete").do("save", "mine.txt")
+    assert load(path) == hands.program
+    path.write_text("; changed elsewhere")
+    assert hands.do("save", "mine.txt").document["question"]["path"] == "mine.txt"
+    assert path.read_text() == "; changed elsewhere"
+    hands.do("save", "mine.txt", True)
+    assert load(path) == hands.program
+
+
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda hands: hands.do("open", "medium"),
+        lambda hands: hands.do("reset"),
+        lambda hands: hands.do("upload", "mine.txt", buffers=[memoryview(b"O oo/oo")]),
+        lambda hands: hands.do("clear"),
+        lambda hands: hands.do("restore", 0),
+    ],
+)
+def test_saving_asks_once_another_program_is_on_show(opened, leave):
+    hands = opened().do("delete").do("save", "mine.txt")
+    assert leave(hands).document["path"] == "mine.txt"
+    assert "23 patterns" in hands.do("save", "mine.txt").document["question"]["words"]
+    assert len(load("mine.txt")) == 23
+    hands.do("undo").do("delete").do("save", "mine.txt")
+    assert len(load("mine.txt")) == 22
+
+
+def test_the_question_says_what_is_in_the_way(opened):
+    Path("thesis.txt").write_text("Chapter 1")
+    hands = opened().do("save", "mine.txt")
+    Path("mine.txt").chmod(0o444)
+    assert "read-only" in hands.do("save", "mine.txt").document["question"]["words"]
+    assert "not a program" in hands.do("save", "thesis.txt").document["question"]["words"]
+
+
+@pytest.mark.parametrize("content", [b"", b"\r\n", b"; only a comment"])
+def test_a_file_without_patterns_is_refused(opened, content):
+    Path("a.txt").write_bytes(content)
+    hands = opened()
+    assert hands.do("upload", "a.txt", buffers=[memoryview(content)]).editor._message["failed"]
+    assert hands.do("open", "a.txt").editor._message["failed"]
+    assert hands.program == load("starter")
+
+
+def test_undoing_a_pin_brings_the_verdict_back(opened):
+    hands = first_edit(opened()).do("pin").do("delete").settled()
+    assert hands.do("undo").settled().score["verdict"] == "same"
+    assert hands.do("undo").settled().score["verdict"] == "better"
+
+
+def test_the_editors_cancelled_runs_are_not_the_users_last_partial(opened):
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(lab.Interrupted) as own:
+        simulate(load("starter"), seed=1, stop=stop)
+    hands = opened("medium").do("delete").do("refine", 0.001)
+    while hands.measurement.run is None:
+        time.sleep(0.01)
+    hands.do("stop").settled()
+    assert lab.last_partial() is own.value.partial
+
+
+def test_numbers_out_of_range_are_refused_in_words(opened):
+    hands = opened()
+    assert "from 24 to 2,000, not 5000" in hands.do("improve", 5000).message
+    assert "not 99" in hands.do("rules", {"width": 99}).message
+    assert (
+        hands.do("text", "O oo/oo").do("save", "one.txt").message == "Saved 1 pattern to one.txt."
+    )
+
+
+def test_warnings_and_failures_of_files_are_shown(opened):
+    hands = opened()
+    columns = json.loads(load("starter").text(format="tile-machine"))
+    columns[0]["sheets"][0]["landing"] = 0
+    assert (
+        "\n"
+        in hands.do("upload", "a.json", buffers=[memoryview(json.dumps(columns).encode())]).message
+    )
+    hands.do("undo")
+    assert "folder does not exist" in hands.do("save", "nowhere/mine.txt").message
+    assert "no file" in hands.do("open", "absent.txt").message
+    assert "a.txt, line 1" in hands.do("upload", "a.txt", buffers=[memoryview(b"T oooo")]).message
+    assert hands.program == load("starter")
+
+
+def test_an_upload_is_read_as_windows_saves_it(opened):
+    content = "t OOO/#O#  ; выемка\r\n".encode("utf-16")
+    assert (
+        str(opened().do("upload", "a.txt", buffers=[memoryview(content)]).program)
+        == "T ooo/#o#  ; выемка\n"
+    )
+
+
+def test_the_replay_jumps_to_telling_moves(opened):
+    hands = opened()
+    first = hands.do("select", "S").do("unmatched").frame
+    assert (first["piece"], first["matched"]) == ("S", False)
+    assert hands.do("unmatched").frame != first
+    frame = hands.do("select", "O", 1).do("hole").frame
+    assert (frame["piece"], frame["hole"], [attempt["rank"] for attempt in frame["attempts"]]) == (
+        "O",
+        True,
+        [0, 1],
+    )
+    assert "O 1 made no hole" in hands.do("select", "O", 0).do("hole").message
+    frame = hands.do("shortest").frame
+    lines = simulate(load("starter"), games=frame["games"], seed=1).games["lines"]
+    assert (frame["lost"], lines[frame["game"]]) == (True, lines.min())
+
+
+def test_a_pattern_from_a_board_is_shown_firing_on_that_board(opened):
+    hands = opened().do("select", "S").do("unmatched")
+    before = hands.frame
+    for number in (len(before["options"]) - 1, 3):
+        after = hands.do("place", number).settled().frame
+        assert (after["field"], after["cells"]) == (
+            before["field"],
+            before["options"][number]["cells"],
+        )
+        assert after["attempts"][-1]["rank"] == hands.document["rank"]
+    assert not hands.do("seek", 0, 5).frame["held"]
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(width=6, height=8)])
+def test_a_pattern_from_a_board_puts_the_piece_only_where_it_was_dropped(rules):
+    run, random = simulate(load("medium"), rules=rules, games=30, seed=1), Random(1)
+    for _ in range(150):
+        move = random.choice(run.replay(random.randrange(30)))
+        filled = cells_of(move.field, "#")
+        cells = random.choice(reference.options(move.piece, filled, rules))
+        if not reference.sticks_out(cells, rules):
+            program = Program([pattern_placing(move.piece, cells, filled, rules)])
+            assert placements(program, move.field, move.piece, rules=rules) == [cells]
+
+
+def test_a_place_that_no_picture_can_tell_from_another_is_refused():
+    middle = frozenset((x, 0) for x in range(6, 10))
+    with pytest.raises(InputError, match="No picture of up to 10×10"):
+        pattern_placing("I", middle, frozenset(), Rules(width=16))
+
+
+def test_the_suggestion_helps_and_is_selected(opened, monkeypatch):
+    monkeypatch.setattr(widget, "suggest", partial(widget.suggest, seed=1))
+    hands = opened().do("select", "S").do("suggest").settled()
+    assert (len(hands.program.for_piece("S")), hands.score["verdict"]) == (3, "better")
+    assert hands.message.startswith(f"S {hands.document['rank'] + 1} is the suggestion")
+    assert (
+        "not dealt" in hands.do("rules", {"pieces": "TZ"}).do("select", "S").do("suggest").message
+    )
+
+
+@pytest.fixture
+def searching(opened, monkeypatch):
+    """An editor whose search has found something better, and waits there to be stopped."""
+    search, found_one = widget.search, threading.Event()
+
+    def held(*, progress, stop, **options):
+        def report(found):
+            progress(found)
+            if found != options["start"]:
+                found_one.set()
+                stop.wait()
+
+        return search(**options, effort=0.05, seed=1, progress=report, stop=stop)
+
+    monkeypatch.setattr(widget, "search", held)
+    hands = opened().do("improve", 30)
+    assert found_one.wait(300)
+    return hands
+
+
+def test_a_stopped_search_leaves_its_best_program(searching):
+    assert searching.score["busy"].startswith("Best so far")
+    assert searching.do("stop").settled().score["verdict"] == "better"
+    assert len(searching.program) <= 30
+    assert searching.do("undo").program == load("starter")
+
+
+def test_a_second_click_on_improve_lets_the_search_go_on(searching):
+    assert searching.do("improve", 30).score["busy"].startswith("Best so far")
+    assert "takes about a minute" in searching.message
+
+
+def test_an_edit_during_a_search_loses_neither(searching):
+    assert len(searching.do("delete").settled().program) == 23
+    assert [row["label"] for row in searching.play["history"] if row["best"]] == [
+        "improved by search"
+    ]
+
+
+def test_the_published_state_is_strict_json(opened):
+    hands = opened(Program())
+    assert hands.score["mean"]["text"] == "0"
+    for state in (hands.document, hands.play, hands.score, hands.frame):
+        assert json.loads(json.dumps(state, allow_nan=False)).keys() == state.keys()
+
+
+@pytest.mark.parametrize(
+    "options", [{"program": 3}, {"program": "absent"}, {"rules": "wide"}, {"name": 1}]
+)
+def test_bad_arguments_are_refused(options):
+    with pytest.raises(InputError):
+        show.tetromino.editor(**options)
+
+
+def test_the_convergence_plot_ends_at_the_runs_mean():
+    run, ax = simulate(load("starter"), games=200, seed=1), Figure().subplots()
+    assert show.tetromino.plot_convergence(run, ax=ax, label="starter") is ax
+    assert ax.lines[0].get_xdata()[-1] == run.pieces
+    assert math.isclose(ax.lines[0].get_ydata()[-1], run.mean.value)
+    with pytest.raises(InputError, match="at least 5 games"):
+        show.tetromino.plot_convergence(simulate(load("starter"), games=4, seed=1), ax=ax)

@@ -1,0 +1,131 @@
+import math
+import threading
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from puzzlelab import InputError, lab, tetromino
+from puzzlelab.lab.jit.random_streams import Stream
+from puzzlelab.tetromino import Rules, heuristic, reference, splitting_mean
+from puzzlelab.tetromino.engine.games import Engine
+from puzzlelab.tetromino.means import splitting, splitting_kernel
+from tests.tetromino.samples import IMMORTAL, MEDIUM, ONLY_O, STARTER, STRONG, generators
+
+
+def slow_restart(player, rules, levels, seed):
+    """RESTART by recursion. It yields, for each piece, the original's lines and the weight of any loss."""
+    random = Stream(seed, 0)
+
+    def level_of(filled):
+        area = sum(
+            max((y + 1 for x, y in filled if x == column), default=0)
+            for column in range(rules.width)
+        )
+        return sum(2 * area - len(filled) >= level for level in levels)
+
+    def play(filled, birth):
+        level = birth
+        while level >= birth:
+            while level_of(filled) > level:
+                level += 1
+                yield from play(filled, level)
+            high, low = divmod(random.draw(), 2**32)
+            places = reference.placements(
+                player, filled, rules.pieces[high * len(rules.pieces) >> 32], rules
+            )
+            after = reference.settle(places[low * len(places) >> 32], filled, rules)
+            yield after.lines * (birth == 0), after.lost / 2**level
+            filled = frozenset() if after.lost else after.filled
+            level = min(level, level_of(filled))
+
+    return play(frozenset(), 0)
+
+
+def test_the_kernel_equals_recursive_splitting():
+    for rng in generators(4):
+        rules, seed = Rules(width=rng.randint(4, 7), height=rng.randint(6, 9)), rng.randrange(2**40)
+        levels = tuple(sorted(rng.choices(range(10, 45), k=4)))
+        lines, losses = np.sum(
+            list(islice(slow_restart(STARTER, rules, levels, seed), 300)), axis=0
+        )
+        repeat = splitting_kernel.new_repeat(0)
+        for limit in (111, 300):  # suspended midway
+            repeat = splitting_kernel.advance(
+                Engine(STARTER, rules, seed, 10**6), levels, repeat, 10**6, limit
+            )
+        assert (repeat.lines, repeat.losses) == (lines, losses)
+
+
+def coverage(player, rules, known, runs, precision):
+    means = [
+        splitting_mean(player, rules=rules, precision=precision, seed=seed) for seed in range(runs)
+    ]
+    assert {mean.method for mean in means} == {"splitting"}
+    assert max(mean.precision for mean in means) <= precision
+    values = np.array([mean.value for mean in means])
+    assert abs(values.mean() - known) < 3 * values.std() / math.sqrt(runs) + known / 100
+    return sum(mean.low <= known <= mean.high for mean in means) / runs
+
+
+def test_intervals_cover_an_exact_mean(monkeypatch):
+    monkeypatch.setattr(
+        splitting, "REPEAT_PIECES", 10_000
+    )  # quicker, and harder: the repeats are more skewed
+    player, rules = heuristic("dt10"), Rules(width=4, height=8, pieces="IJL", ending="overflow")
+    assert coverage(player, rules, tetromino.exact_mean(player, rules=rules), 20, 0.2) >= 0.85
+
+
+@pytest.mark.slow
+def test_intervals_cover_the_mean_of_plain_games_95_times_in_100():
+    rules = Rules(height=16)
+    known = tetromino.simulate(STRONG, rules=rules, games=40_000, seed=1000).mean.value
+    assert 0.91 <= coverage(STRONG, rules, known, 200, 0.1) <= 0.99
+
+
+def test_strongs_reference_mean_for_a_fraction_of_the_pieces_whatever_the_workers():
+    mean = splitting_mean(STRONG, precision=0.1, seed=1, workers=1)
+    assert mean.low < 39_000 < mean.high
+    assert mean.pieces < (1.96 / mean.precision) ** 2 * 2.5 * mean.value / 8
+    assert mean == splitting_mean(STRONG, precision=0.1, seed=1, workers=3)
+
+
+@pytest.mark.parametrize(("name", "published"), [("bcts", 3800), ("dt10", 5000), ("dt20", 4300)])
+@pytest.mark.parametrize(
+    ("precision", "margin"), [(0.05, 0.1), pytest.param(0.01, 0.06, marks=pytest.mark.slow)]
+)
+def test_published_scores_on_10_by_10(name, published, precision, margin):
+    mean = splitting_mean(
+        heuristic(name), rules=Rules(height=10, ending="overflow"), precision=precision, seed=1
+    )
+    assert mean.value == pytest.approx(published, rel=margin)
+
+
+def test_short_games_are_played_out():
+    mean = splitting_mean(MEDIUM, seed=1)
+    assert mean.method == "plain games"
+    assert mean.value == tetromino.simulate(MEDIUM, precision=0.05, seed=1).mean.value
+
+
+def test_a_player_that_never_loses_gets_a_lower_bound():
+    mean = splitting_mean(IMMORTAL, rules=ONLY_O, max_pieces=100_000, seed=1)
+    assert (mean.value, mean.high) == (100_000, math.inf)
+    assert repr(mean) == "at least 27,100"  # one game in 40 is 3.69 times the mean
+
+
+def test_a_hopeless_precision_is_refused():
+    with pytest.raises(InputError, match="would take about"):
+        splitting_mean(STRONG, precision=1e-6, seed=1)
+
+
+def test_stopping_keeps_the_estimate_so_far():
+    stop = threading.Event()
+    with pytest.raises(lab.Interrupted) as caught:
+        splitting_mean(
+            STRONG,
+            precision=0.001,
+            seed=1,
+            stop=stop,
+            progress=lambda mean: mean.n > 5 and stop.set(),
+        )
+    assert 10_000 < caught.value.partial.value < 150_000

@@ -1,0 +1,227 @@
+"""One contract for every kind: it is an exact set of strings."""
+
+import pickle
+import random
+import sys
+import tracemalloc
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from puzzlelab import InputError, words
+from puzzlelab.lab import checks
+from puzzlelab.words import lexicon as interface
+from puzzlelab.words import reference
+from puzzlelab.words.coding.alphabet import Alphabet
+from puzzlelab.words.kinds.dawg import build_dawg
+from puzzlelab.words.kinds.trie import build_trie
+from tests.effort import cases
+
+EVERY_KIND = list(interface.BY_NAME)
+FOR_LONG_WORDS = [kind for kind in EVERY_KIND if kind != "direct"]
+WIDE = [chr(0x400 + code) for code in range(250)]
+ODD_LETTERS = "\0\n a\xff\xe9яё中\ud800\ufeff\ufffe\U0001f9e9\U0010ffff"
+
+
+@st.composite
+def lists_and_queries(draw):
+    letters = draw(st.sampled_from(["a", "ab", "abcdefgh", "абвгдеёжз", ODD_LETTERS]))
+    held = draw(
+        st.lists(
+            st.lists(st.sampled_from(letters), min_size=1, max_size=5).map("".join), max_size=80
+        )
+    )
+    return held, draw(
+        st.lists(st.lists(st.sampled_from(letters + "?Я"), max_size=6).map("".join), max_size=20)
+    )
+
+
+def assert_is_the_set(lexicon, held, queries):
+    queries = [
+        *queries,
+        *held,
+        *(word[:-1] for word in held),
+        *(word + word[0] for word in held),
+        "",
+        "a" * 300,
+    ]
+    expected = reference.contains(held, queries)
+    assert lexicon.contains(queries).tolist() == expected
+    assert lexicon.contains(lexicon.encode(queries)).tolist() == expected
+    assert list(lexicon) == sorted(set(held))
+    assert len(lexicon) == len(set(held))
+    for query in queries[:: 1 + len(queries) // 40]:
+        assert (query in lexicon) is (query in held)
+        assert lexicon.with_prefix(query) == reference.with_prefix(held, query)
+        assert lexicon.with_prefix(query[:1]) == reference.with_prefix(held, query[:1])
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+@given(lists_and_queries())
+@example(([], ["a"]))
+def test_a_lexicon_is_the_set_of_its_words_and_so_is_its_pickle(kind, case):
+    lexicon = words.build(case[0], kind)
+    assert_is_the_set(lexicon, *case)
+    assert_is_the_set(pickle.loads(pickle.dumps(lexicon)), *case)
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+def test_alphabets_of_every_awkward_size(kind):
+    rng = random.Random(1)
+    for letters in [1, 2, 7, 8, 9, 16, 31, 32, 33, 64, 65, 128, 129, 250] * cases(1):
+        longest = 2 if kind == "direct" else rng.choice([2, 4, 12])
+        texts = [
+            "".join(rng.choices(WIDE[:letters], k=rng.randint(1, longest))) for _ in range(800)
+        ]
+        held = texts[:400] + WIDE[:letters:2] + [letter * 2 for letter in WIDE[:letters]]
+        assert_is_the_set(
+            words.build(held, kind), held, texts[400:] + [text[:-1] + "?" for text in texts]
+        )
+
+
+@pytest.mark.parametrize("kind", FOR_LONG_WORDS)
+def test_the_longest_words_in_the_widest_alphabet(kind):
+    held = [
+        "".join(WIDE) + "Ѐ" * 5,
+        "".join(WIDE) + "Ѐ" * 4,
+        WIDE[-1] * 255,
+        *(WIDE[0] * n for n in range(1, 256)),
+    ]
+    assert_is_the_set(
+        words.build(held, kind), held, [WIDE[-1] * 254, WIDE[-1] * 256, WIDE[0] * 10**5]
+    )
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("name", ["ru", "en"])
+def test_real_dictionaries(name, kind):
+    held = [word for word in words.load(name) if kind != "direct" or len(word) <= 5]
+    lexicon = words.build(held, kind)
+    queries = (
+        words.workload(held, "near-misses", 500 if kind == "scan" else 40_000, seed=1) + held[::97]
+    )
+    assert lexicon.contains(queries).tolist() == reference.contains(held, queries)
+    assert list(lexicon) == held
+    assert lexicon.bits <= 8 * lexicon.nbytes
+    assert abs(len(pickle.dumps(lexicon)) - lexicon.nbytes) < 1000
+
+
+@given(lists_and_queries())
+def test_the_trie_and_the_automaton_have_no_node_to_spare(case):
+    held = sorted(set(case[0]))
+    encoded = Alphabet.of(held).encode(held)
+    assert build_trie(encoded).first.size == len(reference.prefixes(held))
+    assert len(set(build_dawg(encoded).first.tolist())) == len(reference.continuations(held))
+
+
+def test_sizes_of_the_russian_list():
+    nouns = words.load("ru")
+    a_word = {kind: words.build(nouns, kind).nbytes / len(nouns) for kind in FOR_LONG_WORDS}
+    assert [round(a_word[kind], 1) for kind in ("two-letter", "trie", "bitmap")] == [
+        13.3,
+        29.2,
+        33.3,
+    ]
+    assert a_word["packed"] < 3 < a_word["double-array"] < 6
+
+
+@pytest.mark.parametrize("name", ["ru", "en"])
+def test_the_double_array_is_smaller_than_marisa_trie(name):
+    marisa_trie, held = pytest.importorskip("marisa_trie"), list(words.load(name))
+    assert words.build(held).nbytes < len(marisa_trie.Trie(held).tobytes())
+
+
+def test_ten_times_the_words_take_about_ten_times_the_bytes():
+    few, many = (words.resized(words.load("ru"), size, seed=1) for size in (6_000, 60_000))
+    for kind in FOR_LONG_WORDS:
+        assert 4 < words.build(many, kind).nbytes / words.build(few, kind).nbytes < 11, kind
+
+
+@pytest.mark.parametrize(
+    ("held", "message"),
+    [
+        (["a", "b" * 256], r"words\[1\] has 256 letters, and a word may have 1 to 255"),
+        (["a", ""], r"words\[1\] has 0 letters"),
+        ([*WIDE, "a"], "251 different characters, and the limit is 250"),
+        (["a", None], r"words\[1\] must be a str"),
+        ("word", "must be a list"),
+        (pd.DataFrame({"word": ["a"]}), "not a table"),
+    ],
+)
+def test_no_word_is_dropped_silently(held, message):
+    with pytest.raises(InputError, match=message):
+        words.build(held)
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("query", [None, 7, b"a", ["a"], float("nan")])
+def test_a_query_that_is_no_str_is_refused(kind, query):
+    lexicon = words.build(["a"], kind)
+    for ask in (lexicon.__contains__, lexicon.with_prefix):
+        with pytest.raises(InputError, match="must be a str"):
+            ask(query)
+    with pytest.raises(InputError, match=r"queries\[40000\] must be a str"):
+        lexicon.contains(["a"] * 40_000 + [query])
+
+
+def test_any_collection_of_strings_will_do():
+    for form in (tuple, iter, np.array, pd.Series, pd.Index, dict.fromkeys):
+        assert words.build(form(["b", "a"])).contains(form(["a", "c"])).tolist() == [True, False]
+    assert words.build(["a"]).contains([]).shape == (0,)
+    with pytest.raises(InputError, match="must be a list"):
+        words.build(["a"]).contains("a")
+    with pytest.raises(InputError, match="kind must be one of"):
+        words.build(["a"], "hash")
+
+
+def test_encoded_queries_suit_only_the_same_letters():
+    encoded = words.build(["ab"]).encode(["ba"])
+    assert words.build(["ba"], "trie").contains(encoded).tolist() == [True]
+    with pytest.raises(InputError, match="other letters"):
+        words.build(["bc"]).contains(encoded)
+
+
+def test_reading_strings_leaves_them_as_they_were():
+    query = "".join(["бал", "да"])
+    before = sys.getrefcount(query), sys.getsizeof(query)
+    assert words.build(["балда"]).contains([query] * 100).all()
+    assert (sys.getrefcount(query), sys.getsizeof(query)) == before
+
+
+@pytest.mark.parametrize(
+    ("kind", "held", "message"),
+    [
+        (
+            "direct",
+            ["абвгдеж", "".join(WIDE[:7]), "hijklmn", "opqrstu", "vwxyz12"],
+            "8.28 GB, and the limit is 1 GB",
+        ),
+        (
+            "sparse",
+            [a + b + c * 9 for a in WIDE for b, c in pairwise(WIDE[:41])],
+            "100 MB of memory",
+        ),
+    ],
+)
+def test_a_structure_that_would_not_fit_is_refused_before_it_is_allocated(
+    kind, held, message, monkeypatch
+):
+    words.build(["a"], kind)
+    monkeypatch.setattr(checks, "usable_memory", lambda: 50_000_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=f"would need {message}"):
+            words.build(held, kind)
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_words_that_would_not_fit_in_any_kind_are_refused(monkeypatch):
+    monkeypatch.setattr(checks, "usable_memory", lambda: 20_000_000)
+    with pytest.raises(InputError, match="2,000,000 letters in all would need 32 MB"):
+        words.build([f"{number:0200}" for number in range(10_000)], "scan")
