@@ -45,7 +45,7 @@ def climb(
     )
     grid = [checks.integer("a size", size, 1, len(hand)) for size in grid]
     works: dict[tuple[str, int], Work] = {}
-    watch = Watch("climbing", lambda: None, False, stop)  # so that a long call stops too
+    watch = Watch("climbing", stop=stop)  # so that a long call stops too
 
     def counted(rung: str, taken: list[int]) -> frozenset[int]:
         if (rung, len(taken)) not in works:  # only the first call, which is not timed

@@ -15,9 +15,9 @@ from puzzlelab.balda.game import Game
 from puzzlelab.balda.rules import MAX_SIZE, MIN_SIZE, TIE_BREAKS, Move, opening, read_board
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.jit.random_streams import resolve_seed
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Parts, Runner
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 
 _Row = tuple[str, int, int, str]

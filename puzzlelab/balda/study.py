@@ -17,9 +17,10 @@ from puzzlelab.balda.solver import Solver
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
-from puzzlelab.lab.jit.random_streams import child_seed, resolve_seed
+from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Parts, Paused, Runner
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 
 SIDES = ("first", "second")

@@ -12,9 +12,9 @@ from numba.core import event
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.jit.random_streams import resolve_seed
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.saving import machine
+from puzzlelab.lab.seeds import resolve_seed
 
 PUZZLES = ("tetromino", "bingo", "arithmetic", "words", "balda")
 SUITES = (*PUZZLES, "cluster")

@@ -30,10 +30,11 @@ from puzzlelab.bingo.rules import (
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import kernel
-from puzzlelab.lab.jit.random_streams import below, child_seed, draw, resolve_seed, stream
+from puzzlelab.lab.jit.random_streams import below, child_seed, draw, stream
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.running.tallies import Batches
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import seconds_text
 
 PRIZES = ("line", "two lines", "full house")

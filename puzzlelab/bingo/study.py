@@ -15,7 +15,8 @@ from puzzlelab.bingo.retrying.law import retry_law
 from puzzlelab.bingo.rules import ROWS, TICKET, Floats, Shape, check_retries
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.jit.random_streams import Stream, resolve_seed
+from puzzlelab.lab.jit.random_streams import Stream
+from puzzlelab.lab.seeds import resolve_seed
 
 MAX_TRACED = 10_000
 TIMING_ROUNDS = 3

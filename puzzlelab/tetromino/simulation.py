@@ -14,8 +14,8 @@ import numpy as np
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Z95, mean_interval
-from puzzlelab.lab.jit.random_streams import resolve_seed
 from puzzlelab.lab.running.runner import Paused, Runner
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.tetromino.engine.games import (
     CHOICE_BYTES,
     GAME,

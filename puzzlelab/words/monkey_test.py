@@ -12,9 +12,10 @@ import pandas as pd
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.random_streams import below, draw, resolve_seed, stream
+from puzzlelab.lab.jit.random_streams import below, draw, stream
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import seconds_text
 from puzzlelab.words.coding.alphabet import Alphabet, Codes, Encoded
 from puzzlelab.words.kinds.interface import Numbers

@@ -14,8 +14,8 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io.files import PathLike
 from puzzlelab.lab.io.text import decoded, read_bytes
-from puzzlelab.lab.jit.random_streams import resolve_seed
 from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import bytes_text
 from puzzlelab.words.lexicon import BY_NAME, KINDS, build
 from puzzlelab.words.reading.word_files import parse_queries

@@ -123,7 +123,7 @@ def count_work(
     """
     hand, rung = checked_hand(numbers, CALCULORDS), checks.choice("rung", rung, RUNGS)
     operations = admit(hand, rung, budget, memory)
-    with Watch(rung, lambda: None, progress, stop) as watch:
+    with Watch(rung, progress=progress, stop=stop) as watch:
         return run_rung(rung, hand, lambda done: watch.step(done / max(operations, 1)), memory)
 
 

@@ -74,7 +74,7 @@ def solve(
     left_over = checked_hand(numbers, CALCULORDS)
     costs = whole_numbers("cards", cards, MAX_CARDS)
     bonus_first = checks.choice("goal", goal, GOALS) == "bonus"
-    with Watch("solving", lambda: None, False, stop) as watch:
+    with Watch("solving", stop=stop) as watch:
         table, nodes = _search(hand_of(left_over), costs, bonus_first, lambda: watch.step(0))
     used: list[int] = []
     moves = tuple(

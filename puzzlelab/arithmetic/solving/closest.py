@@ -43,7 +43,7 @@ def reach(
     )
     target = checks.integer("target", target, 0, MAX_FRACTION_PART if fractions else MAX_VALUE)
     table, candidates = new_table(hand.group_of.size, 2**15), []
-    with Watch("reaching", lambda: None, False, stop) as watch:
+    with Watch("reaching", stop=stop) as watch:
         for size in range(1, hand.numbers.size + 1):
             start = table.state.item(USED)
             table = fill_sizes(

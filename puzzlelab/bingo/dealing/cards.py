@@ -14,10 +14,11 @@ from puzzlelab.bingo.dealing.uniform import strip_layouts, ticket_layouts
 from puzzlelab.bingo.retrying.generator import retry_layouts
 from puzzlelab.bingo.rules import COLUMNS, NUMBERINGS, ROWS, STRIP, Cards, check_retries
 from puzzlelab.lab import checks
-from puzzlelab.lab.jit.random_streams import child_seed, resolve_seed
+from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.running.tallies import Batches
+from puzzlelab.lab.seeds import resolve_seed
 
 METHODS = ("uniform", "retry", "cells", "hints")
 TICKETS_PER_CHUNK = 2**16

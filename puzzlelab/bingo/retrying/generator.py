@@ -15,10 +15,11 @@ from puzzlelab.bingo.rules import STRIP, TICKET, Ints, Shape, check_retries, col
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.random_streams import below, draw, resolve_seed, stream
+from puzzlelab.lab.jit.random_streams import below, draw, stream
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Paused, Runner
 from puzzlelab.lab.running.tallies import Batches
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import seconds_text
 
 MAX_DRAWS = 10**10  # expected, in one run

@@ -8,21 +8,12 @@ how the work was shared out. In a kernel a stream is one uint64:
     side = below(bits, 6)
 """
 
-import secrets
-
 import numpy as np
 
-from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
 
-FRESH_SEEDS = 10**15  # a spreadsheet keeps 15 digits
 _STEP, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 _WORD = 2**64
-
-
-def resolve_seed(seed: object) -> int:
-    """The user's seed, checked, or a fresh one for None."""
-    return secrets.randbelow(FRESH_SEEDS) if seed is None else checks.integer("seed", seed)
 
 
 def child_seed(seed: int, index: int) -> int:

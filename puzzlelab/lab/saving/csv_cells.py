@@ -28,7 +28,20 @@ _MISTAKABLE = re.compile(
 )
 _TRUTHS = {  # as spreadsheets write them in various languages
     **dict.fromkeys(
-        ["true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "prawda", "истина", "істина"], True
+        [
+            "true",
+            "1",
+            "wahr",
+            "vrai",
+            "verdadero",
+            "verdadeiro",
+            "vero",
+            "waar",
+            "prawda",
+            "истина",
+            "істина",
+        ],
+        True,
     ),
     **dict.fromkeys("false 0 falsch faux falso onwaar fałsz ложь хибність".split(), False),  # noqa: SIM905
 }

@@ -9,8 +9,8 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab.io import files
-from puzzlelab.lab.jit.random_streams import resolve_seed
 from puzzlelab.lab.saving import csv_cells, machine, results
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.sweeping import fingerprint, function_edits
 
 Row = dict[str, Any]

@@ -19,7 +19,7 @@ from puzzlelab.bingo.rules import NUMBERINGS, STRIP, Cards, flat
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io.files import as_path
-from puzzlelab.lab.jit.random_streams import resolve_seed
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 from puzzlelab.show.bingo import printing
 from puzzlelab.show.panel import Picture, Status, on_enter

@@ -179,7 +179,7 @@ def print_pages(
     }
     metadata = {"Title": title or "Bingo", "CreationDate": None}
     content = io.BytesIO()  # matplotlib hides a disk's error behind errors of its own
-    with Watch("pages", lambda: None, progress, stop) as watch, replacing(path) as temporary:
+    with Watch("pages", progress=progress, stop=stop) as watch, replacing(path) as temporary:
         with mpl.rc_context(settings), PdfPages(content, metadata=metadata) as pdf:
             for start in range(0, len(tickets), slots):
                 page = slice(start, start + slots)

@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
-from puzzlelab.lab.jit.random_streams import child_seed, resolve_seed
+from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.jit.simd import LANES
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Parts, Paused, Runner, usable_cores
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.tetromino.learning.move_costs import (
     MAX_BOARDS,
     PLACE,
@@ -340,7 +341,7 @@ def suggest(
     if piece not in rules.pieces or len(program) == MAX_PATTERNS:
         return None
     learns = _can_teach(program, rules, seed)
-    with Watch("", lambda: None, False, stop) as watch:
+    with Watch("", stop=stop) as watch:
         step = partial(watch.step, 0.0)
         columns = teacher.watch(program, SUGGESTION_BOARDS, seed, step, learns=learns)
         column = Column(boards_of(teacher.frame, columns), piece, seed)

@@ -46,7 +46,7 @@ def exact_mean(
     Play may reach at most `max_states` different boards, at about 600 bytes each: by default
     3 million, or 200,000 for a function. One that chooses differently when asked again is refused.
     """
-    with Watch("solving", lambda: None, progress, stop) as watch:
+    with Watch("solving", progress=progress, stop=stop) as watch:
         chain = _explorer(player, rules, max_states, watch).chain()
         return float(_values(chain, None, watch)[EMPTY]) if _always_ends(chain) else math.inf
 
@@ -62,7 +62,7 @@ def optimal_mean(
 
     This is value iteration, sped up by solving for the greedy player's own values after each sweep.
     """
-    with Watch("solving", lambda: None, progress, stop) as watch:
+    with Watch("solving", progress=progress, stop=stop) as watch:
         explorer = _explorer(Program(), rules, max_states, watch)
         chain, values = explorer.chain(NO_VALUES), None
         while _always_ends(chain):

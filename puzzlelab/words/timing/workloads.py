@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.jit.random_streams import resolve_seed
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.monkey_test import random_strings

@@ -113,7 +113,7 @@ class Measurement:
 
     def _choose_method(self, stop: threading.Event) -> None:
         if not self._piloted:
-            with Watch("", lambda: None, False, stop) as watch:
+            with Watch("", stop=stop) as watch:
                 levels, pieces = pilot(self._engine, watch)
             self._piloted, self._repeats = (
                 True,

@@ -17,8 +17,8 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import decode
-from puzzlelab.lab.jit.random_streams import resolve_seed
 from puzzlelab.lab.running.progress import Interrupted
+from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.show.panel import Background, Status
 from puzzlelab.show.tetromino.editing import drafts, front_state, hints, program_files
 from puzzlelab.show.tetromino.editing.drafts import Draft, Origin
