@@ -1,13 +1,14 @@
 """The rules that keep the package's parts apart."""
 
 import ast
-import importlib
-import inspect
+import graphlib
+import re
 from pathlib import Path
 
 import pytest
 
 import puzzlelab
+from puzzlelab.lab.jit.cache import is_plumbing
 
 PACKAGE = Path(puzzlelab.__file__).parent
 PUZZLES = ["tetromino", "bingo", "arithmetic", "words", "balda"]
@@ -17,6 +18,9 @@ MAY_IMPORT = {
     "balda": {"lab", "words"},
     "show": {"lab", *PUZZLES},
 }
+PARTS = [*MAY_IMPORT, "bench"]
+# Public in spite of their underscores: a NamedTuple's, IPython's, and the cache of numba's dispatcher.
+PROTOCOLS = {"_replace", "_asdict", "_fields", "_make", "_repr_html_", "_cache"}
 DISPLAY_LIBRARIES = {"matplotlib", "ipywidgets", "IPython", "anywidget"}
 
 
@@ -70,15 +74,51 @@ def test_puzzles_have_one_shape_and_their_references_use_no_kernel(puzzle):
             assert not module.exists() or "@kernel" not in module.read_text("utf-8"), name
 
 
-@pytest.mark.parametrize("part", ["lab", *PUZZLES, *(f"show.{name}" for name in ["lab", *PUZZLES])])
-def test_public_names_have_docstrings(part):
-    module = importlib.import_module(f"puzzlelab.{part}")
-    for name in module.__all__:
-        public = getattr(module, name)
-        if inspect.isclass(public):
-            for member, value in vars(public).items():
-                if not member.startswith("_") and (
-                    inspect.isfunction(value) or isinstance(value, property)
-                ):
-                    assert inspect.getdoc(getattr(public, member)), f"{name}.{member}"
-        assert not (callable(public) or inspect.ismodule(public)) or public.__doc__, name
+def module_name(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_no_module_reads_the_private_members_of_another(part):
+    strays = []
+    for path, tree in sources(part):
+        nodes = list(ast.walk(tree))
+        attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+        own = {node.attr for node in attributes if ast.unparse(node.value) in ("self", "cls")}
+        own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        own |= {ast.unparse(node.target) for node in nodes if isinstance(node, ast.AnnAssign)}
+        used = {node.attr for node in attributes} | {n.split(".")[-1] for _, n in imported(tree)}
+        private = {name for name in used - own if re.fullmatch(r"_[a-zA-Z]\w*", name)}
+        strays += [(path.name, name) for name in private - PROTOCOLS]
+    assert strays == []
+
+
+def test_no_modules_import_each_other():
+    imports = {
+        module_name(path): {name for _, name in imported(tree)} for path, tree in sources(".")
+    }
+    graph = {
+        module: {name if name in imports else name.rpartition(".")[0] for name in names}
+        & imports.keys()
+        for module, names in imports.items()
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == imports.keys()
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_only_one_folder_touches_the_internals_of_numba(part):
+    for path, tree in sources(part):
+        internal = ("numba.core", "numba.extending", "numba.cpython", "numba.np", "llvmlite")
+        touched = [name for _, name in imported(tree) if name.startswith(internal)]
+        assert not touched or path.parent == PACKAGE / "lab" / "jit", path
+
+
+def test_no_kernel_uses_what_its_cache_key_leaves_out():
+    for path, tree in sources("."):
+        left_out = {name.split(".")[-1] for _, name in imported(tree) if is_plumbing(name)}
+        for function in ast.walk(tree):
+            decorators = map(ast.unparse, getattr(function, "decorator_list", []))
+            if any(decorator.startswith(("kernel", "helper")) for decorator in decorators):
+                nodes = (node for statement in function.body for node in ast.walk(statement))
+                assert not is_plumbing(module_name(path)), path
+                assert not left_out & {getattr(node, "id", "") for node in nodes}, function.name

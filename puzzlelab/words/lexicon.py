@@ -7,9 +7,9 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.jit.str_access import HAS_GIL, check_read, texts_of
 from puzzlelab.lab.units import bytes_text, count_text
 from puzzlelab.words.coding.alphabet import Alphabet, Encoded
+from puzzlelab.words.coding.str_access import HAS_GIL, check_read, texts_of
 from puzzlelab.words.kinds import bitmap, dawg, direct, double_array, flat, packed, sparse, trie
 from puzzlelab.words.kinds.interface import Flags
 from puzzlelab.words.rules import MAX_LENGTH, as_list, sorted_words

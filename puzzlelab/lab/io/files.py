@@ -86,6 +86,15 @@ def require_replaceable(
 
 
 @contextmanager
+def explained(verb: str, path: PathLike) -> Iterator[None]:
+    """Turn the system's refusal into an InputError, such as "cannot write x.txt: Disk full"."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {verb} {path}: {error.strerror or error}") from error
+
+
+@contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A temporary path to write to. It takes `path`'s place if the block succeeds."""
     target = Path(os.path.realpath(as_path(path)))  # through a link, not over it

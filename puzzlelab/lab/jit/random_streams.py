@@ -11,6 +11,7 @@ how the work was shared out. In a kernel a stream is one uint64:
 import numpy as np
 
 from puzzlelab.lab.jit.decorators import helper
+from puzzlelab.lab.seeds import FRESH_SEEDS
 
 _STEP, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 _WORD = 2**64

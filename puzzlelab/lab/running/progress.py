@@ -65,9 +65,9 @@ class Watch:
     def __init__(
         self,
         label: str,
-        result: Callable[[], Any],
-        progress: Progress,
-        stop: threading.Event | None,
+        result: Callable[[], Any] = lambda: None,
+        progress: Progress = False,
+        stop: threading.Event | None = None,
     ) -> None:
         if stop is not None and not hasattr(stop, "is_set"):
             raise InputError(f"stop must be a threading.Event, not {checks.brief(stop)}")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.str_access import (
+from puzzlelab.words.coding.str_access import (
     ALL_READ,
     Text,
     Texts,

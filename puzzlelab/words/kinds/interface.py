@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.str_access import ALL_READ, Texts, text_at
 from puzzlelab.words.coding.alphabet import END, FOREIGN, Codes, Encoded, code_at
+from puzzlelab.words.coding.str_access import ALL_READ, Texts, text_at
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]

@@ -135,7 +135,7 @@ def increment(x):
 @pytest.fixture
 def new_kernel(tmp_path, monkeypatch):
     """Makes a kernel that knows only what is on the disk, as in a new process."""
-    monkeypatch.setattr(decorators, "_cache_folder", lambda module: tmp_path)
+    monkeypatch.setattr(cache, "_cache_folder", lambda module: tmp_path)
     monkeypatch.setattr(decorators, "KERNELS", [])
     assert decorators.kernel(increment)(1) == 2
     return lambda: decorators.kernel(increment)

@@ -8,6 +8,7 @@ from scipy import stats
 from puzzlelab import InputError
 from puzzlelab.lab.jit import intrinsics, random_streams
 from puzzlelab.lab.jit.random_streams import Stream, below, draw, stream
+from puzzlelab.lab.seeds import resolve_seed
 
 SEEDS = st.integers(0, 2**63 - 1)
 
@@ -56,17 +57,17 @@ def test_neighbouring_streams_are_uniform_and_unrelated(neighbour):
 
 
 def test_fresh_and_child_seeds_are_distinct_and_fit_a_spreadsheet():
-    seeds = [random_streams.resolve_seed(None) for _ in range(50)]
+    seeds = [resolve_seed(None) for _ in range(50)]
     seeds += [random_streams.child_seed(seed, index) for seed in range(50) for index in range(50)]
     assert len(set(seeds)) == len(seeds)
     assert 0 <= min(seeds) <= max(seeds) < 10**15
-    assert random_streams.resolve_seed(np.int32(0)) == 0
+    assert resolve_seed(np.int32(0)) == 0
 
 
 @pytest.mark.parametrize("seed", [-1, 2**63, 1.0, "1", True])
 def test_bad_seeds_are_refused(seed):
     with pytest.raises(InputError, match="seed"):
-        random_streams.resolve_seed(seed)
+        resolve_seed(seed)
 
 
 @pytest.mark.parametrize("dtype", [np.uint16, np.int64, np.uint64])

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from puzzlelab import words
-from puzzlelab.lab.jit import str_access
+from puzzlelab.words.coding import str_access
 from puzzlelab.words.coding.alphabet import FOREIGN, Alphabet
 
 LETTERS = "\0aZ\x7f\x80é\xffĀж\ud800\uffff\U00010000🧩"
