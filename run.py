@@ -2,7 +2,8 @@
 """Set the workbench up in .venv, and start it. This needs nothing but Python.
 
 python3 run.py [OPTION...]        open JupyterLab; options go to it, such as --no-browser
-python3 run.py test [OPTION...]   run the tests; options go to pytest
+python3 run.py test [OPTION...]   run the quick tests; options go to pytest
+python3 run.py test --all         also every notebook, the browser and the slow tests
 python3 run.py notebooks [NN...]  run the notebooks and store their figures
 python3 run.py setup              install, and start nothing
 """

@@ -1,48 +1,70 @@
-"""Compile the kernels ahead of the notebooks, by making a tiny call to each: `python -m puzzlelab.warmup`."""
+"""Compile the kernels ahead of the notebooks, by a tiny call to each: `python -m puzzlelab.warmup`.
+
+Each puzzle's function compiles what the tour needs, or with `everything` the rest as well.
+"""
 
 import os
 
 from puzzlelab import arithmetic, balda, bingo, tetromino, words
 
+FEW_WORDS = ["cat", "cats", "scat"]
 
-def _look_up(few: list[str], kind: str) -> None:
-    lexicon = words.build(few, kind)
-    lexicon.with_prefix(few[0])
-    assert (
-        few[0] in lexicon
-        and lexicon.contains(few).all()
-        and lexicon.contains(lexicon.encode(few)).all()
-    )
+
+def compile_tetromino(everything: bool) -> None:
+    program = tetromino.load("starter")
+    tetromino.simulate(program, games=1, progress=False)
+    if everything:
+        tetromino.splitting_mean(program, precision=1, progress=False)
+        tetromino.placements(program, [], "T")
+        tiny = tetromino.Rules(width=4, height=4, pieces="S")
+        tetromino.exact_mean(program, rules=tiny, progress=False)
+        tetromino.optimal_mean(rules=tiny, progress=False)
+        start = tetromino.Program.parse("S ?oo/oo?")
+        tetromino.search(start=start, rules=tiny, effort=0.001, seed=1, progress=False)
+
+
+def compile_bingo(everything: bool) -> None:
+    bingo.retry_counts(1, progress=False)
+    if everything:
+        bingo.strips(1, progress=False)
+        bingo.tickets(1, method="cells", progress=False)
+        bingo.room(1, games=1, progress=False)
+
+
+def compile_arithmetic(everything: bool) -> None:
+    arithmetic.solve([1, 2, 3], [6])
+    if everything:
+        arithmetic.count_work([1, 2], "memo")
+        arithmetic.census(arithmetic.Rules(dealt=2), progress=False)
+
+
+def compile_words(everything: bool) -> None:
+    for kind in words.KINDS if everything else ["double-array"]:
+        lexicon = words.build(FEW_WORDS, kind)
+        lexicon.with_prefix("cat")
+        lexicon.contains(FEW_WORDS)
+        lexicon.contains(lexicon.encode(FEW_WORDS))
+        assert "cat" in lexicon
+    if everything:
+        words.monkeys(FEW_WORDS, 1, progress=False)
+
+
+def compile_balda(everything: bool) -> None:
+    solver = balda.Solver(FEW_WORDS)
+    solver.start("cat").moves()
+    if everything:
+        solver.tournament(size=3, progress=False)
+        balda.LookAhead(9)(solver.start("cat"))
+
+
+PUZZLES = [compile_tetromino, compile_bingo, compile_arithmetic, compile_words, compile_balda]
 
 
 def compile_kernels() -> None:
     """In the order in which the notebooks need them: first for the tour, then for the rest."""
-    program, few = tetromino.load("starter"), ["cat", "cats", "scat"]
-    tetromino.simulate(program, games=1, progress=False)
-    bingo.retry_counts(1, progress=False)
-    arithmetic.solve([1, 2, 3], [6])
-    _look_up(few, "double-array")
-    solver = balda.Solver(few)
-    solver.start("cat").moves()
-
-    tetromino.splitting_mean(program, precision=1, progress=False)
-    tetromino.placements(program, [], "T")
-    bingo.strips(1, progress=False)
-    bingo.tickets(1, method="cells", progress=False)
-    bingo.room(1, games=1, progress=False)
-    arithmetic.count_work([1, 2], "memo")
-    arithmetic.census(arithmetic.Rules(dealt=2), progress=False)
-    for kind in words.KINDS:
-        _look_up(few, kind)
-    words.monkeys(few, 1, progress=False)
-    solver.tournament(size=3, progress=False)
-    balda.LookAhead(9)(solver.start("cat"))
-    tiny = tetromino.Rules(width=4, height=4, pieces="S")
-    tetromino.exact_mean(program, rules=tiny, progress=False)
-    tetromino.optimal_mean(rules=tiny, progress=False)
-    tetromino.search(
-        start=tetromino.Program.parse("S ?oo/oo?"), rules=tiny, effort=0.001, seed=1, progress=False
-    )
+    for everything in (False, True):
+        for compile_puzzle in PUZZLES:
+            compile_puzzle(everything)
 
 
 if __name__ == "__main__":

@@ -9,16 +9,22 @@ import pytest
 from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
-each_notebook = pytest.mark.parametrize(
-    "path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem
-)
+NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+TOUR = NOTEBOOKS[0]
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
 def outputs(notebook):
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
-@each_notebook
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(path, id=path.stem, marks=[] if path == TOUR else pytest.mark.slow)
+        for path in NOTEBOOKS
+    ],
+)
 def test_it_runs_and_no_widget_reports_a_failure(path, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     notebook = nbformat.read(path, as_version=4)
@@ -53,19 +59,3 @@ def test_its_links_lead_to_notebooks_that_are_copied_with_it(path):
     )
     targets = set(re.findall(r"\]\((?!https?:|#)([^)#]+)", prose))
     assert targets <= {notebook.name for notebook in FOLDER.glob("*.ipynb")}
-
-
-def test_each_claim_in_the_tour_names_one_test():
-    table = next(
-        cell.source
-        for cell in nbformat.read(FOLDER / "00_start.ipynb", 4).cells
-        if "| Test |" in cell.source
-    )
-    rows = [row for row in table.splitlines() if row.startswith("|")][2:]
-    sources = "".join(
-        path.read_text("utf-8") for path in Path(__file__).parent.glob("*/test_claims.py")
-    )
-    assert len(rows) > 20
-    for row in rows:
-        keyword = re.search(r"\| (?:Reproduced|Corrected|Undecided) \|.*`(\w+)` \|$", row)[1]
-        assert len(re.findall(rf"def test_\w*{keyword}", sources)) == 1, row

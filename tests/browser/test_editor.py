@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from puzzlelab import tetromino
@@ -127,6 +128,7 @@ def test_keys_replay_text_and_upload_in_the_dark(lab, tmp_path):
     expect(editor.root.get_by_label("Comment")).to_have_value("<b>шаг</b>")
 
 
+@pytest.mark.smoke
 def test_the_main_job_by_keys_alone(lab):
     page = lab.run(CELL)
     page.set_viewport_size({"width": 900, "height": 1000})
