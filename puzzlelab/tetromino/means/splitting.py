@@ -94,7 +94,7 @@ class Repeats:
         self.engine, self.levels, self.pieces = engine, levels, pieces
         self.cut = False
         self._sums, self._products = np.zeros(2), np.zeros((2, 2))  # of lines and losses
-        self._count = self._lost_copies = 0
+        self._count = self.lost_copies = 0
         self._precision, self._most = 0.0, math.inf
 
     def extend(
@@ -119,8 +119,8 @@ class Repeats:
             return True
         pair = np.array([part.lines, part.losses])
         self._sums, self._products = self._sums + pair, self._products + np.outer(pair, pair)
-        self._count, self._lost_copies = self._count + 1, self._lost_copies + part.lost_copies
-        if not self._precision or self._count < MIN_REPEATS or self._lost_copies < MIN_LOSSES:
+        self._count, self.lost_copies = self._count + 1, self.lost_copies + part.lost_copies
+        if not self._precision or self._count < MIN_REPEATS or self.lost_copies < MIN_LOSSES:
             return False
         if (needed := self.pieces * (self.relative_error * 2 / self._precision) ** 2) > MAX_PIECES:
             raise InputError(
@@ -149,7 +149,7 @@ class Repeats:
             least, most = mean_interval(self._count, 1.0, self._count * error**2)
             low, high = (value / most, value / least) if least else (low, high)
         elif value == 0:
-            low, high = 0.0, 3 / self._lost_copies  # the rule of three, as for plain games
+            low, high = 0.0, 3 / self.lost_copies  # the rule of three, as for plain games
         return MeanLength(value, low, high, self._count, self.engine.seed, SPLITTING, self.pieces)
 
 

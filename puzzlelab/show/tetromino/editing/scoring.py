@@ -105,7 +105,7 @@ class Measurement:
         least, growths = 1.0, {wanted: (reached / wanted) ** 2 for wanted in finer}
         if self._repeats and self.method == SPLITTING:  # it never stops on a small sample
             least = max(
-                MIN_REPEATS / max(self.mean.n, 1), MIN_LOSSES / max(self._repeats._lost_copies, 1)
+                MIN_REPEATS / max(self.mean.n, 1), MIN_LOSSES / max(self._repeats.lost_copies, 1)
             )
         return {
             wanted: self._seconds * (max(growth, least) - 1) for wanted, growth in growths.items()
