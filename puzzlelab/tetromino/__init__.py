@@ -10,7 +10,7 @@ from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program, load
 from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.run_length import simulate
+from puzzlelab.tetromino.simulation import simulate
 from puzzlelab.tetromino.study import running_mean
 
 __all__ = [

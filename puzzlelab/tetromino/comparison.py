@@ -19,11 +19,17 @@ from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.tetromino.engine.games import Engine
+from puzzlelab.tetromino.means.plain_games import (
+    MAX_GAMES,
+    Goal,
+    engine_for,
+    play_games,
+    runner_for,
+)
 from puzzlelab.tetromino.means.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.simulation import MAX_GAMES, Goal, engine_for, play_games, runner_for
 
 FALSE_VERDICTS = 0.05
 POWER = 0.9

@@ -9,7 +9,8 @@ import pytest
 
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.lab.estimate import mean_interval
-from puzzlelab.tetromino import Program, Rules, reference, run_length, simulate, simulation
+from puzzlelab.tetromino import Program, Rules, reference, simulate, simulation
+from puzzlelab.tetromino.means import plain_games
 from puzzlelab.tetromino.rules import cells_of
 from tests.tetromino.samples import IMMORTAL, LOWEST, MEDIUM, ONLY_O, STARTER, STRONG
 
@@ -108,14 +109,14 @@ def test_games_too_long_to_play_out_are_sent_to_splitting(size):
 
 
 def test_by_default_long_games_get_both_ends_from_bounded_work(monkeypatch):
-    monkeypatch.setattr(run_length, "DEFAULT_SHORT_CALLS", 20)
+    monkeypatch.setattr(simulation, "DEFAULT_SHORT_CALLS", 20)
     one, three = (simulate(STRONG, rules=Rules(height=16), seed=1, workers=n) for n in (1, 3))
     assert one.games.equals(three.games)
     assert 0.01 < one.mean.precision < 0.3
 
 
 def test_the_default_cap_cuts_no_game_of_a_player_that_loses(monkeypatch):
-    monkeypatch.setattr(simulation, "DEFAULT_CAP", 100_000)
+    monkeypatch.setattr(plain_games, "DEFAULT_CAP", 100_000)
     run = simulate(STRONG, games=10, seed=1)
     assert run.games["pieces"].max() > 100_000
     assert run.mean.low < 39_000 < run.mean.high < math.inf
@@ -137,7 +138,7 @@ def test_intervals_cover_an_exact_mean_95_times_in_100(size):
 def test_a_program_that_never_loses_hangs_nothing(monkeypatch):
     run = simulate(IMMORTAL, rules=ONLY_O, seed=1)
     assert (run.cut, run.mean.high, run.mean.value) == (1, math.inf, 20_000_000)
-    monkeypatch.setattr(simulation, "DEFAULT_CAP", 1000)
+    monkeypatch.setattr(plain_games, "DEFAULT_CAP", 1000)
     with pytest.warns(UserWarning, match="10 games reached the cap"):
         simulate(IMMORTAL, rules=ONLY_O, games=1000, seed=1)
     capped = simulate(IMMORTAL, rules=ONLY_O, games=20, max_pieces=100, seed=1)

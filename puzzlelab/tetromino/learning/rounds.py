@@ -29,12 +29,12 @@ from puzzlelab.tetromino.learning.move_costs import (
 )
 from puzzlelab.tetromino.learning.pattern_edits import Column, Fit, drafts_of, fit
 from puzzlelab.tetromino.learning.risk_model import Teacher, Weights
+from puzzlelab.tetromino.means.plain_games import DEFAULT_CAP
 from puzzlelab.tetromino.means.splitting import MeanLength, splitting_mean
 from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program
 from puzzlelab.tetromino.rules import MIRRORED, PIECES, STANDARD, Rules, piece_name
-from puzzlelab.tetromino.run_length import simulate
-from puzzlelab.tetromino.simulation import DEFAULT_CAP
+from puzzlelab.tetromino.simulation import simulate
 
 MIN_EFFORT, MAX_EFFORT = 0.001, 10_000
 ROUNDS, BOARDS = 20, 300_000  # at an effort of 1

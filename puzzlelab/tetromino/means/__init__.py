@@ -1,1 +1,1 @@
-"""Means without playing every game out: exactly, or by splitting."""
+"""Three ways to a mean game length: by plain games, by splitting, and exactly."""

@@ -16,6 +16,13 @@ from puzzlelab.lab.estimate import SeededEstimate, mean_interval
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Paused, Runner
 from puzzlelab.tetromino.engine.games import Engine
+from puzzlelab.tetromino.means.plain_games import (
+    MAX_PIECES,
+    Goal,
+    engine_for,
+    play_games,
+    runner_for,
+)
 from puzzlelab.tetromino.means.splitting_kernel import (
     MAX_LEVELS,
     Repeat,
@@ -26,7 +33,6 @@ from puzzlelab.tetromino.means.splitting_kernel import (
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.simulation import MAX_PIECES, Goal, engine_for, play_games, runner_for
 
 Levels = tuple[int, ...]
 

@@ -12,6 +12,7 @@ from puzzlelab.lab.running.progress import Interrupted, Watch, WidgetStop
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.show.tetromino.editing.workspace import Version
 from puzzlelab.tetromino.comparison import DEFAULT_GAMES, NOTHING, Comparison, compare
+from puzzlelab.tetromino.means.plain_games import MAX_GAMES, Goal, engine_for, play_games
 from puzzlelab.tetromino.means.splitting import (
     BREAK_EVEN_PIECES,
     MIN_LOSSES,
@@ -23,7 +24,6 @@ from puzzlelab.tetromino.means.splitting import (
 )
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.simulation import MAX_GAMES, Goal, engine_for, play_games
 from puzzlelab.tetromino.study import POINTS, running_mean
 
 SAMPLE_PIECES = 200_000

@@ -1,0 +1,216 @@
+"""Sharing games out in chunks, and deciding when there are enough.
+
+Every stopping rule looks at the games one by one, in order, so the size of a chunk changes nothing.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from puzzlelab.errors import InputError
+from puzzlelab.lab import checks
+from puzzlelab.lab.estimate import Z95, mean_interval
+from puzzlelab.lab.running.runner import Paused, Runner
+from puzzlelab.lab.seeds import resolve_seed
+from puzzlelab.tetromino.engine.games import (
+    CHOICE_BYTES,
+    GAME,
+    MOVE,
+    NO_LOG,
+    Engine,
+    Position,
+    Records,
+    choices_in,
+)
+from puzzlelab.tetromino.players import Player, check_player
+from puzzlelab.tetromino.rules import Rules
+from puzzlelab.tetromino.run import Run
+
+DEFAULT_CAP = 20_000_000
+MAX_GAMES = 20_000_000
+MAX_PIECES = 10**12
+BYTES_A_GAME = 80  # the records as they grow, and the DataFrame
+MIN_SAMPLE = 50
+SCORELESS_SAMPLE = 1000
+LOOK_GROWTH = 1.02  # the precision is tested each time the sample has grown this much
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A run ends at the first of these that it reaches."""
+
+    games: int = MAX_GAMES
+    pieces: int = checks.INT64_MAX
+    precision: float | None = None
+    cut_games: int = MAX_GAMES
+
+
+class _Chunk(NamedTuple):
+    position: Position
+    games: int
+    pieces: int
+    ended: tuple[Records, ...] = ()
+    choices: bytes = b""
+
+
+class _Played(NamedTuple):
+    games: Records
+    choices: bytes  # of a function, in every move of these games
+
+
+def _play_chunk(engine: Engine, chunk: _Chunk) -> _Played | Paused:
+    """The chunk's games. If its pieces run out, the last record is the game that was under way."""
+    pieces = min(engine.short_call, chunk.pieces)
+    log = np.empty(pieces, MOVE) if callable(engine.player) else NO_LOG
+    ended, position, dropped = engine.play(chunk.position, pieces, chunk.games, log)
+    choices = chunk.choices + choices_in(log[:dropped])
+    rest = _Chunk(
+        position, chunk.games - len(ended), chunk.pieces - dropped, (*chunk.ended, ended), choices
+    )
+    if rest.games and rest.pieces:
+        return Paused(rest)
+    under_way = [(position.lines, position.pieces, False)] if position.pieces else []
+    return _Played(np.concatenate([*rest.ended, np.array(under_way, GAME)]), choices)
+
+
+class _Games:
+    """The tally of a run. It starts from the games of an `earlier` run."""
+
+    def __init__(self, engine: Engine, goal: Goal, earlier: Run | None) -> None:
+        self.engine, self.goal = engine, goal
+        played = earlier._records if earlier else np.zeros(0, GAME)
+        self.records, self.count = played.copy(), len(played)
+        self.pieces, self.cut = int(played["pieces"].sum()), int((~played["finished"]).sum())
+        self.choices = earlier._choices[: CHOICE_BYTES * self.pieces] if earlier else bytearray()
+        self.overshoot: _Chunk | None = None
+        self.expected_games = float(goal.games)
+        self._looked, self._lines, self._squares = 0, 0, 0.0
+
+    def chunks(self) -> Iterator[_Chunk]:
+        first = self.count
+        while first < self.goal.games:
+            fitting = self.engine.short_call * self.count // max(self.pieces, 1)
+            size = max(1, min(fitting, 8 * self.count, self.goal.games - first))
+            yield _Chunk(Position(first), size, self.goal.pieces - self.pieces)
+            first += size
+
+    def add(self, played: _Played) -> bool:
+        part = played.games
+        self.choices += played.choices
+        spent, cut = (
+            self.pieces + np.cumsum(part["pieces"]),
+            self.cut + np.cumsum(~part["finished"]),
+        )
+        last = int(min(spent.searchsorted(self.goal.pieces), cut.searchsorted(self.goal.cut_games)))
+        done = last < len(part)
+        if (
+            done and spent[last] > self.goal.pieces
+        ):  # the chunk began before the budget left for it was known
+            before = int(spent[last] - part["pieces"][last])
+            self.overshoot = _Chunk(Position(self.count + last), 1, self.goal.pieces - before)
+            last -= 1
+        self._append(part[: last + 1])
+        del self.choices[CHOICE_BYTES * self.pieces :]
+        return self._look() or done
+
+    def _append(self, part: Records) -> None:
+        count = self.count + len(part)
+        if count > len(self.records):
+            checks.require_memory(f"{count:,} games", count * BYTES_A_GAME)
+            self.records = np.resize(self.records, min(2 * count, MAX_GAMES))
+        self.records[self.count : count] = part
+        self.count, self.pieces = count, self.pieces + int(part["pieces"].sum())
+        self.cut += int((~part["finished"]).sum())
+
+    def _look(self) -> bool:
+        """Go over the sample sizes that are due. True if one was precise enough: the run is cut back to it."""
+        while (size := self._next_look()) <= self.count:
+            lines = self.records["lines"][self._looked : size]
+            self._lines, self._squares = (
+                self._lines + int(lines.sum()),
+                self._squares + np.square(lines, dtype=float).sum(),
+            )
+            self._looked, mean = size, self._lines / size
+            variance = max(0.0, self._squares - self._lines * mean) / (size - 1)
+            if self.goal.precision and self._is_precise(size, mean, variance, self.goal.precision):
+                self.count, self.overshoot = size, None
+                return True
+            if size == MIN_SAMPLE or (self.goal.precision and size == SCORELESS_SAMPLE):
+                self._refuse_if_hopeless(size, mean, variance)
+            if self.goal.precision and mean:
+                self.expected_games = _games_for(self.goal.precision, mean, variance)
+        return False
+
+    def _next_look(self) -> int:
+        size = max(MIN_SAMPLE, math.ceil(self._looked * LOOK_GROWTH))
+        return SCORELESS_SAMPLE if self._looked < SCORELESS_SAMPLE < size else size
+
+    def _is_precise(self, size: int, mean: float, variance: float, precision: float) -> bool:
+        if mean == 0:
+            return size >= SCORELESS_SAMPLE
+        low, high = mean_interval(size, mean, variance)
+        return (high - low) / 2 / mean <= precision
+
+    def _refuse_if_hopeless(self, size: int, mean: float, variance: float) -> None:
+        pieces_a_game = self.records["pieces"][:size].mean()
+        if self.goal.precision:
+            games = _games_for(self.goal.precision, mean, variance) if mean else 0
+        else:
+            games = (
+                self.goal.games
+                if self.goal.pieces > MAX_PIECES
+                else self.goal.pieces / pieces_a_game
+            )
+        if games > MAX_GAMES or games * pieces_a_game > MAX_PIECES:
+            raise InputError(
+                f"this run would take about {games:.3g} games and {games * pieces_a_game:.3g} pieces; "
+                f"the limits are {MAX_GAMES:,} games and {MAX_PIECES:.0e} pieces"
+            )
+
+    def fraction(self) -> float:
+        return max(self.count / max(self.expected_games, 1), self.pieces / self.goal.pieces)
+
+    def result(self) -> Run:
+        return Run(
+            self.engine,
+            self.records[: self.count],
+            self.choices,
+            budgeted=self.goal.pieces <= MAX_PIECES,
+        )
+
+
+def _games_for(precision: float, mean: float, variance: float) -> float:
+    return variance * (Z95 / precision / mean) ** 2
+
+
+def play_games(engine: Engine, goal: Goal, runner: Runner, earlier: Run | None = None) -> Run:
+    """Play until the goal is reached, going on from an `earlier` run of whole games."""
+    games = _Games(engine, goal, earlier)
+    engine.short_call  # noqa: B018  (made once, here, and not by every worker)
+    work = partial(_play_chunk, engine)
+    run = runner.run("games", work, games.chunks(), games)
+    if games.overshoot:
+        run = runner.run("games", work, [games.overshoot], games)
+    return run
+
+
+def engine_for(player: Player, rules: Rules, seed: int | None, max_pieces: int | None) -> Engine:
+    cap = (
+        DEFAULT_CAP
+        if max_pieces is None
+        else checks.integer("max_pieces", max_pieces, 1, MAX_PIECES)
+    )
+    return Engine(
+        check_player(player), checks.instance("rules", rules, Rules), resolve_seed(seed), cap
+    )
+
+
+def runner_for(players: list[Player], asked: Runner) -> Runner:
+    """A user's function may keep state, so it gets one thread unless they ask for more."""
+    if asked.workers is None and asked.executor is None and any(map(callable, players)):
+        return replace(asked, workers=1)
+    return asked
