@@ -16,7 +16,8 @@ from puzzlelab.balda.rules import MAX_SIZE, MIN_SIZE, TIE_BREAKS, Move, opening,
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Progress
-from puzzlelab.lab.running.runner import Parts, Runner
+from puzzlelab.lab.running.runner import Runner
+from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 

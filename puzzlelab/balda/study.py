@@ -19,7 +19,8 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.progress import Progress
-from puzzlelab.lab.running.runner import Parts, Paused, Runner
+from puzzlelab.lab.running.runner import Paused, Runner
+from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 

@@ -33,7 +33,6 @@ from puzzlelab.lab.jit.decorators import kernel
 from puzzlelab.lab.jit.random_streams import below, child_seed, draw, stream
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
-from puzzlelab.lab.running.tallies import Batches
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import seconds_text
 
@@ -161,7 +160,6 @@ def room(
         return frame
 
     work = partial(_games, partial(make_layouts, numbering), numbering, players, seed)
-    batches = Batches("games", (games, 2 * len(PRIZES)), np.int64, table)
-    return batches.fill(
-        Runner(workers, executor, progress, stop), work, TICKETS_PER_CHUNK / tickets
-    )
+    runner = Runner(workers, executor, progress, stop)
+    shape = (games, 2 * len(PRIZES))
+    return runner.fill("games", work, shape, np.int64, TICKETS_PER_CHUNK / tickets, table)

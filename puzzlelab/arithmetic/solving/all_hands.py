@@ -31,7 +31,8 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.running.progress import Progress
-from puzzlelab.lab.running.runner import Parts, Runner, spans
+from puzzlelab.lab.running.runner import Runner, spans
+from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.units import count_text
 
 MAX_HANDS = 200_000
@@ -64,7 +65,7 @@ def census(
     checks.require_memory("this census", 3 * len(hands) * len(rules.targets))
     names, sets = _name_groups(hands)
     chunks = spans(len(hands), HANDS_PER_CHUNK[rules.division])
-    tally: Parts[Reached, pd.DataFrame] = Parts(len(chunks), partial(_frame, hands, rules))
+    tally: Parts[pd.DataFrame] = Parts(len(chunks), partial(_frame, hands, rules))
     with runner.watch("sharing values", tally.result) as watch:
         smaller = (
             np.arange(1, names.shape[1] - 1, dtype=np.int64)

@@ -17,7 +17,6 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
-from puzzlelab.lab.running.tallies import Batches
 from puzzlelab.lab.seeds import resolve_seed
 
 METHODS = ("uniform", "retry", "cells", "hints")
@@ -60,8 +59,8 @@ def tickets(
         numbering,
         resolve_seed(seed),
     )
-    batches = Batches("tickets", (n, ROWS, COLUMNS), np.uint8, np.asarray)
-    return batches.fill(Runner(workers, executor, progress, stop), work, TICKETS_PER_CHUNK)
+    runner = Runner(workers, executor, progress, stop)
+    return runner.fill("tickets", work, (n, ROWS, COLUMNS), np.uint8, TICKETS_PER_CHUNK, np.asarray)
 
 
 def strips(
@@ -77,5 +76,6 @@ def strips(
     """`n` uniform strips, as uint8 of shape (n, 6, 3, 9): six tickets that hold 1 to 90 once each."""
     n, numbering = checks.integer("n", n), checks.choice("numbering", numbering, NUMBERINGS)
     work = partial(deal, partial(strip_layouts, numbering), numbering, resolve_seed(seed))
-    batches = Batches("strips", (n, STRIP, ROWS, COLUMNS), np.uint8, np.asarray)
-    return batches.fill(Runner(workers, executor, progress, stop), work, TICKETS_PER_CHUNK / STRIP)
+    runner = Runner(workers, executor, progress, stop)
+    shape = (n, STRIP, ROWS, COLUMNS)
+    return runner.fill("strips", work, shape, np.uint8, TICKETS_PER_CHUNK / STRIP, np.asarray)

@@ -18,7 +18,6 @@ from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import below, draw, stream
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Paused, Runner
-from puzzlelab.lab.running.tallies import Batches
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import seconds_text
 
@@ -164,9 +163,8 @@ def _simulate(
         frame.attrs["seed"] = task.seed
         return frame.astype({"finished": bool}) if task.adds else frame
 
-    return Batches(what, (n, 3), np.int64, table).fill(
-        runner, partial(_count, task), DRAWS_PER_CALL / 4 / draws_each
-    )
+    chunk = DRAWS_PER_CALL / 4 / draws_each
+    return runner.fill(what, partial(_count, task), (n, 3), np.int64, chunk, table)
 
 
 def retry_counts(

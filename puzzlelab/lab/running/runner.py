@@ -5,7 +5,6 @@ stopping point is thrown away.
 """
 
 import math
-import os
 import threading
 import time
 from collections import deque
@@ -15,64 +14,42 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+import joblib
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.running.tallies import Parts, Tally
 
-Part = TypeVar("Part")
 Result = TypeVar("Result")
-Part_contra = TypeVar("Part_contra", contravariant=True)
-Result_co = TypeVar("Result_co", covariant=True)
+Work = Callable[[Any], Any]
+Numbered = list[tuple[int, Any]]  # chunks, or their results, with their places in the order
 
 MAX_WORKERS = 1024
 POLL_SECONDS = 0.05
 BATCH_SECONDS = 0.4  # an executor's task costs tens of milliseconds, so it gets this much work
 BACKLOG = 4  # batches that may wait behind a slow one, for each that runs
-_WAITING = object()
 
 
 class Paused(NamedTuple):
-    """What `work` returns in mid-chunk, to be called again with `rest`. It keeps each call short."""
+    """What `work` returns in mid-chunk, to be called again with `rest`. It keeps calls short."""
 
     rest: Any
 
 
-class Tally(Protocol[Part_contra, Result_co]):
-    """Gathers the chunks' results, in order."""
+class Failed(NamedTuple):
+    """In place of a chunk's result: what its work raised, or the executor, if a worker died."""
 
-    def add(self, part: Part_contra) -> bool:
-        """Take the next chunk's result. True ends the run."""
-
-    def fraction(self) -> float:
-        """How much of the work is done, from 0 to 1."""
-
-    def result(self) -> Result_co:
-        """The result so far. It must work before the first `add` too."""
-
-
-class Parts(Generic[Part, Result]):
-    """The tally of a known number of chunks: it keeps their results, and `join`s them."""
-
-    def __init__(self, count: int, join: Callable[[list[Part]], Result]) -> None:
-        self._count, self._join = count, join
-        self._parts: list[Part] = []
-
-    def add(self, part: Part) -> bool:
-        self._parts.append(part)
-        return False
-
-    def fraction(self) -> float:
-        return len(self._parts) / max(self._count, 1)
-
-    def result(self) -> Result:
-        return self._join(self._parts)
+    error: Exception
 
 
 def usable_cores() -> int:
-    """How many cores this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many cores this process may use, within its affinity and its container's quota."""
+    return int(joblib.cpu_count())
 
 
 def spans(count: int, size: int) -> list[range]:
@@ -82,7 +59,7 @@ def spans(count: int, size: int) -> list[range]:
 
 @dataclass(frozen=True)
 class Runner:
-    """The four options that every long call takes. With an executor, `workers` is how many to keep busy."""
+    """The four options of every long call. With an executor, `workers` is how many to keep busy."""
 
     workers: int | None = None
     executor: Executor | None = None
@@ -93,20 +70,18 @@ class Runner:
         if self.workers is not None:
             checks.integer("workers", self.workers, 1, MAX_WORKERS)
         if hasattr(self.executor, "get_executor"):
-            raise InputError(
-                "executor must be an Executor: for a Dask client, pass client.get_executor(pure=False)"
-            )
+            remedy = "for a Dask client, pass client.get_executor(pure=False)"
+            raise InputError(f"executor must be an Executor: {remedy}")
         if self.executor is not None:
             checks.instance("executor", self.executor, Executor)
 
     def width(self) -> int:
-        """`workers`, or else all that there are. Executors have no public way to ask, so this may miss."""
+        """`workers`, or else all there are. Executors have no public way to ask, so it may miss."""
         if self.workers is not None:
             return int(self.workers)
-        if client := getattr(
-            self.executor, "_client", None
-        ):  # Dask's, whose cluster may be still starting
-            return max(sum(getattr(client, "nthreads", dict)().values()), usable_cores())
+        if dask_client := getattr(self.executor, "_client", None):
+            threads: dict[str, int] = getattr(dask_client, "nthreads", dict)()
+            return max(sum(threads.values()), usable_cores())  # the cluster may be still starting
         return int(getattr(self.executor, "_max_workers", 0)) or usable_cores()
 
     def watch(self, label: str, result: Callable[[], Any]) -> Watch:
@@ -118,140 +93,175 @@ class Runner:
         return Runner(self.workers, self.executor, False, self.stop)
 
     def run(
-        self,
-        label: str,
-        work: Callable[[Any], Any],
-        chunks: Iterable[Any],
-        tally: Tally[Any, Result],
+        self, label: str, work: Work, chunks: Iterable[Any], tally: Tally[Any, Result]
     ) -> Result:
         """Tally `work(chunk)` for each chunk, which may be endless, until the tally has enough.
 
         `work` takes about 30 ms, or returns `Paused`. For other processes it must pickle: a plain
         module-level function or a `partial` of one, not a kernel.
         """
+        early: dict[int, Any] = {}
+        turn = 0
         with (
             self.watch(label, tally.result) as watch,
-            closing(self._parts(work, iter(chunks))) as parts,
+            closing(self.as_finished(work, chunks, batched=True)) as arrivals,
         ):
             watch.step(0.0, news=False)
-            for part in parts:
-                if part is not _WAITING and tally.add(part):
-                    break
-                watch.step(tally.fraction(), news=part is not _WAITING)
+            for arrived in arrivals:
+                early.update(arrived)
+                while turn in early:
+                    part = early.pop(turn)
+                    turn += 1
+                    if isinstance(part, Failed):  # past the stopping point it counts for nothing
+                        raise part.error
+                    if tally.add(part):
+                        return tally.result()
+                    watch.step(tally.fraction())
+                watch.step(tally.fraction(), news=False)
         return tally.result()
 
-    def _parts(
-        self, work: Callable[[Any], Any], chunks: Iterator[Any]
-    ) -> Generator[Any, None, None]:
+    def fill(
+        self,
+        label: str,
+        work: Callable[[range], Any],
+        shape: tuple[int, ...],
+        dtype: DTypeLike,
+        chunk: float,
+        finish: Callable[[NDArray[Any]], Result],
+    ) -> Result:
+        """Make an array in little more than its own memory, and `finish` the rows that are made.
+
+        `work` is given a range of about `chunk` row numbers, and returns those rows.
+        """
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        checks.require_memory(f"{shape[0]:,} {label}", size)
+        rows = np.empty(shape, dtype)
+
+        def store(done: int, part: NDArray[Any]) -> int:
+            rows[done : done + len(part)] = part
+            return done + len(part)
+
+        chunks = spans(len(rows), max(1, int(chunk)))
+        tally = Parts(len(chunks), lambda done: finish(rows[:done]), start=0, merge=store)
+        return self.run(label, work, chunks, tally)
+
+    def as_finished(
+        self, work: Work, chunks: Iterable[Any], *, batched: bool = False
+    ) -> Generator[Numbered, None, None]:
+        """Lists of (a chunk's number, its result or `Failed`), as they finish. Close it after use.
+
+        A list comes every few hundredths of a second, empty or not, so that the caller can stop.
+        Each chunk is a task of its own, and none waits for another, unless it is `batched`. That is
+        for a caller that keeps order, and so has no use for what follows a failure.
+        """
+        numbered = enumerate(chunks)
         workers = self.width()
         if self.executor is not None:
-            yield from _in_order(self.executor, work, chunks, 2 * workers, None)
+            yield from _schedule(self.executor, work, numbered, 2 * workers, batched, None)
         elif workers == 1:
-            for chunk in chunks:
-                while isinstance(part := work(chunk), Paused):
-                    chunk = part.rest
-                    yield _WAITING
-                yield part
+            yield from _one_by_one(work, numbered)
         else:
-            pool, abandoned = ThreadPoolExecutor(workers, "puzzlelab"), threading.Event()
+            pool = ThreadPoolExecutor(workers, "puzzlelab")
+            abandoned = threading.Event()
             try:
-                yield from _in_order(pool, work, chunks, workers + 1, abandoned)
+                yield from _schedule(pool, work, numbered, workers + 1, batched, abandoned)
             finally:
                 abandoned.set()
                 pool.shutdown(wait=False)
 
 
-class _Batch(NamedTuple):
-    parts: list[Any]
-    unfinished: list[Any]
+def _one_by_one(work: Work, chunks: Iterator[tuple[int, Any]]) -> Iterator[Numbered]:
+    for number, chunk in chunks:
+        try:
+            part = work(chunk)
+            while isinstance(part, Paused):
+                yield []
+                part = work(part.rest)
+        except Exception as error:
+            part = Failed(error)
+        yield [(number, part)]
+
+
+class _Report(NamedTuple):
+    parts: Numbered
+    unfinished: Numbered
     seconds: float
 
 
-def _work_through(
-    work: Callable[[Any], Any], chunks: list[Any], abandoned: threading.Event | None
-) -> _Batch:
-    """Our own threads go on until abandoned. Other workers can't be told, so they report back soon."""
+def _work_through(work: Work, batch: Numbered, abandoned: threading.Event | None) -> _Report:
+    """Our threads go on until abandoned. Other workers can't be told, so they report back soon."""
     started = time.monotonic()
-    parts, todo = list[Any](), deque(chunks)
-    while todo and not (
-        abandoned.is_set() if abandoned else time.monotonic() - started > 2 * BATCH_SECONDS
-    ):
+    parts: Numbered = []
+    todo = deque(batch)
+    while todo and not (abandoned and abandoned.is_set()):
+        number, chunk = todo[0]
         try:
-            part = work(todo[0])
+            part = work(chunk)
         except Exception:
             if not parts:
                 raise
             break  # these parts may end the run; if not, the next task meets the failure again
         if isinstance(part, Paused):
-            todo[0] = part.rest
+            todo[0] = number, part.rest
         else:
-            parts.append(part)
+            parts.append((number, part))
             todo.popleft()
-    return _Batch(parts, list(todo), time.monotonic() - started)
+        if abandoned is None and time.monotonic() - started > 2 * BATCH_SECONDS:
+            break
+    return _Report(parts, list(todo), time.monotonic() - started)
 
 
-@dataclass
-class _Slot:
-    """A batch's place in the order: its results so far, and the task that works on the rest."""
+class _Place(NamedTuple):
+    """Where a task stands in the order."""
 
-    parts: deque[Any]
-    task: Future[_Batch] | None
-
-
-def _failed(task: Future[_Batch]) -> bool:
-    return task.done() and task.exception() is not None
+    batch: int
+    first_chunk: int
 
 
-def _in_order(
+def _schedule(
     pool: Executor,
-    work: Callable[[Any], Any],
-    chunks: Iterator[Any],
+    work: Work,
+    chunks: Iterator[tuple[int, Any]],
     lanes: int,
+    batched: bool,
     abandoned: threading.Event | None,
-) -> Iterator[Any]:
-    """The chunks' results in order, with `_WAITING` between them so that the caller can stop."""
-    slots: deque[_Slot] = deque()
+) -> Iterator[Numbered]:
+    """Keep `lanes` tasks in the pool, and yield what they finish."""
+    running: dict[Future[_Report], _Place] = {}
+    backlog = BACKLOG * lanes if batched else math.inf
+    begun = 0
     size = 1
 
-    def submit(batch: list[Any]) -> Future[_Batch]:
-        return pool.submit(
-            partial(_work_through, work, batch, abandoned)
-        )  # Dask would search plain arguments
+    def submit(number: int, batch: Numbered) -> None:
+        call = partial(_work_through, work, batch, abandoned)  # Dask would search plain arguments
+        running[pool.submit(call)] = _Place(number, batch[0][0])
 
     try:
         while True:
-            # A failure waits its turn: past the stopping point it counts for nothing.
-            running = [s.task for s in slots if s.task and (s is slots[0] or not _failed(s.task))]
-            while (
-                len(running) < lanes
-                and len(slots) < BACKLOG * lanes
-                and (batch := list(islice(chunks, size)))
-            ):
-                running.append(submit(batch))
-                slots.append(_Slot(deque(), running[-1]))
-            if not slots:
+            oldest = min(running.values()).batch if running else begun
+            while len(running) < lanes and begun - oldest < backlog:
+                batch = list(islice(chunks, size))
+                if not batch:
+                    break
+                submit(begun, batch)
+                begun += 1
+            if not running:
                 return
-            finished = wait(running, POLL_SECONDS, FIRST_COMPLETED).done
-            for slot in slots:
-                if slot.task in finished and (slot is slots[0] or not _failed(slot.task)):
-                    parts, unfinished, seconds = slot.task.result()
-                    slot.parts += parts
-                    slot.task = submit(unfinished) if unfinished else None
-                    if abandoned is None:
-                        size = max(
-                            1,
-                            min(
-                                4 * size,
-                                math.floor(BATCH_SECONDS * len(parts) / max(seconds, 1e-6)),
-                            ),
-                        )
-            while slots and (slots[0].parts or slots[0].task is None):
-                if slots[0].parts:
-                    yield slots[0].parts.popleft()
-                else:
-                    slots.popleft()
-            yield _WAITING
+            arrived: Numbered = []
+            for task in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
+                place = running.pop(task)
+                try:
+                    report = task.result()
+                except Exception as error:
+                    arrived.append((place.first_chunk, Failed(error)))
+                    continue
+                arrived += report.parts
+                if report.unfinished:
+                    submit(place.batch, report.unfinished)
+                if batched and abandoned is None:
+                    fitting = int(BATCH_SECONDS * len(report.parts) / max(report.seconds, 1e-6))
+                    size = max(1, min(4 * size, fitting))
+            yield arrived
     finally:
-        for slot in slots:
-            if slot.task:
-                slot.task.cancel()
+        for task in running:
+            task.cancel()

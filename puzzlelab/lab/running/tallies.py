@@ -1,41 +1,58 @@
-"""Filling one array from chunks of work, so that a result takes little more than its own memory."""
+"""Gathering the results of a run's chunks, in order, so that there is a result at any moment."""
 
-import math
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
-
-from puzzlelab.lab import checks
-from puzzlelab.lab.running.runner import Runner
+from typing import Any, Generic, Protocol, TypeVar
 
 Result = TypeVar("Result")
+Part_contra = TypeVar("Part_contra", contravariant=True)
+Result_co = TypeVar("Result_co", covariant=True)
 
 
-class Batches(Generic[Result]):
-    """The tally of `shape[0]` items, made a span at a time. `finish` turns those made into the result."""
+class Tally(Protocol[Part_contra, Result_co]):
+    """What a run needs of a tally. Only work that decides when it has enough needs its own."""
+
+    def add(self, part: Part_contra) -> bool:
+        """Take the next chunk's result. True ends the run."""
+
+    def fraction(self) -> float:
+        """How much of the work is done, from 0 to 1."""
+
+    def result(self) -> Result_co:
+        """The result so far. It must work before the first `add` too."""
+
+
+def _append(parts: list[Any], part: Any) -> list[Any]:
+    parts.append(part)
+    return parts
+
+
+class Parts(Generic[Result]):
+    """The tally of `count` chunks. `finish` turns the list of their results into the run's.
+
+    Where that list would grow too long, give a running total instead: it begins as `start`, and
+    `merge(total, part)` returns the next. `finish` is then given the total.
+    """
 
     def __init__(
-        self, what: str, shape: tuple[int, ...], dtype: DTypeLike, finish: Callable[[Any], Result]
+        self,
+        count: int,
+        finish: Callable[[Any], Result],
+        start: Any = None,
+        merge: Callable[[Any, Any], Any] = _append,
     ) -> None:
-        checks.require_memory(f"{shape[0]:,} {what}", math.prod(shape) * np.dtype(dtype).itemsize)
-        self._what, self._items, self._finish, self._done = what, np.empty(shape, dtype), finish, 0
+        self._count = count
+        self._finish = finish
+        self._total = [] if start is None else start
+        self._merge = merge
+        self._done = 0
 
-    def fill(self, runner: Runner, work: Callable[[Any], Any], chunk: float) -> Result:
-        """Run `work` on ranges of about `chunk` items."""
-        every, size = range(len(self._items)), max(1, int(chunk))
-        return runner.run(
-            self._what, work, (every[start : start + size] for start in every[::size]), self
-        )
-
-    def add(self, part: NDArray[Any]) -> bool:
-        self._items[self._done : self._done + len(part)] = part
-        self._done += len(part)
+    def add(self, part: Any) -> bool:
+        self._total = self._merge(self._total, part)
+        self._done += 1
         return False
 
     def fraction(self) -> float:
-        return self._done / max(len(self._items), 1)
+        return self._done / max(self._count, 1)
 
     def result(self) -> Result:
-        return self._finish(self._items[: self._done])
+        return self._finish(self._total)

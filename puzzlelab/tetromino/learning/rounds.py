@@ -17,7 +17,8 @@ from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.jit.simd import LANES
 from puzzlelab.lab.running.progress import Progress, Watch
-from puzzlelab.lab.running.runner import Parts, Paused, Runner, usable_cores
+from puzzlelab.lab.running.runner import Paused, Runner, usable_cores
+from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.tetromino.learning.move_costs import (
     MAX_BOARDS,
@@ -264,7 +265,7 @@ class _Search:
             tasks = [_Task(piece, program, shares[piece]) for piece in worths]
             start = partial(_fitting, boards_of(teacher.frame, columns), teacher.weights, seed)
             work = partial(_work, start, self.runner.executor is None)
-            fits = self.runner.run("", work, tasks, Parts[Fit, list[Fit]](len(tasks), list))
+            fits = self.runner.run("", work, tasks, Parts[list[Fit]](len(tasks), list))
             proposed = _merged(
                 self.start, [pattern for fitted in fits for pattern in fitted.patterns], self.rules
             )

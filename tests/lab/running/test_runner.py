@@ -1,6 +1,8 @@
 import _thread
+import operator
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -8,8 +10,8 @@ from numba.core import event
 
 from puzzlelab import InputError, lab
 from puzzlelab.lab.jit.random_streams import Stream
-from puzzlelab.lab.running import progress as watch
-from puzzlelab.lab.running.runner import Parts, Paused, Runner, spans
+from puzzlelab.lab.running.runner import Failed, Paused, Runner, spans
+from puzzlelab.lab.running.tallies import Parts
 from tests.lab.toys import Until, uneven
 
 DRAWS = [Stream(0, index).below(1000) for index in range(60)]
@@ -33,6 +35,37 @@ def test_a_known_number_of_chunks_is_joined_in_order(options):
         [8, 9],
     ]
     assert Runner(**options).run("", list, spans(0, 4), Parts(0, list)) == []
+
+
+def test_a_running_total_takes_the_place_of_the_list(options):
+    tally = Parts(4, str.upper, start="", merge=operator.add)
+    assert Runner(**options).run("", str, "abcd", tally) == "ABCD"
+
+
+def test_an_array_is_filled_in_order(options):
+    assert Runner(**options).fill("", list, (10,), int, 3.5, list) == list(range(10))
+
+
+def test_every_chunk_arrives_once_and_a_failure_takes_only_its_own_place(options):
+    arrivals = Runner(**options).as_finished(lambda n: 60 // n, range(-20, 20))
+    found = sorted(pair for arrived in arrivals for pair in arrived)
+    _, failure = found.pop(20)
+    assert isinstance(failure, Failed) and isinstance(failure.error, ZeroDivisionError)
+    assert found == [(n + 20, 60 // n) for n in range(-20, 20) if n]
+
+
+@pytest.mark.parametrize(("batched", "expected"), [(False, 99), (True, 11)])
+def test_a_slow_chunk_holds_up_only_a_caller_that_keeps_order(batched, expected):
+    release = threading.Event()
+    arrivals = Runner(2).as_finished(lambda n: n or release.wait(60), range(100), batched=batched)
+    found = []
+    with closing(arrivals):
+        for arrived in arrivals:
+            found += arrived
+            if len(found) >= expected and not arrived:
+                break
+    release.set()
+    assert sorted(found) == [(n, n) for n in range(1, expected + 1)]
 
 
 @pytest.mark.parametrize("last", [0, 5, 20, 21, 22])
@@ -78,13 +111,13 @@ def test_a_callback_sees_growing_prefixes_and_then_the_result(options):
     ("progress", "delay", "shown"), [(True, -1, True), (True, 1e9, False), (False, -1, False)]
 )
 def test_the_bar_comes_only_when_wanted_and_late(progress, delay, shown, monkeypatch, capsys):
-    monkeypatch.setattr(watch, "BAR_DELAY_SECONDS", delay)
+    monkeypatch.setattr("puzzlelab.lab.running.progress.BAR_DELAY_SECONDS", delay)
     Runner(1, progress=progress).run("Counting", abs, range(3), Parts(3, sum))
     assert ("Counting" in capsys.readouterr().err) is shown
 
 
 def test_the_bar_says_when_it_waits_for_the_compiler(monkeypatch, capsys):
-    monkeypatch.setattr(watch, "BAR_DELAY_SECONDS", -1)
+    monkeypatch.setattr("puzzlelab.lab.running.progress.BAR_DELAY_SECONDS", -1)
     Runner(1).run("Counting", abs, range(3), Parts(3, sum))
     assert "compiling" not in capsys.readouterr().err
     with event.trigger_event("numba:compile"):
