@@ -13,7 +13,6 @@ from puzzlelab.bench import report
 from puzzlelab.bench.contest import Contest, sampling
 from puzzlelab.bench.running import PUZZLES, SUITES
 from puzzlelab.lab.saving.results import SHIPPED
-from puzzlelab.lab.timing import racing
 from tools import refresh_benchmarks
 
 
@@ -25,7 +24,7 @@ def contests_of(puzzle):
 def toy(monkeypatch, tmp_path):
     """Puts made-up contests in bingo's place, on a clock that only their variants move."""
     now = [0.0]
-    monkeypatch.setattr(racing, "perf_counter", lambda: now[0])
+    monkeypatch.setattr("puzzlelab.lab.timing.stopwatch.perf_counter", lambda: now[0])
     monkeypatch.chdir(tmp_path)
 
     def counting(seconds_each):

@@ -2,19 +2,18 @@
 
 import importlib
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 import pandas as pd
-from numba.core import event
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.saving import machine
 from puzzlelab.lab.seeds import resolve_seed
+from puzzlelab.lab.timing.stopwatch import stopwatch
 
 PUZZLES = ("tetromino", "bingo", "arithmetic", "words", "balda")
 SUITES = (*PUZZLES, "cluster")
@@ -91,8 +90,7 @@ def run(
 @contextmanager
 def _clocked(attrs: dict[str, Any], puzzle: str) -> Iterator[None]:
     """Unlike a race's own timer, this one also sees what is compiled to prepare the inputs."""
-    started, compiling = time.perf_counter(), list[float]()
-    with event.install_timer("numba:compiler_lock", compiling.append):
+    with stopwatch() as elapsed:
         yield
-    attrs["seconds"][puzzle] = round(time.perf_counter() - started, 1)
-    attrs["compile_seconds"][puzzle] = round(sum(compiling), 1)
+    attrs["seconds"][puzzle] = round(elapsed.seconds + elapsed.compile_seconds, 1)
+    attrs["compile_seconds"][puzzle] = round(elapsed.compile_seconds, 1)

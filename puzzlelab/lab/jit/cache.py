@@ -63,7 +63,8 @@ def attach_cache(compiled: Any, function: Callable[..., Any]) -> None:
         return
     # numba keeps entries for each Python. Apart, one Python's checksum can't pass another's damage.
     own = f"{function.__name__}-{sys.implementation.cache_tag}"
-    users_folder, _settings.CACHE_DIR = _settings.CACHE_DIR, str(folder / own)
+    users_folder = _settings.CACHE_DIR
+    _settings.CACHE_DIR = str(folder / own)
     try:
         with suppress(RuntimeError):  # numba found no folder that it can write to
             compiled._cache = _CheckedCache(function)
@@ -93,9 +94,8 @@ def _cache_folder(module: str) -> Path | None:
 @cache
 def _kernels_folder() -> Path:
     """The parent of the cache folders, less those that nothing has used for a month."""
-    parent = (
-        Path(os.environ.get("PUZZLELAB_CACHE") or platformdirs.user_cache_dir(_PACKAGE)) / "kernels"
-    )
+    home = os.environ.get("PUZZLELAB_CACHE") or platformdirs.user_cache_dir(_PACKAGE)
+    parent = Path(home) / "kernels"
     for folder in parent.glob(f"{_PACKAGE}.*-*"):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > UNUSED_SECONDS:
@@ -125,17 +125,15 @@ def _source_of(module: str) -> Path | None:
     if module.partition(".")[0] != _PACKAGE:
         return None
     stem = _ROOT.joinpath(*module.split("."))
-    return next(
-        (path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()), None
-    )
+    candidates = [stem.with_suffix(".py"), stem / "__init__.py"]
+    return next(filter(Path.is_file, candidates), None)
 
 
 @cache
 def _imports_of(source: Path) -> list[str]:
-    """The package's modules named by a file's `from puzzlelab... import` lines, the only form in use."""
-    statement = (
-        rf"^from {_PACKAGE}\S* import (?:\((?:#.*|[^)#])*\)|.*)"  # a comment may hold brackets
-    )
+    """The modules named by a file's `from puzzlelab... import` lines, the only form in use."""
+    bracketed = r"\((?:#.*|[^)#])*\)"  # a comment among the names may hold brackets
+    statement = rf"^from {_PACKAGE}\S* import (?:{bracketed}|.*)"
     statements = re.findall(statement, source.read_text("utf-8"), re.MULTILINE)
     modules = []
     for node in cast(list[ast.ImportFrom], ast.parse("\n".join(statements)).body):

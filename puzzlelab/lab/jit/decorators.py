@@ -1,7 +1,8 @@
 """The decorators that compile hot loops."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, overload
+from functools import partial
+from typing import Any, TypeVar, overload
 
 import numba
 from numba.extending import register_jitable
@@ -24,10 +25,9 @@ def kernel(function: Any = None, /, *, allocates: bool = False, gil: bool = Fals
     `allocates`, it cannot make or copy arrays, and in return pays for no reference counting.
     """
     if function is None:
-        return lambda function: kernel(function, allocates=allocates, gil=gil)  # type: ignore[call-overload]
-    compiled = cast(Any, numba.njit)(nogil=not gil, no_cfunc_wrapper=True, **_options(allocates))(
-        function
-    )
+        return partial(kernel, allocates=allocates, gil=gil)
+    options = {"nogil": not gil, "no_cfunc_wrapper": True, **_options(allocates)}
+    compiled = numba.njit(function, **options)
     if compiled is not function:  # NUMBA_DISABLE_JIT hands the function back
         attach_cache(compiled, function)
         KERNELS.append(compiled)
@@ -39,7 +39,7 @@ def helper(function: F, /) -> F: ...
 @overload
 def helper(*, allocates: bool = False, inline: bool = True) -> Callable[[F], F]: ...
 def helper(function: Any = None, /, *, allocates: bool = False, inline: bool = True) -> Any:
-    """Mark a function that kernels call. It is compiled into them, and stays plain Python elsewhere."""
+    """Mark a function that is compiled into the kernels that call it, and is Python elsewhere."""
     register = register_jitable(forceinline=inline, **_options(allocates))
     return register if function is None else register(function)
 

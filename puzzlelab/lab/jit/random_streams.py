@@ -13,7 +13,9 @@ import numpy as np
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.seeds import FRESH_SEEDS
 
-_STEP, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_STEP = 0x9E3779B97F4A7C15
+_FIRST = 0xBF58476D1CE4E5B9
+_SECOND = 0x94D049BB133111EB
 _WORD = 2**64
 
 
@@ -52,7 +54,8 @@ def skip(state: np.uint64, draws: int) -> np.uint64:
 @helper
 def below(bits: np.uint64, bound: int) -> int:
     """A number in range(bound) from the high 32 bits. Each chance is within 2⁻³² of 1 / bound."""
-    return np.int64(((bits >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))  # type: ignore[return-value]
+    scaled = (bits >> np.uint64(32)) * np.uint64(bound)
+    return np.int64(scaled >> np.uint64(32))  # type: ignore[return-value]
 
 
 class Stream:

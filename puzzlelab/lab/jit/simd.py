@@ -1,8 +1,9 @@
 """Sixteen 32-bit words that a kernel treats as one value: a whole field in a vector register.
 
-numba has no vector type, so this file teaches it LLVM's, which LLVM maps onto whatever the processor
-has. Lanes take `& | ^ + - << >> ~`, with each other or with an integer on the right; shifts must be
-under 32. Each function's body is its meaning in NumPy, and its decorator gives its compiled form.
+numba has no vector type, so this file teaches it LLVM's, which LLVM maps onto whatever the
+processor has. Lanes take `& | ^ + - << >> ~`, with each other or with an integer on the right;
+shifts must be under 32. Each function's body is its meaning in NumPy, and its decorator gives its
+compiled form.
 """
 
 import operator
@@ -42,7 +43,7 @@ def _compiled_as(
 ) -> Callable[[F], F]:
     """In kernels, a call is replaced by `emit(builder, *arguments)`.
 
-    Integers reach `emit` as 32-bit words, and an array with the index after it as a pointer to lanes.
+    Integers reach `emit` as 32-bit words. An array and the index after it arrive as one pointer.
     """
 
     def register(function: F) -> F:
@@ -52,25 +53,22 @@ def _compiled_as(
 
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             typed = list(zip(signature.args, values, strict=True))
-            arguments = (
-                [_pointer(context, builder, typed.pop(0), typed.pop(0))]
-                if types.Array in parameters
-                else []
-            )
+            arguments = []
+            if types.Array in parameters:
+                array, index, *typed = typed
+                arguments.append(_pointer(context, builder, array, index))
             for kind, value in typed:
-                arguments.append(
-                    value if kind == _lanes else context.cast(builder, value, kind, types.uint32)
-                )
+                if kind != _lanes:
+                    value = context.cast(builder, value, kind, types.uint32)
+                arguments.append(value)
             made = emit(builder, *arguments)
             if result == types.none:
                 return context.get_dummy_value()
             return builder.zext(made, ir.IntType(64)) if result == types.int64 else made
 
         # numba reads a typer's signature, so it must have the right number of parameters.
-        fixed = (lambda a: typer(a), lambda a, b: typer(a, b), lambda a, b, c: typer(a, b, c))[
-            len(parameters) - 1
-        ]
-        type_callable(function)(lambda _context: fixed)
+        typers: Any = [lambda a: typer(a), lambda a, b: typer(a, b), lambda a, b, c: typer(a, b, c)]
+        type_callable(function)(lambda _context: typers[len(parameters) - 1])
         lower_builtin(function, *parameters)(lower)
         return function
 
@@ -112,11 +110,32 @@ def _nonzero(builder: Any, lanes: Any) -> Any:
     return builder.bitcast(builder.icmp_unsigned("!=", lanes, _VECTOR(None)), ir.IntType(LANES))
 
 
+def _load(builder: Any, pointer: Any) -> Any:
+    return builder.load(pointer, align=4)
+
+
+def _store(builder: Any, pointer: Any, lanes: Any) -> Any:
+    return builder.store(lanes, pointer, align=4)
+
+
+def _left_neighbours(builder: Any, lanes: Any, edge: Any) -> Any:
+    return _shuffle(builder, _splat(builder, edge), lanes, [*range(LANES - 1, 2 * LANES - 1)])
+
+
+def _right_neighbours(builder: Any, lanes: Any, edge: Any) -> Any:
+    return _shuffle(builder, lanes, _splat(builder, edge), [*range(1, LANES + 1)])
+
+
+def _bit_lengths(builder: Any, lanes: Any) -> Any:
+    leading_zeros = _llvm("ctlz", _VECTOR, cgutils.false_bit)(builder, lanes)
+    return builder.sub(_VECTOR([32] * LANES), leading_zeros)
+
+
 def _register_operator(name: str, instruction: str) -> None:
     def emit(builder: Any, left: Any, right: Any) -> Any:
-        return getattr(builder, instruction)(
-            left, right if right.type == _VECTOR else _splat(builder, right)
-        )
+        if right.type != _VECTOR:
+            right = _splat(builder, right)
+        return getattr(builder, instruction)(left, right)
 
     for function in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
         for right in (_LanesType, types.Integer):
@@ -137,18 +156,12 @@ for _name, _instruction in _INSTRUCTIONS.items():
 _compiled_as(_lanes, (_LanesType,), lambda builder, lanes: builder.not_(lanes))(operator.invert)
 
 
-@_compiled_as(
-    _lanes, (types.Array, types.Integer), lambda builder, place: builder.load(place, align=4)
-)
+@_compiled_as(_lanes, (types.Array, types.Integer), _load)
 def load(words: Words, start: int) -> Lanes:
     return words.reshape(-1)[start : start + LANES].copy()
 
 
-@_compiled_as(
-    types.none,
-    (types.Array, types.Integer, _LanesType),
-    lambda builder, to, lanes: builder.store(lanes, to, align=4),
-)
+@_compiled_as(types.none, (types.Array, types.Integer, _LanesType), _store)
 def store(words: Words, start: int, lanes: Lanes) -> None:
     words.reshape(-1)[start : start + LANES] = lanes
 
@@ -158,24 +171,12 @@ def splat(word: int) -> Lanes:
     return np.full(LANES, word, np.uint32)
 
 
-@_compiled_as(
-    _lanes,
-    (_LanesType, types.Integer),
-    lambda builder, lanes, edge: _shuffle(
-        builder, _splat(builder, edge), lanes, [*range(LANES - 1, 2 * LANES - 1)]
-    ),
-)
+@_compiled_as(_lanes, (_LanesType, types.Integer), _left_neighbours)
 def left_neighbours(lanes: Lanes, edge: int) -> Lanes:
     return np.array([edge, *lanes[:-1]], np.uint32)
 
 
-@_compiled_as(
-    _lanes,
-    (_LanesType, types.Integer),
-    lambda builder, lanes, edge: _shuffle(
-        builder, lanes, _splat(builder, edge), [*range(1, LANES + 1)]
-    ),
-)
+@_compiled_as(_lanes, (_LanesType, types.Integer), _right_neighbours)
 def right_neighbours(lanes: Lanes, edge: int) -> Lanes:
     return np.array([*lanes[1:], edge], np.uint32)
 
@@ -185,13 +186,7 @@ def bit_counts(lanes: Lanes) -> Lanes:
     return np.bitwise_count(lanes).astype(np.uint32)
 
 
-@_compiled_as(
-    _lanes,
-    (_LanesType,),
-    lambda builder, lanes: builder.sub(
-        _VECTOR([32] * LANES), _llvm("ctlz", _VECTOR, cgutils.false_bit)(builder, lanes)
-    ),
-)
+@_compiled_as(_lanes, (_LanesType,), _bit_lengths)
 def bit_lengths(lanes: Lanes) -> Lanes:
     return np.array([int(word).bit_length() for word in lanes], np.uint32)
 

@@ -11,32 +11,15 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Any, Self
 
-from numba.core import event
-
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.jit.compile_events import is_compiling
 
 Progress = bool | Callable[[Any], object]
 
 BAR_DELAY_SECONDS = 1.0
 REPORT_SECONDS = 0.1
 _last_partial: list[Any] = [None]
-
-
-class _Compilations(event.Listener):
-    """Counts those under way on any thread, so that a bar can say why it stands still."""
-
-    running = 0
-
-    def on_start(self, event: object) -> None:
-        self.running += 1
-
-    def on_end(self, event: object) -> None:
-        self.running -= 1
-
-
-_compilations = _Compilations()
-event.register("numba:compile", _compilations)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -108,11 +91,9 @@ class Watch:
 
     def _draw_bar(self, fraction: float) -> None:
         done = min(max(fraction, 0.0), 1.0)
-        label = (
-            f"{self._label} (compiling, the first time only)"
-            if _compilations.running
-            else self._label
-        )
+        label = self._label
+        if is_compiling():
+            label += " (compiling, the first time only)"
         if self._bar is None:
             self._bar = _new_bar(label, done)
         self._bar.set_description_str(label, refresh=False)

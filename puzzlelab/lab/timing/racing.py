@@ -10,18 +10,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import repeat
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba.core import event
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.timing.agreement import Equal, Trial, disagreement, same
 from puzzlelab.lab.timing.race_inputs import Input
+from puzzlelab.lab.timing.stopwatch import LEAST_SECONDS, calibrate, in_turn, stopwatch
 from puzzlelab.lab.units import seconds_text
 
 Variant = Callable[[Any], object]
@@ -166,12 +165,14 @@ class _Entrant:
         """Seconds for one call, from enough `calls` in a row for the clock to see."""
         most = source.batch if self.needs_fresh else sys.maxsize
         most = 1 if hasattr(self.function, "cache_clear") else most
-        while True:
-            seconds = self._timed(self._inputs(source, self.calls), self.calls)[0]
+
+        def pace_of(calls: int) -> float:
+            seconds, _ = self._timed(self._inputs(source, calls), calls)
             self.best[size] = min(self.best[size], seconds)
-            if self.calls == most or seconds * self.calls >= SAMPLE_SECONDS / 2:
-                return seconds
-            self.calls = min(10 * self.calls, math.ceil(SAMPLE_SECONDS / seconds), most)
+            return seconds
+
+        self.calls, seconds = calibrate(pace_of, SAMPLE_SECONDS, most, self.calls)
+        return seconds
 
     def weigh(self, source: Input) -> None:
         """numba and NumPy report their allocations to tracemalloc, as Python does."""
@@ -199,17 +200,14 @@ class _Entrant:
             self.function.cache_clear()
 
     def _timed(self, inputs: Iterable[object], calls: int) -> tuple[float, object]:
-        function, answer, compiling = self.function, None, list[float]()
+        function = self.function
+        answer = None
         self._forget()
-        with event.install_timer(
-            "numba:compiler_lock", compiling.append
-        ):  # held for cache loads too
-            started = perf_counter()
+        with stopwatch() as elapsed:
             for given in inputs:
                 answer = function(given)
-            seconds = perf_counter() - started
-        self.compile_seconds += sum(compiling)
-        return max((seconds - sum(compiling)) / calls, 1e-9), answer
+        self.compile_seconds += elapsed.compile_seconds
+        return max(elapsed.seconds / calls, LEAST_SECONDS), answer
 
 
 def _heat(
@@ -224,8 +222,7 @@ def _heat(
             entrant.weigh(source)
         yield 0.0
     for lap in range(rules.repeats):
-        # Every other lap runs backwards, so that no variant always follows the same one.
-        for entrant in running[:: -1 if lap % 2 else 1]:
+        for entrant in in_turn(running, lap):
             # A slow call is not made again, unless it was the very first, which may have built tables.
             again = entrant.best[size] <= rules.budget or (lap == 0 and len(entrant.best) == 1)
             if lap == 0 or again:
