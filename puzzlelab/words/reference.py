@@ -23,7 +23,7 @@ def prefixes(words: Iterable[str]) -> set[str]:
 
 
 def continuations(words: list[str]) -> set[frozenset[str]]:
-    """The minimal automaton has a state for each different set of letters-to-come that a prefix can have."""
+    """The minimal automaton has a state for each different set of endings that a prefix has."""
     return {
         frozenset(word[len(prefix) :] for word in with_prefix(words, prefix) if word != prefix)
         for prefix in prefixes(words)
@@ -42,7 +42,8 @@ def random_strings(
         stream.state = (stream.state * POOR_FACTOR + POOR_STEP) % 2**POOR_BITS
         return int(stream.state * keys >> POOR_BITS)
 
-    return [
-        "".join(letters[press(len(letters))] for _ in range(lengths[press(len(lengths))]))
-        for _ in range(count)
-    ]
+    def typed() -> str:
+        length = lengths[press(len(lengths))]
+        return "".join(letters[press(len(letters))] for _ in range(length))
+
+    return [typed() for _ in range(count)]

@@ -14,11 +14,10 @@ from puzzlelab.lab.units import count_text
 MAX_LETTERS = 250
 MAX_LENGTH = 255
 RANDOM_LENGTHS = range(4, 25)  # of the article's random strings
-POOR_FACTOR, POOR_STEP, POOR_BITS = (
-    16_598_013,
-    12_820_163,
-    24,
-)  # Visual Basic's Rnd, a congruential generator
+# Visual Basic's Rnd, a congruential generator.
+POOR_FACTOR = 16_598_013
+POOR_STEP = 12_820_163
+POOR_BITS = 24
 
 
 def fold(text: str, *, turkish: bool = False) -> str:
@@ -56,11 +55,21 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class WordList(Sequence[str]):
-    """Sorted, distinct words from `load`.
+    """Sorted, distinct words, as `load` gives them: a sequence with a quick `in`.
 
-    `skipped` has the (line, text, reason) of each line that added none. `encoding` is the one that
-    the file was read in, `turkish` says that I was taken for the capital of ı, and `raw` that
-    nothing was folded.
+    Args:
+        words: The words, in any order. Each has 1 to 255 letters.
+        name: What to call the list, such as its file's name.
+        skipped: The (line, text, reason) of each line of the file that added no word.
+        encoding: The one that the file was read in.
+        turkish: Whether I was taken for the capital of ı.
+        raw: Whether the lines were kept as they were, with nothing folded.
+
+    Example:
+        >>> from puzzlelab import words
+        >>> english = words.load("en")
+        >>> len(english), english[0], "puzzle" in english
+        (77066, 'aah', True)
     """
 
     words: tuple[str, ...]
@@ -112,6 +121,5 @@ def sorted_words(words: Iterable[str]) -> list[str]:
             raise InputError(
                 f"words[{index}] has {len(word):,} letters, and a word may have 1 to {MAX_LENGTH}"
             )
-    return list(
-        dict.fromkeys(sorted(map(str.__str__, items)))
-    )  # a subclass may have an order of its own
+    plain = map(str.__str__, items)  # a subclass may have an order of its own
+    return list(dict.fromkeys(sorted(plain)))

@@ -27,7 +27,7 @@ TABLE = pd.DataFrame(
 
 
 def sheet(kind, held, query):
-    return SHEETS[kind](words.build(held, kind)._tables, held, Alphabet.of(held), query)
+    return SHEETS[kind](words.build(held, kind).tables, held, Alphabet.of(held), query)
 
 
 @pytest.mark.parametrize(

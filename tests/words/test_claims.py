@@ -15,7 +15,7 @@ RANDOM, REAL = (words.workload(NOUNS, name, 3000, seed=1) for name in ("random",
 
 def trie_walks(queries):
     """For each query, the children that the trie tries at each letter. The sparse trie reads one slot for each."""
-    trie = words.build(NOUNS, "trie")._tables
+    trie = words.build(NOUNS, "trie").tables
     for query in queries:
         node, walk = 0, []
         for code in map(LETTERS.index, query):
@@ -31,8 +31,8 @@ def trie_walks(queries):
 def test_the_sparse_trie_has_32_slots_for_each_node():
     assert 32 * 169_693 + 1 == 5_430_177  # the article's own two figures
     assert (
-        words.build(NOUNS, "sparse")._tables.slots.size
-        == 32 * words.build(NOUNS, "trie")._tables.first.size
+        words.build(NOUNS, "sparse").tables.slots.size
+        == 32 * words.build(NOUNS, "trie").tables.first.size
     )
 
 

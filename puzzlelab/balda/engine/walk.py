@@ -18,7 +18,7 @@ from puzzlelab.balda.engine.position import CELLS, EMPTY, Position, move_of, onl
 from puzzlelab.errors import InputError
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.intrinsics import count_ones
-from puzzlelab.lab.jit.prefetch import prefetch
+from puzzlelab.lab.jit.memory import prefetch
 from puzzlelab.words.rules import MAX_LETTERS
 
 FULL = -1  # what a function returns when it has run out of room

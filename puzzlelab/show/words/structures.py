@@ -42,7 +42,7 @@ class Drawing:
         self.lexicon = build(ordered, checks.choice("kind", kind, KINDS))
         self._alphabet, self._sheet = Alphabet.of(ordered), None
         if kind in SHEETS:
-            sheet = SHEETS[kind](self.lexicon._tables, ordered, self._alphabet, query)
+            sheet = SHEETS[kind](self.lexicon.tables, ordered, self._alphabet, query)
             self._sheet = sheet if query else sheet._replace(lit=set())
         rows = len(self._sheet.rows) if self._sheet else 0
         self.inches = INCHES[0], max(INCHES[1], ROW_INCHES * rows)
@@ -54,7 +54,7 @@ class Drawing:
             _draw_sheet(ax, self._sheet)
         else:
             _draw_graph(
-                ax, self.lexicon._tables, self._alphabet.letters, query, merged=kind == "dawg"
+                ax, self.lexicon.tables, self._alphabet.letters, query, merged=kind == "dawg"
             )
         verdict = f": “{query}” is {'a' if query in self.lexicon else 'no'} word" if query else ""
         entitle(ax, kind + verdict)

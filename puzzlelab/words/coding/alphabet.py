@@ -36,7 +36,7 @@ class Encoded(NamedTuple):
 
 
 class Alphabet:
-    """Up to 250 letters, coded 0, 1, 2… in code point order, so that sorted words have sorted codes."""
+    """Up to 250 letters, coded 0, 1, 2… by code point, so that sorted words have sorted codes."""
 
     def __init__(self, letters: Iterable[str]) -> None:
         self.letters = "".join(sorted(set(letters)))
@@ -49,9 +49,8 @@ class Alphabet:
         self.table: Codes = np.full(points.max(initial=0) - self.lowest + 2, FOREIGN, np.uint8)
         self.table[points - self.lowest] = np.arange(len(self))
         self._separator = next(chr(point) for point in count(10) if chr(point) not in self.letters)
-        self._points = np.array(
-            [ord(letter) for letter in self.letters.ljust(256, self._separator)], "<u4"
-        )
+        by_code = self.letters.ljust(256, self._separator)
+        self._points = np.array([ord(letter) for letter in by_code], "<u4")
 
     def __reduce__(self) -> tuple[type[Self], tuple[str]]:
         return type(self), (self.letters,)
@@ -70,17 +69,17 @@ class Alphabet:
     def encode(self, texts: list[str]) -> Encoded:
         """The codes of `texts`. One that is longer than any word becomes a single FOREIGN."""
         texts = list(texts)  # nobody else can change a copy between the two passes
-        starts, source = np.zeros(len(texts) + 1, np.int64), texts_of(texts)
+        source = texts_of(texts)
+        starts = np.zeros(len(texts) + 1, np.int64)
         check_read(texts, _measure(source, starts))
         encoded = Encoded(np.empty(starts[-1], np.uint8), starts)
         _spell(source, self.table, self.lowest, encoded.codes, starts)
         return encoded
 
     def spell(self, text: str) -> Codes:
-        """The codes of one string, without a kernel's overhead. Past the longest word's length, one will do."""
-        return np.array(
-            [self.letters.find(letter) & FOREIGN for letter in text[: MAX_LENGTH + 1]], np.uint8
-        )
+        """The codes of one string, without a kernel's overhead."""
+        enough = text[: MAX_LENGTH + 1]  # to show that it is longer than any word
+        return np.array([self.letters.find(letter) & FOREIGN for letter in enough], np.uint8)
 
     def decode(self, encoded: Encoded) -> list[str]:
         """The strings that `encode` would turn into these codes, none of them FOREIGN."""
@@ -88,14 +87,13 @@ class Alphabet:
 
     def split(self, listing: Codes) -> list[str]:
         """The words of a listing, in which each is followed by END."""
-        return str(self._points.take(listing).data, "utf-32-le", "surrogatepass").split(
-            self._separator
-        )[:-1]
+        text = str(self._points.take(listing).data, "utf-32-le", "surrogatepass")
+        return text.split(self._separator)[:-1]
 
 
 @helper
 def code_at(text: Text, position: int, table: Codes, lowest: int) -> int:
-    """The code of a character. The table's last entry is FOREIGN, and catches all that lie outside it."""
+    """The code of a character. The table's last entry, FOREIGN, catches all that lie outside it."""
     offset = np.uint64(point_at(text, position) - lowest)
     return np.int64(table[min(offset, np.uint64(table.size - 1))])  # type: ignore[return-value]
 
@@ -115,6 +113,7 @@ def _spell(
     texts: Texts, table: Codes, lowest: int, codes: Codes, starts: NDArray[np.int64]
 ) -> None:
     for index in range(starts.size - 1):
-        text, start = text_at(texts, index), starts[index]
+        text = text_at(texts, index)
+        start = starts[index]
         for position in range(text.length):
             codes[np.uint64(start + position)] = code_at(text, position, table, lowest)

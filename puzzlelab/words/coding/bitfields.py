@@ -22,10 +22,12 @@ def pack(values: NDArray[np.int64], widths: NDArray[np.int64] | int) -> Bytes:
 def _pack(values: NDArray[np.int64], widths: Bytes, out: Bytes) -> None:
     bit = 0
     for index in range(values.size):
-        at, rest = bit >> 3, np.uint64(values[index]) << np.uint64(bit & 7)
+        at = bit >> 3
+        rest = np.uint64(values[index]) << np.uint64(bit & 7)
         while rest:
             out[at] |= np.uint8(rest)
-            at, rest = at + 1, rest >> np.uint64(8)
+            at += 1
+            rest >>= np.uint64(8)
         bit += widths[index]
 
 

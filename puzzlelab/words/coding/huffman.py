@@ -1,7 +1,7 @@
 """Huffman codes, one for each context, in a codebook of bytes.
 
-A context's page has, for each code length from 0 up, the number of symbols with that length and then
-those symbols. A context with one symbol therefore costs no bits.
+A context's page has, for each code length from 0 up, the number of symbols with that length and
+then those symbols. A context with one symbol therefore costs no bits.
 """
 
 import heapq
@@ -36,19 +36,19 @@ def encode(keys: Numbers, contexts: int) -> Coded:
     """Code each symbol by how often it follows its context. A key is 256 × context + symbol."""
     distinct, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
     bounds = np.searchsorted(distinct, 256 * np.arange(contexts + 1))
-    book, pages = bytearray(), np.zeros(contexts, np.int64)
+    book = bytearray()
+    pages = np.zeros(contexts, np.int64)
     codes, widths = np.zeros_like(counts), np.zeros_like(counts)
     for context in np.flatnonzero(np.diff(bounds)):
         pages[context] = len(book)
-        start, code = bounds[context], 0
-        for width, level in enumerate(_levels(counts[start : bounds[context + 1]].tolist())):
+        start, stop = bounds[context : context + 2]
+        code = 0
+        for width, level in enumerate(_levels(counts[start:stop].tolist())):
             book.append(len(level))
             for entry in level:
                 book.append(distinct[start + entry] & 255)
-                codes[start + entry], widths[start + entry] = (
-                    int(f"{code:0{width}b}"[::-1], 2),
-                    width,
-                )
+                codes[start + entry] = int(f"{code:0{width}b}"[::-1], 2)
+                widths[start + entry] = width
                 code += 1
             code *= 2
     return Coded(np.array(book, np.uint8), pages, codes[which], widths[which])
@@ -59,8 +59,10 @@ def _levels(counts: list[int]) -> list[list[int]]:
     lengths = [0] * len(counts)
     trees = sorted((count, [entry]) for entry, count in enumerate(counts))
     while len(trees) > 1:
-        (count, entries), (other_count, other_entries) = heapq.heappop(trees), heapq.heappop(trees)
-        for entry in (merged := entries + other_entries):
+        count, entries = heapq.heappop(trees)
+        other_count, other_entries = heapq.heappop(trees)
+        merged = entries + other_entries
+        for entry in merged:
             lengths[entry] += 1
         heapq.heappush(trees, (count + other_count, merged))
     return [
@@ -72,9 +74,12 @@ def _levels(counts: list[int]) -> list[list[int]]:
 @helper
 def decode(book: Bytes, page: int, stream: Bytes, bit: int) -> tuple[int, int]:
     """The symbol whose code starts at `bit`, and the bit after it."""
-    ahead, rank = eight_bytes(stream, bit >> 3) >> (bit & 7), 0
+    ahead = eight_bytes(stream, bit >> 3) >> (bit & 7)
+    rank = 0
     while rank >= book[np.uint64(page)]:
         count = book[np.uint64(page)]
-        rank, page = 2 * (rank - count) + (ahead & 1), page + 1 + count
-        ahead, bit = ahead >> 1, bit + 1
+        rank = 2 * (rank - count) + (ahead & 1)
+        page = page + 1 + count
+        ahead >>= 1
+        bit += 1
     return np.int64(book[np.uint64(page + 1 + rank)]), bit  # type: ignore[return-value]

@@ -1,4 +1,4 @@
-"""A trie whose nodes hold a mask of their letters. A child's place is the count of the bits below its own."""
+"""A trie whose nodes hold a mask of their letters. A child's place is a count of lower bits."""
 
 from typing import NamedTuple
 
@@ -18,8 +18,8 @@ MASK, LINK = 0, 1
 class Bitmap(NamedTuple):
     """A node has a row of `cells` for each group of 32 letters.
 
-    A row's MASK has a bit for each child in the group. Its LINK is twice the first of those children,
-    plus 1 in the node's first row if a word ends at the node.
+    A row's MASK has a bit for each child in the group. Its LINK is twice the first of those
+    children, plus 1 in the node's first row if a word ends at the node.
     """
 
     cells: NDArray[np.uint32]
@@ -27,11 +27,12 @@ class Bitmap(NamedTuple):
 
 
 def _build(words: Encoded, letters: int) -> Bitmap:
-    nodes, groups = count_nodes(words), max(1, (letters + 31) // 32)
-    checks.require_memory(
-        f"a bitmap trie of {nodes:,} nodes and {letters} letters", nodes * (8 * groups + 32)
-    )
-    trie, cells = build_trie(words), np.zeros((nodes * groups, 2), np.uint32)
+    nodes = count_nodes(words)
+    groups = max(1, (letters + 31) // 32)
+    what = f"a bitmap trie of {nodes:,} nodes and {letters} letters"
+    checks.require_memory(what, nodes * (8 * groups + 32))
+    trie = build_trie(words)
+    cells = np.zeros((nodes * groups, 2), np.uint32)
     rows = parents(trie) * groups + trie.letter[1:] // 32
     eldest = np.flatnonzero(np.diff(rows, prepend=-1))
     cells[rows[eldest], MASK] = np.bitwise_or.reduceat(np.uint32(1) << trie.letter[1:] % 32, eldest)
@@ -44,7 +45,8 @@ def _build(words: Encoded, letters: int) -> Bitmap:
 def _step(bitmap: Bitmap, node: int, code: int) -> int:
     if code >> 5 >= bitmap.groups:
         return NOWHERE
-    row, bit = np.uint64(node * bitmap.groups + (code >> 5)), 1 << (code & 31)
+    row = np.uint64(node * bitmap.groups + (code >> 5))
+    bit = 1 << (code & 31)
     mask, link = np.int64(bitmap.cells[row, MASK]), np.int64(bitmap.cells[row, LINK])
     return (link >> 1) + count_ones(mask & (bit - 1)) if mask & bit else NOWHERE  # type: ignore[return-value]
 

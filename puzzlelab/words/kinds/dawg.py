@@ -20,18 +20,15 @@ def build_dawg(words: Encoded) -> Trie:
     kept = np.ones(trie.first.size, np.bool_)
     _merge_lists(trie, np.full(2 << kept.size.bit_length(), -1, np.int32), kept)
     renumbered = np.cumsum(kept, dtype=np.uint32) - np.uint32(1)
-    return Trie(
-        trie.letter[kept], renumbered[trie.first[kept]], trie.children[kept], trie.final[kept]
-    )
+    first = renumbered[trie.first[kept]]
+    return Trie(trie.letter[kept], first, trie.children[kept], trie.final[kept])
 
 
 @helper
 def _edge(trie: Trie, node: int) -> int:
-    return (
-        np.int64(trie.first[node]) << 9
-        | np.int64(trie.letter[node]) << 1
-        | np.int64(trie.final[node])
-    )  # type: ignore[return-value]
+    target = np.int64(trie.first[node])
+    letter = np.int64(trie.letter[node])
+    return target << 9 | letter << 1 | np.int64(trie.final[node])  # type: ignore[return-value]
 
 
 @helper
@@ -46,7 +43,7 @@ def _same_children(trie: Trie, node: int, other: int) -> bool:
 
 @kernel
 def _merge_lists(trie: Trie, seen: NDArray[np.int32], kept: Flags) -> None:
-    """Point each node at the one kept copy of its list. `seen` is a hash table of those lists' owners.
+    """Point each node at the one kept copy of its list. `seen` hashes the owners of those copies.
 
     Going backwards, a node's children have been merged before it is reached.
     """

@@ -1,4 +1,4 @@
-"""The article's direct array: a bit for every string that the alphabet can spell, up to the longest word."""
+"""The article's direct array: a bit for every possible string, up to the longest word's length."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ MAX_BYTES = 10**9
 
 
 class Direct(NamedTuple):
-    """Strings are numbered in sorted order, the empty one 0. `spans[n]` begin with each one of n letters."""
+    """Strings are numbered in sorted order from the empty one. `spans[n]` share any n letters."""
 
     marks: Bytes
     spans: Numbers
@@ -28,10 +28,8 @@ def _build(words: Encoded, letters: int) -> Direct:
     spans = [1]
     for _ in range(longest):
         spans.insert(0, 1 + letters * spans[0])
-    size, what = (
-        spans[0] // 8 + PADDING,
-        f"a direct array for words of up to {longest} letters out of {letters}",
-    )
+    size = spans[0] // 8 + PADDING
+    what = f"a direct array for words of up to {longest} letters out of {letters}"
     if size > MAX_BYTES:
         raise InputError(
             f"{what} would need {bytes_text(size)}, and the limit is {bytes_text(MAX_BYTES)}"
@@ -80,7 +78,8 @@ def _spell(direct: Direct, number: int, word: Codes) -> int:
 
 @kernel
 def _complete(direct: Direct, prefix: Codes, word: Codes, _path: Numbers, out: Codes) -> int:
-    size, number = 0, _number(direct, prefix)
+    size = 0
+    number = _number(direct, prefix)
     stop = NOWHERE if number == NOWHERE else number + direct.spans[prefix.size]
     while number < stop:
         gap = min(trailing_zeros(eight_bytes(direct.marks, number >> 3) >> (number & 7)), 56)

@@ -1,12 +1,13 @@
 """A double array over the minimal automaton: the sparse trie's rows, slid into each other's gaps.
 
-The edge with a given code lies `code` slots past its state's base. No two states have the same base,
-so if the letter in that slot is the one wanted, the edge is this state's. Slots have no bit to spare:
+The edge with a given code lies `code` slots past its state's base. No two states have the same
+base, so if the letter in that slot is the one wanted, the edge is this state's. Slots have no bit
+to spare:
 
     high  [ base of the next state | a word ends here | code ]  low
 
-An empty slot needs no mark either. One base in every 2 ** letter_bits is kept from the states, and an
-empty slot has the code that makes it an edge of such a base, so that no look-up accepts it.
+An empty slot needs no mark either. One base in every 2 ** letter_bits is kept from the states, and
+an empty slot has the code that makes it an edge of such a base, so that no look-up accepts it.
 """
 
 from typing import NamedTuple
@@ -27,7 +28,7 @@ CANDIDATES = 56  # bases tried at once, as the bits of one number
 
 
 class DoubleArray(NamedTuple):
-    """A state is a slot less its letter: twice a base, plus 1 if a word ends. The first state's base is 0."""
+    """A state is a slot less its letter: twice a base, plus 1 if a word ends. The start is 0."""
 
     slots: Bytes
     slot_bits: int
@@ -39,17 +40,19 @@ def _build(words: Encoded, letters: int) -> DoubleArray:
     dawg = build_dawg(words)
     lengths = np.zeros(dawg.first.size, np.uint8)  # of the list that starts at each edge
     lengths[dawg.first] = dawg.children
-    firsts, bases = np.flatnonzero(lengths), np.zeros(lengths.size, np.int64)
+    firsts = np.flatnonzero(lengths)
+    bases = np.zeros(lengths.size, np.int64)
     letter_bits = max((letters - 1).bit_length(), FEWEST_LETTER_BITS)
-    period, bitset_bytes = 2**letter_bits, (firsts.size + 2) * (letters + 2) // 8 + 2 * PADDING
+    period = 2**letter_bits
+    bitset_bytes = (firsts.size + 2) * (letters + 2) // 8 + 2 * PADDING
     used_bases, used_slots = np.zeros((2, bitset_bytes), np.uint8)
     used_bases[period // 8 - 1 :: period // 8] = 0x80
     _place(dawg, lengths, bases, used_bases, used_slots)
-    bases[0] = leaf = (
-        bases.max() | 1
-    ) + 1  # for the edges that lead to nothing more: even, so not a kept one
+    # The base for the edges that lead to nothing more. It is even, so not a kept one.
+    bases[0] = leaf = (bases.max() | 1) + 1
     slot_bits = int(leaf).bit_length() + 1 + letter_bits
-    codes, states = dawg.letter[1:].astype(np.int64), 2 * bases[dawg.first[1:]] + dawg.final[1:]
+    codes = dawg.letter[1:].astype(np.int64)
+    states = 2 * bases[dawg.first[1:]] + dawg.final[1:]
     slots = np.arange(1, leaf + FOREIGN + 2) % period
     slots[np.repeat(bases[firsts], lengths[firsts]) + codes] = states << letter_bits | codes
     return DoubleArray(pack(slots, slot_bits), slot_bits, letter_bits, letters)
@@ -64,19 +67,21 @@ def _bits_from(bitset: Bytes, bit: int) -> int:
 def _place(
     dawg: Trie, lengths: Codes, bases: Numbers, used_bases: Bytes, used_slots: Bytes
 ) -> None:
-    """Give each list of edges the lowest recent base that is unused, and at which its slots are free."""
+    """Give each list of edges the lowest recent base that is unused, and has its slots free."""
     highest = 0
     for first in range(1, lengths.size):
         if lengths[first] == 0:
             continue
-        base, gap = max(0, highest - LOOK_BACK), CANDIDATES
+        base = max(0, highest - LOOK_BACK)
+        gap = CANDIDATES
         while gap == CANDIDATES:
             blocked = _bits_from(used_bases, base)
             for edge in range(first, first + lengths[first]):
                 blocked |= _bits_from(used_slots, base + dawg.letter[edge])
             gap = min(trailing_zeros(~blocked), CANDIDATES)
             base += gap
-        bases[first], highest = base, max(highest, base)
+        bases[first] = base
+        highest = max(highest, base)
         used_bases[base >> 3] |= 1 << (base & 7)
         for edge in range(first, first + lengths[first]):
             slot = base + dawg.letter[edge]

@@ -1,4 +1,4 @@
-"""The sorted words in one array: scanned from the start, or from an index of their first two letters."""
+"""The sorted words in one array: scanned from the start, or from an index of two letters."""
 
 from functools import partial
 from typing import NamedTuple
@@ -17,7 +17,7 @@ BEFORE, EQUAL, LONGER, AFTER = range(4)  # a LONGER word begins with the query
 class Flat(NamedTuple):
     """The words that begin with a given `depth` letters run from `index[key]` to `index[key + 1]`.
 
-    The key has a digit for each of those letters: its code plus 1, or 0 past the end of a short word.
+    The key has a digit for each of those letters: its code plus 1, or 0 past a short word's end.
     """
 
     codes: Codes
@@ -31,13 +31,15 @@ class Flat(NamedTuple):
 
 def _build(words: Encoded, letters: int, *, depth: int, bisects: bool = False) -> Flat:
     checks.integer("the number of letters in all the words", words.codes.size, 0, 2**32 - 1)
-    radix, lengths = letters + 1, np.diff(words.starts)
+    radix = letters + 1
+    lengths = np.diff(words.starts)
     keys = np.zeros(lengths.size, np.int64)
     for position in range(depth):
         digits = words.codes.take(words.starts[:-1] + position, mode="clip") + 1
         keys = keys * radix + digits * (lengths > position)
     index = np.searchsorted(keys, np.arange(radix**depth + 1))
-    starts, widest = words.starts.astype(np.uint32), int(np.diff(index).max())
+    starts = words.starts.astype(np.uint32)
+    widest = int(np.diff(index).max())
     return Flat(words.codes, starts, index.astype(np.uint32), depth, radix, bisects, widest)
 
 
@@ -55,7 +57,7 @@ def _compare(flat: Flat, number: int, query: Codes, known: int) -> int:
 
 @helper
 def _seek(flat: Flat, query: Codes) -> int:
-    """The number of the first word that is not before `query`, or of all words if it can match none."""
+    """The number of the first word that is not before `query`. Past the last, if none can match."""
     key = 0
     for position in range(flat.depth):
         if position < query.size and query[position] == FOREIGN:
@@ -66,9 +68,10 @@ def _seek(flat: Flat, query: Codes) -> int:
     known = min(flat.depth, query.size)
     while flat.bisects and low < high:
         middle = (low + high) >> 1
-        low, high = (
-            (middle + 1, high) if _compare(flat, middle, query, known) == BEFORE else (low, middle)
-        )
+        if _compare(flat, middle, query, known) == BEFORE:
+            low = middle + 1
+        else:
+            high = middle
     while low < high and _compare(flat, low, query, known) == BEFORE:
         low += 1
     return low
@@ -84,10 +87,12 @@ def _find(flat: Flat, codes: Codes, starts: Numbers, out: Flags) -> None:
 
 @kernel
 def _complete(flat: Flat, prefix: Codes, _word_space: Codes, _path: Numbers, out: Codes) -> int:
-    size, number = 0, _seek(flat, prefix)
+    size = 0
+    number = _seek(flat, prefix)
     while number < flat.starts.size - 1 and _compare(flat, number, prefix, 0) != AFTER:
         word = flat.codes[flat.starts[number] : flat.starts[number + 1]]
-        size, number = emit(word, word.size, out, size), number + 1
+        size = emit(word, word.size, out, size)
+        number += 1
     return size
 
 

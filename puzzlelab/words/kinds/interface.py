@@ -23,12 +23,12 @@ def bits_in_use(tables: tuple[Any, ...]) -> int:
 
 
 class Kind(NamedTuple):
-    """A structure is a NamedTuple of arrays and numbers, its tables, with the functions that use them.
+    """The functions of a structure, which is a NamedTuple of arrays and numbers: its tables.
 
     `build(words, letters)` makes the tables from sorted, distinct words and the alphabet's size.
     `find(tables, codes, starts, out)` answers encoded queries.
-    `complete(tables, prefix, word, path, out)` lists the words with a prefix by `emit`, and returns the
-    listing's size. `word` and `path` are scratch space, longer than any word.
+    `complete(tables, prefix, word, path, out)` lists the words with a prefix by `emit`, and returns
+    the listing's size. `word` and `path` are scratch space, longer than any word.
     `find_texts`, if there is one, reads a list of str itself, which saves encoding it.
     `scanned(tables)` is the most words that one look-up may read.
     """
@@ -58,8 +58,8 @@ def searches(
 ) -> tuple[Callable[..., None], Callable[..., int], Callable[..., int]]:
     """The `find`, `complete` and `find_texts` kernels of an automaton whose first state is 0.
 
-    `step(tables, state, code)` is the next state, or NOWHERE. `skip(tables, state, code)` is the first
-    code from that one on that has an edge, or FOREIGN if there is none.
+    `step(tables, state, code)` is the next state, or NOWHERE. `skip(tables, state, code)` is the
+    first code from that one on that has an edge, or FOREIGN if there is none.
     """
 
     def find(tables: Any, codes: Codes, starts: Numbers, out: Flags) -> None:
@@ -87,10 +87,14 @@ def searches(
                 if depth == prefix.size:
                     return size
                 depth -= 1
-                state, code = path[depth], word[depth] + 1
+                state = path[depth]
+                code = word[depth] + 1
             else:
-                word[depth], path[depth] = code, state
-                state, depth, code = step(tables, state, code), depth + 1, 0
+                word[depth] = code
+                path[depth] = state
+                state = step(tables, state, code)
+                depth += 1
+                code = 0
 
     def find_texts(
         tables: Any, table: Codes, lowest: int, texts: Texts, start: int, out: Flags
@@ -99,9 +103,12 @@ def searches(
         if following.length < 0:
             return start
         for index in range(out.size):
-            # A word ends on a branch that the processor cannot predict. Reading one ahead gives it work to resume with.
+            # A word ends on a branch that the processor cannot predict. Reading one word ahead
+            # gives it work to resume with.
             ahead = start + min(index + 1, out.size - 1)
-            text, following, state = following, text_at(texts, ahead), 0
+            text = following
+            following = text_at(texts, ahead)
+            state = 0
             if following.length < 0:
                 return ahead
             for position in range(text.length):
@@ -111,10 +118,7 @@ def searches(
             out[index] = state != NOWHERE and is_final(tables, state)
         return ALL_READ
 
-    for function in (
-        find,
-        complete,
-        find_texts,
-    ):  # each automaton's kernels get a cache entry of their own
-        function.__module__, function.__qualname__ = step.__module__, function.__name__
+    for function in (find, complete, find_texts):  # a cache entry for each automaton's kernels
+        function.__module__ = step.__module__
+        function.__qualname__ = function.__name__
     return kernel(find), kernel(complete), kernel(gil=True)(find_texts)

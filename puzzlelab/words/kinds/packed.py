@@ -2,12 +2,12 @@
 
 A word is stored as these symbols, each coded by what is known when it is read:
 
-    symbol                                          context
-    how many letters it shares with the word before   that word's length
-    its first new letter                              the letter that it replaces, or none
-    each further letter, and then its end             the two letters before (or one, if that is smaller)
+    symbol                                    context
+    the letters shared with the word before   that word's length
+    its first new letter                      the letter that it replaces, or none
+    each further letter, and then its end     the two letters before (or one, if that is smaller)
 
-A block's first word shares nothing, so a look-up bisects on those, and then reads through one block.
+A block's first word shares nothing, so a look-up bisects on those, and then reads one block.
 """
 
 from typing import NamedTuple
@@ -28,7 +28,7 @@ SHARING = MAX_LENGTH + 1  # the contexts of shared lengths come first, one for e
 
 
 class Packed(NamedTuple):
-    """`blocks` has the bit at which each block starts in `stream`, and `pages` each context's place in `book`."""
+    """`blocks` has each block's first bit in `stream`; `pages`, each context's place in `book`."""
 
     stream: Bytes
     blocks: Bytes
@@ -55,8 +55,11 @@ def _build(words: Encoded, letters: int) -> Packed:
 
     stride = min(0, letters + 1, key=lambda stride: predicted_bytes(*keys_with(stride)))
     book, pages, codes, widths = encode(*keys_with(stride))
-    blocks = (np.cumsum(widths) - widths)[(np.cumsum(symbols) - symbols)[::BLOCK]]
-    block_bits, page_bits = int(blocks.max(initial=0)).bit_length(), book.size.bit_length()
+    first_bits = np.cumsum(widths) - widths  # by symbol
+    first_symbols = np.cumsum(symbols) - symbols  # by word
+    blocks = first_bits[first_symbols[::BLOCK]]
+    block_bits = int(blocks.max(initial=0)).bit_length()
+    page_bits = book.size.bit_length()
     tables = pack(codes, widths), pack(blocks, block_bits), book, pack(pages, page_bits)
     return Packed(*tables, block_bits, page_bits, shared.size, letters, stride)
 
@@ -74,16 +77,21 @@ def _list_keys(
     """Each symbol in turn, as 256 × context + symbol."""
     size = 0
     for index in range(shared.size):
-        word, common, replaced = codes[starts[index] : starts[index + 1]], shared[index], none
+        word = codes[starts[index] : starts[index + 1]]
+        common = shared[index]
+        replaced = none
         if index % BLOCK:
             before = codes[starts[index - 1] : starts[index]]
-            keys[size], size = 256 * before.size + common, size + 1
+            keys[size] = 256 * before.size + common
+            size += 1
             replaced = before[common] if common < before.size else none
         context = SHARING + replaced
         for position in range(common, word.size):
-            keys[size], size = 256 * context + word[position], size + 1
+            keys[size] = 256 * context + word[position]
+            size += 1
             context = _after(word[position - 1] if position else none, word[position], none, stride)
-        keys[size], size = 256 * context + none, size + 1
+        keys[size] = 256 * context + none
+        size += 1
 
 
 @helper
@@ -95,40 +103,43 @@ def _read(packed: Packed, context: int, bit: int) -> tuple[int, int]:
 def read_word(
     packed: Packed, number: int, bit: int, word: Codes, length: int
 ) -> tuple[int, int, int]:
-    """Turn word `number` − 1 into the next, in place. Returns the next bit, its length, and what it shares."""
+    """Turn the word before into word `number`. Returns the next bit, its length and its share."""
     if number % BLOCK:
         common, bit = _read(packed, length, bit)
     else:
-        common, length, bit = 0, 0, field(packed.blocks, number // BLOCK, packed.block_bits)
+        common = length = 0
+        bit = field(packed.blocks, number // BLOCK, packed.block_bits)
     context = SHARING + (word[common] if common < length else packed.none)
-    length, older = common, word[common - 1] if common else packed.none
+    length = common
+    older = word[common - 1] if common else packed.none
     while True:
         letter, bit = _read(packed, context, bit)
         if letter == packed.none:
             return bit, length, common
-        word[np.uint64(length)], length = letter, length + 1
-        context, older = _after(older, letter, packed.none, packed.stride), letter
+        word[np.uint64(length)] = letter
+        length += 1
+        context = _after(older, letter, packed.none, packed.stride)
+        older = letter
 
 
 @helper
 def _starts_after(packed: Packed, block: int, query: Codes) -> bool:
     """Whether the block's first word sorts after `query`. It is read only as far as they agree."""
-    bit, context, older = (
-        field(packed.blocks, block, packed.block_bits),
-        SHARING + packed.none,
-        packed.none,
-    )
+    bit = field(packed.blocks, block, packed.block_bits)
+    context = SHARING + packed.none
+    older = packed.none
     for wanted in query:
         letter, bit = _read(packed, context, bit)
         if letter != wanted:
             return letter != packed.none and letter > wanted
-        context, older = _after(older, letter, packed.none, packed.stride), letter
+        context = _after(older, letter, packed.none, packed.stride)
+        older = letter
     return _read(packed, context, bit)[0] != packed.none
 
 
 @helper
 def _common_length(word: Codes, length: int, query: Codes, known: int) -> int:
-    """How many leading letters the word shares with `query`, given that it shares the first `known`."""
+    """How many leading letters the word shares with `query`, given that it shares `known`."""
     while known < min(length, query.size) and word[np.uint64(known)] == query[np.uint64(known)]:
         known += 1
     return known
@@ -136,7 +147,7 @@ def _common_length(word: Codes, length: int, query: Codes, known: int) -> int:
 
 @helper(inline=False)
 def _seek(packed: Packed, query: Codes, word: Codes) -> tuple[int, int, int]:
-    """Read the first word that is not before `query` into `word`. Returns its number, next bit and length."""
+    """Read the first word that is not before `query`. Returns its number, next bit and length."""
     low, high = 0, (packed.words + BLOCK - 1) // BLOCK
     while high - low > 1:
         middle = (low + high) >> 1
@@ -160,9 +171,8 @@ def _find_with(packed: Packed, codes: Codes, starts: Numbers, word: Codes, out: 
     for index in range(out.size):
         query = codes[starts[index] : starts[index + 1]]
         number, _, length = _seek(packed, query, word)
-        out[index] = number < packed.words and length == query.size == _common_length(
-            word, length, query, 0
-        )
+        may_match = number < packed.words and length == query.size
+        out[index] = may_match and _common_length(word, length, query, 0) == length
 
 
 @kernel
@@ -170,7 +180,8 @@ def _complete(packed: Packed, prefix: Codes, word: Codes, _path: Numbers, out: C
     size = 0
     number, bit, length = _seek(packed, prefix, word)
     while number < packed.words and _common_length(word, length, prefix, 0) == prefix.size:
-        size, number = emit(word, length, out, size), number + 1
+        size = emit(word, length, out, size)
+        number += 1
         if number < packed.words:
             bit, length, _ = read_word(packed, number, bit, word, length)
     return size

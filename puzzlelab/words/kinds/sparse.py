@@ -13,7 +13,7 @@ from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents
 
 
 class Sparse(NamedTuple):
-    """`slots[node * letters + code]` is twice the child, plus 1 if a word ends there; 0 for no child."""
+    """`slots[node * letters + code]` is twice the child, plus 1 if a word ends there; or else 0."""
 
     slots: NDArray[np.uint32]
     letters: int
@@ -21,10 +21,10 @@ class Sparse(NamedTuple):
 
 def _build(words: Encoded, letters: int) -> Sparse:
     nodes = count_nodes(words)
-    checks.require_memory(
-        f"a sparse trie of {nodes:,} nodes and {letters} letters", nodes * letters * 4
-    )
-    trie, slots = build_trie(words), np.zeros(nodes * letters, np.uint32)
+    what = f"a sparse trie of {nodes:,} nodes and {letters} letters"
+    checks.require_memory(what, nodes * letters * 4)
+    trie = build_trie(words)
+    slots = np.zeros(nodes * letters, np.uint32)
     slots[parents(trie) * letters + trie.letter[1:]] = 2 * np.arange(1, nodes) + trie.final[1:]
     return Sparse(slots, letters)
 

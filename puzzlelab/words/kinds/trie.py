@@ -14,7 +14,7 @@ NODE_BYTES = 7
 
 
 class Trie(NamedTuple):
-    """Node 0 is the root. A node's children are the `children[node]` nodes from `first[node]`, by letter.
+    """Node 0 is the root. A node has `children[node]` children, by letter, from `first[node]` on.
 
     Children come after their parent, and a leaf's `first` is 0.
     """
@@ -38,11 +38,17 @@ def count_nodes(words: Encoded) -> int:
 
 
 def build_trie(words: Encoded) -> Trie:
-    """The trie of words that are in the order of their codes. Repeats are harmless; codes are below 255."""
-    shared, nodes = shared_lengths(words), count_nodes(words)
+    """The trie of words in the order of their codes, which are below 255. Repeats are harmless."""
+    shared = shared_lengths(words)
+    nodes = count_nodes(words)
     checks.require_memory(f"a trie of {nodes:,} nodes", nodes * (NODE_BYTES + 1))
     checks.integer("the number of a trie's nodes", nodes, 1, 2**31 - 1)
-    trie = Trie(*(np.zeros(nodes, dtype) for dtype in (np.uint8, np.uint32, np.uint8, np.bool_)))  # type: ignore[arg-type]
+    trie = Trie(
+        letter=np.zeros(nodes, np.uint8),
+        first=np.zeros(nodes, np.uint32),
+        children=np.zeros(nodes, np.uint8),
+        final=np.zeros(nodes, np.bool_),
+    )
     path = np.zeros(np.diff(words.starts).max(initial=0) + 1, np.int64)
     _grow(words.codes, words.starts, shared, path, np.zeros(nodes, np.uint8), trie)
     return trie
@@ -73,10 +79,10 @@ def _grow(
     room: Codes,
     trie: Trie,
 ) -> None:
-    """Each letter past a word's shared part makes a node. `path` has the latest node at each depth.
+    """Each letter past a word's shared part makes a node. `path` has the latest at each depth.
 
-    The first pass counts the children of the n-th node to be made, so that the second can leave room
-    for them. A subtree then lies in one stretch of memory.
+    The first pass counts the children of the n-th node to be made, so that the second can leave
+    room for them. A subtree then lies in one stretch of memory.
     """
     made = 0
     for index in range(shared.size):
@@ -84,7 +90,8 @@ def _grow(
             room[path[depth]] += 1
             made += 1
             path[depth + 1] = made
-    made, free = 0, 1 + room[0]
+    made = 0
+    free = 1 + room[0]
     trie.first[0] = min(room[0], 1)
     for index in range(shared.size):
         length = starts[index + 1] - starts[index]
