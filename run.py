@@ -57,13 +57,9 @@ def fingerprint() -> str:
 
 def succeeds(*command: object, quiet: bool = False) -> bool:
     sink = subprocess.DEVNULL if quiet else None
+    words = [str(word) for word in command]
     try:
-        return (
-            subprocess.call(
-                [str(word) for word in command], cwd=str(ROOT), stdout=sink, stderr=sink
-            )
-            == 0
-        )
+        return subprocess.call(words, cwd=str(ROOT), stdout=sink, stderr=sink) == 0
     except OSError:  # such as a link to a Python that has been removed
         return False
 
@@ -85,13 +81,15 @@ def is_ready() -> bool:
 def check_python() -> None:
     if sys.version_info < OLDEST:
         sys.exit(
-            f"puzzlelab needs Python {OLDEST[0]}.{OLDEST[1]} or later, and this is {version()}. Install a newer one "
-            "from python.org and run this file with it, or use conda with environment.yml."
+            f"puzzlelab needs Python {OLDEST[0]}.{OLDEST[1]} or later, and this is {version()}. "
+            "Install a newer one from python.org and run this file with it, "
+            "or use conda with environment.yml."
         )
     if not all(map(importlib.util.find_spec, ("venv", "ensurepip"))):
         sys.exit(
             f"This Python can't make virtual environments. On Debian or Ubuntu, run "
-            f"'sudo apt install python{version()}-venv' and try again; or use conda with environment.yml."
+            f"'sudo apt install python{version()}-venv' and try again; "
+            "or use conda with environment.yml."
         )
 
 
@@ -154,28 +152,22 @@ def rebuild() -> None:
 
 def why_install_failed() -> str:
     def is_offered(package: str) -> bool:
-        return pip_install(
-            "--dry-run",
-            "--no-deps",
-            "--ignore-installed",
-            "--only-binary=:all:",
-            package,
-            quiet=True,
-        )
+        options = ["--dry-run", "--no-deps", "--ignore-installed", "--only-binary=:all:"]
+        return pip_install(*options, package, quiet=True)
 
-    if not is_offered(
-        "platformdirs"
-    ):  # it runs on every Python, so only the connection can be at fault
+    # This one runs on every Python, so only the connection can be at fault.
+    if not is_offered("platformdirs"):
         return "pip cannot download packages. Check your connection or proxy, and try again."
-    if not is_offered("numba>=0.65"):
+    if not is_offered("numba>=0.65,<0.69"):
         if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
             return (
                 "numba has no wheel for Intel Macs, on any Python. Use conda with environment.yml. "
                 "If this Mac has Apple silicon, run this file with an arm64 Python instead."
             )
         return (
-            f"numba has no build for Python {version()} on this computer: most likely this Python is too new for it. "
-            "Run this file with an earlier one (python3.13 run.py), or use conda with environment.yml."
+            f"numba has no build for Python {version()} on this computer: most likely this Python "
+            "is too new for it. Run this file with an earlier one (python3.13 run.py), "
+            "or use conda with environment.yml."
         )
     return "The install failed, and pip's message above says why."
 

@@ -1,4 +1,4 @@
-// JupyterLab keeps Escape, Shift+Enter, and chords such as Ctrl+S. The panel keeps the rest.
+// JupyterLab keeps Escape, Shift+Enter, and chords such as Ctrl+S. A panel keeps the rest.
 
 const MARK = "data-lm-suppress-shortcuts";
 const EDITING = ["KeyA", "KeyC", "KeyV", "KeyX", "KeyY", "KeyZ"]; // codes, which no layout changes
@@ -9,16 +9,18 @@ function belongsToJupyter(event) {
   return event.key === "Escape" || (chord && !EDITING.includes(event.code));
 }
 
-function render({ el }) {
-  const inPanel = (event) => el.parentElement?.contains(event.target);
+// Keeps JupyterLab off the keys pressed in `panel()`, and off those that it `claims` besides.
+// Returns the function that undoes this.
+export function guardKeys(panel, claims = () => false) {
+  const inPanel = (event) => panel()?.contains(event.target);
   // The mark must be on the focused element: JupyterLab's `:focus` rules match before an ancestor's.
   let marked;
   const sort = (event) => {
     marked?.removeAttribute(MARK); // or it would hold for everything inside that element
-    marked = inPanel(event) && !belongsToJupyter(event) ? event.target : null;
+    marked = inPanel(event) && (!belongsToJupyter(event) || claims(event)) ? event.target : null;
     marked?.setAttribute(MARK, "");
   };
-  // JupyterLab listens for this on any field in a cell, and cancels Ctrl+Z.
+  // JupyterLab listens for this on any field in a cell, and cancels new lines and Ctrl+Z.
   const shield = (event) => {
     if (inPanel(event)) event.stopPropagation();
   };
@@ -27,5 +29,3 @@ function render({ el }) {
   window.addEventListener("beforeinput", shield, { capture: true, signal: removal.signal });
   return () => removal.abort();
 }
-
-export default { render };

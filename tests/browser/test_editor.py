@@ -189,13 +189,19 @@ def test_shortcuts_follow_the_keys_and_not_the_layout(lab):
     editor = Editor(page)
     editor.settle()
     editor.canvas.focus()
-    page.keyboard.press("Shift+Enter")
+    for key in "xab":  # on a cell, these would cut it and add two
+        page.keyboard.press(key)
     devtools = page.context.new_cdp_session(page)
     for key, code in (("е", "KeyT"), ("ъ", "BracketRight")):
         for kind in ("keyDown", "keyUp"):
             devtools.send("Input.dispatchKeyEvent", {"type": kind, "key": key, "code": code})
     editor.expect_selected("T 2")
-    expect(editor.root.get_by_role("button", name="Undo")).to_be_disabled()  # nothing was painted
+    expect(editor.root.get_by_role("button", name="Undo")).to_be_disabled()
+    expect(page.locator(".jp-Cell")).to_have_count(1)
+    page.keyboard.press("Shift+Enter")
+    expect(page.locator(".jp-InputPrompt").first).to_have_text("[2]:")
+    editor.settle()
+    expect(editor.root.locator(".pl-draft")).to_have_text("")  # nothing was painted
 
 
 def test_a_comment_outlives_a_reload_in_mid_field(lab):

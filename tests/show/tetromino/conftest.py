@@ -3,7 +3,7 @@ import math
 import pytest
 
 from puzzlelab import show
-from puzzlelab.show.tetromino.editing import scoring, widget
+from puzzlelab.show.tetromino.editing import jobs, scoring
 
 
 class Hands:
@@ -34,7 +34,7 @@ class Hands:
 def opened(tmp_path, monkeypatch):
     """Opens editors in an empty folder. Their runs are seeded, short, and never cut by the clock."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(widget, "resolve_seed", lambda _: 1)
+    monkeypatch.setattr(jobs, "resolve_seed", lambda _: 1)
     monkeypatch.setattr(scoring, "SAMPLE_PIECES", 30_000)
     monkeypatch.setattr(scoring, "AUTOMATIC_SECONDS", math.inf)
     monkeypatch.setattr(scoring, "AUTOMATIC_PRECISION", 0.05)

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from puzzlelab import InputError, lab, show
-from puzzlelab.show.tetromino.editing import scoring, widget
+from puzzlelab.show.tetromino.editing import jobs, scoring
 from puzzlelab.show.tetromino.editing.board_patterns import pattern_placing
 from puzzlelab.tetromino import Program, Rules, load, placements, reference, simulate
 from puzzlelab.tetromino.rules import cells_of
@@ -161,7 +161,7 @@ def test_the_editors_cancelled_runs_are_not_the_users_last_partial(opened):
     with pytest.raises(lab.Interrupted) as own:
         simulate(load("starter"), seed=1, stop=stop)
     hands = opened("medium").do("delete").do("refine", 0.001)
-    while hands.measurement.run is None:
+    while hands.jobs.measurement.run is None:
         time.sleep(0.01)
     hands.do("stop").settled()
     assert lab.last_partial() is own.value.partial
@@ -248,7 +248,7 @@ def test_a_place_that_no_picture_can_tell_from_another_is_refused():
 
 
 def test_the_suggestion_helps_and_is_selected(opened, monkeypatch):
-    monkeypatch.setattr(widget, "suggest", partial(widget.suggest, seed=1))
+    monkeypatch.setattr(jobs, "suggest", partial(jobs.suggest, seed=1))
     hands = opened().do("select", "S").do("suggest").settled()
     assert (len(hands.program.for_piece("S")), hands.score["verdict"]) == (3, "better")
     assert hands.message.startswith(f"S {hands.document['rank'] + 1} is the suggestion")
@@ -260,7 +260,7 @@ def test_the_suggestion_helps_and_is_selected(opened, monkeypatch):
 @pytest.fixture
 def searching(opened, monkeypatch):
     """An editor whose search has found something better, and waits there to be stopped."""
-    search, found_one = widget.search, threading.Event()
+    search, found_one = jobs.search, threading.Event()
 
     def held(*, progress, stop, **options):
         def report(found):
@@ -271,7 +271,7 @@ def searching(opened, monkeypatch):
 
         return search(**options, effort=0.05, seed=1, progress=report, stop=stop)
 
-    monkeypatch.setattr(widget, "search", held)
+    monkeypatch.setattr(jobs, "search", held)
     hands = opened().do("improve", 30)
     assert found_one.wait(300)
     return hands

@@ -1,4 +1,4 @@
-"""The editor's widget: it takes the front end's actions, runs the background work, and publishes the state."""
+"""The editor's widget: it takes the front end's actions, and publishes the state."""
 
 import os
 import re
@@ -17,11 +17,11 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import decode
-from puzzlelab.lab.running.progress import Interrupted
-from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.show.panel import Background, Status
+from puzzlelab.show.keys import KEYS_SCRIPT
+from puzzlelab.show.panel import Status
 from puzzlelab.show.tetromino.editing import drafts, front_state, hints, program_files
 from puzzlelab.show.tetromino.editing.drafts import Draft, Origin
+from puzzlelab.show.tetromino.editing.jobs import Jobs, Listeners
 from puzzlelab.show.tetromino.editing.program_files import (
     ProgramFile,
     Question,
@@ -29,44 +29,27 @@ from puzzlelab.show.tetromino.editing.program_files import (
     patterns_text,
 )
 from puzzlelab.show.tetromino.editing.replay_viewer import Viewer
-from puzzlelab.show.tetromino.editing.scoring import Measurement
 from puzzlelab.show.tetromino.editing.workspace import State, Version, Workspace
-from puzzlelab.tetromino.learning.rounds import Found, search, suggest
 from puzzlelab.tetromino.programs.program import (
     MAX_FILE_BYTES,
-    MAX_PATTERNS,
     SHIPPED,
     Program,
     load,
 )
-from puzzlelab.tetromino.rules import PIECES, STANDARD, Rules
+from puzzlelab.tetromino.rules import STANDARD, Rules
 
 FRONT_END = Path(__file__).with_name("front")
-SCRIPTS = (
-    "dom",
-    "cells",
-    "canvas",
-    "patterns",
-    "painter",
-    "replay",
-    "text",
-    "score",
-    "toolbar",
-    "editor",
-)
-SEARCHING = "The search takes about a minute. Stop keeps the best program so far."
-# The actions that are a method of the workspace, and of the editor.
-EDITS = "select step paint toggle describe add duplicate mirror delete clear reorder undo redo pin restore discard_text"
-COMMANDS = (
-    "rules challenge reset take_draft text open upload save download dismiss "
-    "refine stop suggest improve seek shortest unmatched hole place"
+# The front end's actions that are methods of the workspace. `Editor._actions` has the rest.
+EDITS = (
+    *("select", "step", "paint", "toggle", "describe", "add", "duplicate", "mirror", "delete"),
+    *("clear", "reorder", "undo", "redo", "pin", "restore", "discard_text"),
 )
 
 
 def _bundle() -> str:
-    """The scripts as one module, since anywidget loads it from memory, where it can import no files."""
-    sources = "\n".join((FRONT_END / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    return re.sub(r'(?m)^import .* from "\./\w+\.js";$', "", sources)
+    """The scripts as one module: anywidget loads it from memory, where it can import no files."""
+    scripts = [path.read_text("utf-8") for path in sorted(FRONT_END.glob("*.js"))]
+    return re.sub(r'(?m)^import .* from "\..*";$', "", "\n".join([KEYS_SCRIPT, *scripts]))
 
 
 class Editor(anywidget.AnyWidget):
@@ -84,20 +67,24 @@ class Editor(anywidget.AnyWidget):
     def __init__(self, loaded: State, draft_stem: Path, cell_program: str) -> None:
         super().__init__()
         self._lock = threading.RLock()
-        self._space, self._seed = Workspace(loaded), resolve_seed(None)
+        self._space = Workspace(loaded)
         self._draft = Draft(draft_stem, cell_program, self._space)
         self._status = Status()
-        self._background = Background(self._status)
+        self._status.widget.observe(lambda _change: self._publish_message(), "value")
+        listeners = Listeners(
+            scored=self._publish_score,
+            sampled=self._renew_viewer,
+            edited=partial(self._follow, edited=True),
+            ended=partial(self._follow, edited=False),
+        )
+        self._jobs = Jobs(self._space, self._status, self._lock, listeners)
         self._viewer: Viewer | None = None
         self._question: Question | None = None
-        self._job: object = None
-        self._search: object = None
-        self._busy, self._retired, self._acted = "", False, 0
-        self._status.widget.observe(lambda _change: self._publish_message(), "value")
+        self._acted = 0
         if proposed := hints.first_edit(self.program, self.rules):
             self._space.select(*proposed[0])
         with self._lock:
-            self._measure()
+            self._jobs.measure()
             self._publish()
         self.on_msg(lambda _widget, action, buffers: self._act(*action, *buffers))
 
@@ -112,205 +99,96 @@ class Editor(anywidget.AnyWidget):
         return self._space.now.rules
 
     def wait(self) -> Estimate:
-        """Wait for the background work to end, and return the mean that it reached."""
-        self._background.wait()
-        return self._measurement.mean
+        """Wait for the background work to end.
+
+        Returns:
+            The mean game length that it reached.
+        """
+        self._jobs.wait()
+        return self._jobs.measurement.mean
 
     def close(self) -> None:
         """Stop the background work, and remove the widget."""
-        if hasattr(self, "_background"):  # not if __init__ failed
-            self._retired = True
-            self._background.stop()
+        if hasattr(self, "_jobs"):  # not if __init__ failed
+            self._jobs.retire()
         super().close()
 
     def _retire(self) -> None:
         """Make way for a newer editor, which now owns the draft."""
         with self._lock:
-            self._retired, self._job, self._busy = True, None, ""
-            self._background.stop()
+            self._jobs.retire()
             self._publish()
 
+    def _actions(self) -> dict[str, Callable[..., None]]:
+        space, jobs = self._space, self._jobs
+        return {name: getattr(space, name) for name in EDITS} | {
+            "text": space.set_text,
+            "rules": self._change_rules,
+            "challenge": self._take_challenge,
+            "reset": self._reset,
+            "take_draft": self._take_draft,
+            "dismiss": lambda: None,  # any action clears the message and the question
+            "open": self._open,
+            "upload": self._upload,
+            "save": self._save,
+            "download": self._download,
+            "refine": jobs.refine,
+            "stop": jobs.stop,
+            "suggest": jobs.suggest,
+            "improve": jobs.improve,
+            "seek": partial(self._view, Viewer.seek),
+            "shortest": partial(self._view, Viewer.shortest),
+            "unmatched": partial(self._view, Viewer.unmatched, space.place.piece),
+            "hole": partial(self._view, Viewer.hole, space.place),
+            "place": partial(self._view, self._add_from_board),
+        }
+
     def _act(self, action: str, *arguments: Any) -> None:
-        with self._lock:
+        with self._lock, self.hold_sync():
             self._acted += 1
-            if self._retired:
+            if self._jobs.is_retired:
                 return
-            space, before, self._question = self._space, self._space.state, None
-            with self.hold_sync():
-                self._status.say("")
-                with caveats() as notes, self._status.catching():
-                    checks.choice("action", action, f"{EDITS} {COMMANDS}".split())
-                    (
-                        getattr(space, action)
-                        if action in EDITS.split()
-                        else getattr(self, f"_on_{action}")
-                    )(*arguments)
-                if notes and not self._status.failed:
-                    self._status.say("\n".join([self._status.text, *notes]).strip())
-                self._follow(edited=action != "reset" and not space.state.reads_like(before))
+            before = self._space.state
+            self._question = None
+            self._status.say("")
+            with caveats() as notes, self._status.catching():
+                self._actions()[action](*arguments)
+            if notes and not self._status.failed:
+                self._status.say("\n".join([self._status.text, *notes]).strip())
+            is_edited = action != "reset" and not self._space.state.reads_like(before)
+            self._follow(edited=is_edited)
 
     def _follow(self, *, edited: bool) -> None:
-        """After any change: keep the draft, measure again if the play could differ, and redraw."""
-        if edited:
-            self._draft.keep(edited=True)
-        baseline = self._space.state.baseline
-        has_new_rival = baseline not in (self._measurement.baseline, self.program)
-        if has_new_rival or not self._measurement.version.plays_like(self._space.now):
-            self._record()
-            self._measure()
+        """After any change: measure again if need be, keep the draft, and redraw."""
+        self._jobs.follow()
+        self._draft.keep(edited=edited)
         self._publish()
-
-    # Background work. Only the newest job may touch the state.
-
-    def _start(self, busy: str, work: Callable[[threading.Event], None]) -> None:
-        measurement = self._measurement
-
-        def job(stop: threading.Event) -> None:
-            try:
-                self._take_sample(measurement)
-                work(stop)
-            finally:
-                with self._lock:
-                    if self._job is job:
-                        self._job, self._busy = None, ""
-                        self._record()
-                        self._draft.keep(edited=False)
-                        self._publish()
-
-        self._job, self._busy = job, busy
-        self._background.start(job)
-
-    def _record(self) -> None:
-        version, now = self._measurement.version, self._space.now
-        if self._measurement.sample:
-            version = version._replace(program=now.program) if version.plays_like(now) else version
-            self._space.record(version, self._measurement.mean)
-
-    def _measure(self) -> None:
-        def report() -> None:
-            with self._lock:
-                if measurement is self._measurement:
-                    self._publish_score()
-
-        state = self._space.state
-        self._measurement = measurement = Measurement(state.now, state.baseline, self._seed, report)
-        self._start("Measuring", measurement.measure)
-
-    def _take_sample(self, measurement: Measurement) -> None:
-        if measurement.sample is None:
-            sample = measurement.take_sample()
-            with self._lock:
-                if measurement is self._measurement:
-                    self._viewer = Viewer(measurement.version.program, sample, self._viewer)
-                    self._frame = self._viewer.frame()
-                    self._publish()
-
-    def _on_refine(self, precision: float) -> None:
-        work = partial(self._measurement.measure, precision=precision)
-        self._start(f"Refining to ±{precision * 100:g}%", work)
-
-    def _on_stop(self) -> None:
-        self._background.stop()
-
-    def _on_suggest(self) -> None:
-        start, piece = self._space.now, self._space.place.piece
-        if piece not in start.rules.pieces:
-            raise InputError(f"{piece} is not dealt, so no pattern for it can help.")
-
-        def work(stop: threading.Event) -> None:
-            found = suggest(start.program, piece, rules=start.rules, stop=stop)
-            with self._lock:
-                if stop.is_set():
-                    return
-                if found is None:
-                    self._status.say(f"No new pattern for {piece} was found that would help.")
-                    return
-                rank = sum(
-                    pattern.piece == piece for pattern in start.program.patterns[: found.position]
-                )
-                self._space.insert(found.pattern, rank, "suggested {}")
-                self._status.say(
-                    f"{self._space.place} is the suggestion. Keep it, paint on it, or undo it."
-                )
-                self._follow(edited=True)
-
-        self._start("Searching for a pattern", work)
-
-    def _on_improve(self, limit: int) -> None:
-        program, rules, _ = start = self._space.now
-        if self._job and self._job is self._search:  # the second click of two
-            self._status.say(SEARCHING)
-            return
-        checks.integer("The most patterns", limit, max(len(program), len(PIECES)), MAX_PATTERNS)
-
-        def report(found: Found) -> None:
-            with self._lock:
-                if self._job is job and found != program:
-                    self._busy = f"Best so far: about {float(f'{found.mean:.2g}'):,.10g}"
-                    self._publish_score()
-
-        def work(stop: threading.Event) -> None:
-            try:
-                found = search(
-                    max_patterns=limit, start=program, rules=rules, progress=report, stop=stop
-                )
-            except Interrupted as stopped:
-                found = stopped.partial
-            with self._lock:
-                if not self._retired:
-                    self._take_found(found, start)
-
-        self._start("Searching", work)
-        self._search = job = self._job
-        self._status.say(SEARCHING)
-
-    def _take_found(self, found: Found, start: Version) -> None:
-        now = self._space.now
-        # The search's own header states a mean, which the next edit would make untrue.
-        program = Program(found, header=now.program.header, footer=now.program.footer)
-        version = Version(program, start.rules, "improved by search")
-        if found == start.program:
-            self._status.say("The search ended with nothing clearly better.")
-        elif now.plays_like(start):
-            self._space.adopt(version)
-            self._status.say(
-                f"The search found this program of {patterns_text(found)}. Undo brings yours back."
-            )
-            self._follow(edited=True)
-        else:
-            self._space.record(version, found.mean)
-            self._status.say("Your edit ended the search. Its best program is in the history.")
 
     # Rules and history
 
-    def _on_rules(self, changes: dict[str, Any]) -> None:
+    def _change_rules(self, changes: dict[str, Any]) -> None:
         self._space.set_rules(replace(self.rules, **changes))
 
-    def _on_challenge(self, name: str) -> None:
-        self._space.set_rules(hints.CHALLENGES[name].rules if name else self.rules, challenge=name)
+    def _take_challenge(self, name: str) -> None:
+        rules = hints.CHALLENGES[name].rules if name else self.rules
+        self._space.set_rules(rules, challenge=name)
 
-    def _on_reset(self) -> None:
+    def _reset(self) -> None:
         self._space.reset()
         self._draft.discard()
         self._status.say("Back to the loaded program. Undo brings your version back.")
 
-    def _on_take_draft(self, name: str) -> None:
+    def _take_draft(self, name: str) -> None:
         self._draft.take(name)
         self._status.say("This is the earlier draft. Undo goes back.")
 
-    def _on_dismiss(self) -> None:
-        """Any action clears the message, and the question about overwriting."""
+    # Files
 
-    # Text and files
-
-    def _on_text(self, text: str) -> None:
-        self._space.set_text(text)
-
-    def _on_open(self, source: str) -> None:
+    def _open(self, source: str) -> None:
         source = source.strip()
         self._receive(source, *_opened(source, self._space.state.file))
 
-    def _on_upload(self, name: str, content: memoryview) -> None:
+    def _upload(self, name: str, content: memoryview) -> None:
         program = Program.parse(decode(bytes(content), name, limit=MAX_FILE_BYTES), name=name)
         self._receive(name, program, self._space.state.file.unrelated())
 
@@ -320,54 +198,47 @@ class Editor(anywidget.AnyWidget):
         self._space.set_program(program, f"opened {Path(name).name}", file=file)
         self._status.say(f"Opened {name}: {patterns_text(program)}.")
 
-    def _on_save(self, path: str, confirmed: bool = False) -> None:
-        path, state = path.strip(), self._space.state
-        self._question = None if confirmed else program_files.question(path, state.file)
+    def _save(self, path: str, confirmed: bool = False) -> None:
+        path = path.strip()
+        self._question = None if confirmed else program_files.question(path, self._space.state.file)
         if not self._question:
             self.program.save(path, overwrite=True)
             self._space.saved(ProgramFile.at(path))
             self._say_written("Saved", path)
 
-    def _on_download(self, path: str) -> None:
+    def _download(self, path: str) -> None:
         name = Path(path.strip()).name or ProgramFile().path
         format = "tile-machine" if name.lower().endswith(".json") else "text"
         self.send({"name": name, "text": self.program.text(format=format)})
         self._say_written("Downloaded", name)
 
     def _say_written(self, verb: str, path: str) -> None:
-        unparsed = " The Text tab has an error, so this is the last valid program." * bool(
-            self._space.text_fault
-        )
-        self._status.say(f"{verb} {patterns_text(self.program)} to {path}.{unparsed}")
+        words = f"{verb} {patterns_text(self.program)} to {path}."
+        if self._space.text_fault:
+            words += " The Text tab has an error, so this is the last valid program."
+        self._status.say(words)
 
     # Replay
 
-    def _on_seek(self, game: int, number: int) -> None:
-        self._view(lambda viewer: viewer.seek(game, number))
-
-    def _on_shortest(self) -> None:
-        self._view(Viewer.shortest)
-
-    def _on_unmatched(self) -> None:
-        self._view(lambda viewer: viewer.unmatched(self._space.place.piece))
-
-    def _on_hole(self) -> None:
-        self._view(lambda viewer: viewer.hole(self._space.place))
-
-    def _on_place(self, option: int) -> None:
-        self._view(
-            lambda viewer: self._space.insert(*viewer.pattern_for(option), "made {} from a board")
-        )
-
-    def _view(self, go: Callable[[Viewer], None]) -> None:
-        if self._viewer is None or self._measurement.sample is None:
-            raise InputError(
-                "The first games of this version are still being played: try again in a moment."
-            )
-        if self._measurement.run:
-            self._viewer.extend(self._measurement.run)
-        go(self._viewer)
+    def _renew_viewer(self) -> None:
+        measurement = self._jobs.measurement
+        assert measurement.sample is not None
+        self._viewer = Viewer(measurement.version.program, measurement.sample, self._viewer)
         self._frame = self._viewer.frame()
+        self._publish()
+
+    def _view(self, go: Callable[..., None], *arguments: Any) -> None:
+        measurement = self._jobs.measurement
+        if self._viewer is None or measurement.sample is None:
+            raise InputError("This version's first games are being played: try again in a moment.")
+        if measurement.run:
+            self._viewer.extend(measurement.run)
+        go(self._viewer, *arguments)
+        self._frame = self._viewer.frame()
+
+    def _add_from_board(self, viewer: Viewer, option: int) -> None:
+        pattern, rank = viewer.pattern_for(option)
+        self._space.insert(pattern, rank, "made {} from a board")
 
     # Publishing
 
@@ -376,14 +247,14 @@ class Editor(anywidget.AnyWidget):
         with self.hold_sync():
             self._document = front_state.document(self._space) | {
                 "acted": self._acted,
-                "retired": self._retired,
+                "retired": self._jobs.is_retired,
                 "draft": {"note": self._draft.note, "failed": self._draft.failed},
                 "offer": offer._asdict() if offer else None,
                 "question": self._question._asdict() if self._question else None,
             }
-            sample = self._measurement.sample
-            hint = hints.hint(self._space, sample, self._measurement.mean)
-            # Until the new sample is in, the old usage and hint stay on show, so that nothing flickers.
+            sample = self._jobs.measurement.sample
+            hint = hints.hint(self._space, sample, self._jobs.measurement.mean)
+            # Until the new sample is in, the old usage and hint stay, so that nothing flickers.
             self._play = {
                 "usage": front_state.usage(sample) if sample else self._play.get("usage"),
                 "hint": hint._asdict() if hint else self._play.get("hint"),
@@ -398,7 +269,8 @@ class Editor(anywidget.AnyWidget):
             self._message = {"text": self._status.text, "failed": self._status.failed}
 
     def _publish_score(self) -> None:
-        self._score = front_state.score(self._space, self._measurement) | {"busy": self._busy}
+        score = front_state.score(self._space, self._jobs.measurement)
+        self._score = score | {"busy": self._jobs.busy}
 
 
 def _opened(source: files.PathLike, last: ProgramFile) -> tuple[Program, ProgramFile]:
@@ -416,20 +288,35 @@ def editor(
     rules: Rules = STANDARD,
     name: str | None = None,
 ) -> Editor:
-    """The pattern editor, opened on a program, a shipped name or a file.
+    """The pattern editor: paint a program, and see whether each edit helped.
 
-    Its `program` and `rules` are the edited ones, and `wait()` gives their mean. Edits are kept as a draft,
-    which running the cell again restores. A draft belongs to its cell, or to its `name` if it is given one.
+    Edits are kept as a draft in `drafts/`, which running the cell again restores.
+
+    Args:
+        program: What to start from: a `Program`, a shipped name, or a file's path.
+        rules: The field and the pieces to start with.
+        name: A name for the draft, so that it can move between cells. Without one it belongs
+            to this cell.
+
+    Returns:
+        The widget. Its `program` and `rules` are the edited ones, and `wait()` gives their mean.
+
+    Example:
+        >>> from puzzlelab import show
+        >>> editor = show.tetromino.editor("starter", name="mine")
+        >>> len(editor.program)
+        24
+        >>> editor.close()
     """
-    origin, file = Origin.here(), ProgramFile()
+    checks.instance("rules", rules, Rules)
+    origin = Origin.here()
+    file = ProgramFile()
     if isinstance(program, Program):
         title, source = "program", str(program)
     else:
         title, source = files.as_path(program).stem, os.fspath(program)
         program, file = _opened(program, file)
-    loaded = State(
-        Version(program, checks.instance("rules", rules, Rules), "as loaded"), program, file=file
-    )
+    loaded = State(Version(program, rules, "as loaded"), baseline=program, file=file)
     if name is None:
         siblings = sum(bool(origin.execution) and other == origin for other, _ in _OPEN.values())
         stem = origin.draft_stem(title, origin.cell, siblings, source)

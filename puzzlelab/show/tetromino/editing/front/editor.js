@@ -1,6 +1,7 @@
 // The editor's front end. Python owns the program and publishes it; this side keeps only what is
 // under the user's hand (`ui`), and sends actions back.
 
+import { guardKeys } from "../../../keys.js";
 import { h, latinKey, patch } from "./dom.js";
 import { addButtons, patternCards, pieceColour, pieceTabs } from "./patterns.js";
 import { brushKeys, painter, rotate } from "./painter.js";
@@ -174,27 +175,33 @@ function shortcuts(app) {
   };
 }
 
-function onKey(app, event) {
+// What the editor does for this key press, if anything.
+function shortcutFor(app, event) {
   const control = (event.ctrlKey || event.metaKey) && !event.altKey; // both together are AltGr
   const key = (control ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "") + latinKey(event);
   const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=range])");
-  const shortcut = shortcuts(app)[key];
-  if (!shortcut || (event.altKey && key.match(/^[a-z]$/)) || (typing && key !== "escape" && key !== "ctrl+s")) return;
-  event.preventDefault();
-  shortcut();
+  if (key === "escape") return app.ui.placing || app.ui.panel ? shortcuts(app).escape : null;
+  if ((typing && key !== "ctrl+s") || (event.altKey && /^[a-z]$/.test(key))) return null;
+  return shortcuts(app)[key];
+}
+
+function onKey(app, event) {
+  const shortcut = shortcutFor(app, event);
+  if (shortcut) event.preventDefault();
+  shortcut?.();
 }
 
 function render({ model, el }) {
   const root = Object.assign(document.createElement("div"), { className: "pl-editor", tabIndex: -1 });
-  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take D, D as "delete this cell"
   const app = new App(model, root);
   const redraw = () => app.redraw();
   const heard = () => (app.lastHeard = Date.now());
   model.on("change:_document", heard);
   root.onkeydown = (event) => void onKey(app, event);
-  // JupyterLab listens for this on any field in a cell, and cancels new lines and undoing.
-  root.addEventListener("beforeinput", (event) => event.stopPropagation(), { capture: true });
+  const unguard = guardKeys(() => root, (event) => shortcutFor(app, event));
   const flush = () => app.flush();
+  const flushOnEnter = (event) => event.key === "Enter" && flush(); // it may run the cell again
+  window.addEventListener("keydown", flushOnEnter, { capture: true });
   const receive = (file) => download(app, file);
   window.addEventListener("beforeunload", flush);
   model.on("msg:custom", receive);
@@ -203,6 +210,8 @@ function render({ model, el }) {
   app.draw();
   return () => {
     pause(app);
+    unguard();
+    window.removeEventListener("keydown", flushOnEnter, { capture: true });
     window.removeEventListener("beforeunload", flush);
     model.off("msg:custom", receive);
     model.off("change:_document", heard);
