@@ -51,7 +51,7 @@ def version() -> str:
 
 
 def fingerprint() -> str:
-    """Everything that an installation depends on. A venv holds absolute paths, so its place counts."""
+    """All that an installation depends on. A venv holds absolute paths, so its place counts."""
     return hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
 
 
@@ -214,6 +214,8 @@ def main(words: List[str]) -> int:
     command, *options = words if words and not words[0].startswith("-") else ["lab", *words]
     if command not in COMMANDS:
         sys.exit(f"There is no command {command!r}.\n\n{__doc__}")
+    if command == "test":  # pyproject.toml selects the quick tests, and a later -m wins
+        options = ["-m slow or not slow" if option == "--all" else option for option in options]
     try:
         if not is_ready():
             install()

@@ -36,7 +36,7 @@ def pytest_sessionstart(session):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Unless they are asked for by path, the browser's tests count as slow, but for a smoke test."""
+    """Unless asked for by path, the browser's tests count as slow, but for a smoke test."""
     if config.args_source == pytest.Config.ArgsSource.TESTPATHS:
         for item in items:
             if "chromium" in item.fixturenames and not item.get_closest_marker("smoke"):

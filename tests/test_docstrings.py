@@ -52,13 +52,13 @@ def unexplained(call):
     return missing
 
 
-@pytest.mark.parametrize("call", public_calls())
+@pytest.mark.parametrize("call", list(public_calls()))
 def test_every_parameter_and_the_result_are_explained(call):
     missing = {name: unexplained(member) for name, member in [("itself", call), *members(call)]}
     assert {name: gaps for name, gaps in missing.items() if gaps} == {}
 
 
-@pytest.mark.parametrize("call", public_calls())
+@pytest.mark.parametrize("call", list(public_calls()))
 def test_the_example_runs_and_gives_what_it_shows(call, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     parts = [call, *(member for _, member in members(call))]

@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "show": {"lab", *PUZZLES},
 }
 PARTS = [*MAY_IMPORT, "bench"]
-# Public in spite of their underscores: a NamedTuple's, IPython's, and the cache of numba's dispatcher.
+# Public in spite of their underscores: a NamedTuple's, IPython's, and a numba dispatcher's cache.
 PROTOCOLS = {"_replace", "_asdict", "_fields", "_make", "_repr_html_", "_cache"}
 DISPLAY_LIBRARIES = {"matplotlib", "ipywidgets", "IPython", "anywidget"}
 

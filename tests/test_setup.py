@@ -49,6 +49,7 @@ def test_it_installs_once_and_passes_options_on(checkout, monkeypatch):
         "--no-browser",
     ]
     assert script.main(["test", "-k", "bingo"])[-2:] == ["-k", "bingo"]
+    assert script.main(["test", "--all"])[-1] == "-m slow or not slow"
     assert script.main(["setup"]) == 0
     assert script.installs == 1
 
@@ -123,7 +124,7 @@ def test_it_rebuilds_after_an_interrupted_install(checkout, monkeypatch):
     [
         ((), "connection"),
         (("platformdirs",), "too new"),
-        (("platformdirs", "numba>=0.65"), "pip's message"),
+        (("platformdirs", "numba>=0.65,<0.69"), "pip's message"),
     ],
 )
 def test_a_failed_install_names_its_cause(checkout, monkeypatch, offered, advice):

@@ -1,4 +1,4 @@
-"""Real JupyterLab in real Chromium. PUZZLELAB_SCREENSHOTS=DIR keeps a picture of each test's end."""
+"""Real JupyterLab in real Chromium. PUZZLELAB_SCREENSHOTS=DIR keeps a picture of each test."""
 
 import json
 import os
@@ -138,7 +138,7 @@ class Lab:
         )
 
     def type(self, field, text, *, then="Tab"):
-        """Replace a field's text by real key presses, and press `then`. Tab must leave the field."""
+        """Replace a field's text by real key presses, and press `then`. Tab must leave it."""
         field.click()
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.press("Backspace")

@@ -38,7 +38,8 @@ def test_a_progress_bar_leaves_nothing_in_the_saved_notebook(lab):
 
 def test_dollars_in_a_comment_are_not_typeset(lab):
     page = lab.run(
-        "from puzzlelab import tetromino\ntetromino.Program.parse('O oo/oo ; costs $x$ or \\\\(y\\\\)')",
+        "from puzzlelab import tetromino\n"
+        "tetromino.Program.parse('O oo/oo ; costs $x$ or \\\\(y\\\\)')",
         "from IPython.display import HTML\nHTML('<p>$z$</p>')",
     )
     expect(page.locator("p mjx-container")).to_have_count(1)

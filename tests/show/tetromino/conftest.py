@@ -32,7 +32,7 @@ class Hands:
 
 @pytest.fixture
 def opened(tmp_path, monkeypatch):
-    """Opens editors in an empty folder. Their runs are seeded, short, and never cut by the clock."""
+    """Opens editors in an empty folder. Their runs are seeded, short, and not cut by the clock."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(jobs, "resolve_seed", lambda _: 1)
     monkeypatch.setattr(scoring, "SAMPLE_PIECES", 30_000)

@@ -32,8 +32,8 @@ def pattern_placing(piece: str, cells: Cells, filled: Cells, rules: Rules) -> Pa
     possible = [cover for cover in covers if cover is not None]
     if not possible:
         raise InputError(
-            f"No picture of up to {MAX_SIDE}×{MAX_SIDE} cells can tell that place from another that is "
-            "as low. Choose one nearer to a wall or to a step."
+            f"No picture of up to {MAX_SIDE}×{MAX_SIDE} cells can tell that place from another "
+            "that is as low. Choose one nearer to a wall or to a step."
         )
     extra = min(
         possible, key=lambda cover: (len(cover), sum(_distance(cell, cells) for cell in cover))

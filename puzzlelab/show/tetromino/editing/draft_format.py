@@ -1,4 +1,4 @@
-"""A draft's JSON. A change to this stored format needs a new VERSION, and every older one must still be read."""
+"""A draft's JSON. A change to it needs a new VERSION, and every older one must still be read."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Drafts: an editor's work, kept in `drafts/` beside the notebook so that rerunning its cell restores it."""
+"""Drafts: an editor's work, kept in `drafts/` beside the notebook for when its cell runs again."""
 
 import hashlib
 import itertools
@@ -21,7 +21,7 @@ from puzzlelab.show.tetromino.editing.workspace import Workspace
 
 
 class Origin(NamedTuple):
-    """The `notebook` and `cell` that are running, and an id for this `execution` of it. Empty outside Jupyter."""
+    """The running `notebook` and `cell`, and an id for this `execution`. Empty outside Jupyter."""
 
     notebook: Path
     cell: str
@@ -31,10 +31,9 @@ class Origin(NamedTuple):
     def here(cls) -> "Origin":
         shell = get_ipython()
         request = getattr(shell, "parent_header", None) or {}
-        # JupyterLab sends the id that the cell keeps in its file. With other front ends, its code stands in.
-        cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get(
-            "code", ""
-        )
+        # JupyterLab sends the id that the cell keeps in its file. Elsewhere its code stands in.
+        code = request.get("content", {}).get("code", "")
+        cell = request.get("metadata", {}).get("cellId") or code
         in_vs_code = getattr(shell, "user_ns", {}).get("__vsc_ipynb_file__")
         notebook = Path(in_vs_code or (request and os.environ.get("JPY_SESSION_NAME")) or "editor")
         if not (notebook.is_absolute() and notebook.parent.is_dir()):
@@ -42,20 +41,20 @@ class Origin(NamedTuple):
         return cls(notebook, cell, request.get("header", {}).get("msg_id", ""))
 
     def draft_stem(self, title: str, *identity: object) -> Path:
-        """Where an editor's draft goes, less the suffix. `title` is for people; `identity` tells editors apart."""
+        """A draft's path, less its suffix. `title` is for people; `identity` is the editor's."""
         name = f"{_slug(self.notebook.stem)}-{_slug(title)}-{digest(self.notebook.name, *identity)}"
         return self.notebook.parent / "drafts" / name
 
 
 class Offer(NamedTuple):
-    """Another draft that the user may be looking for: its file's `name`, and how many `patterns` it has."""
+    """A draft that the user may be looking for: its file's `name`, and its number of `patterns`."""
 
     name: str
     patterns: int
 
 
 class Draft:
-    """Restores `space` from its draft, if it has one, and keeps it there. `note` says what happened.
+    """Restores `space` from its draft, if any, and keeps it there. `note` says what happened.
 
     `cell_program` tells what the cell opened. The files of a `stem` are numbered, one for each such
     program, so that no draft takes the place of another, or of one that can't be read.
@@ -85,7 +84,7 @@ class Draft:
         self._kept = self._content()
 
     def offer(self, in_use: Collection[Path]) -> Offer | None:
-        """The newest related draft that no editor has open, and whose program this one hasn't seen."""
+        """The newest related draft that no editor has open, and whose program is new here."""
         space = self._space
         seen = [space.now, *(score.version for score in space.scores)]
         texts = {str(version.program) for version in seen} if self._others else set()
@@ -113,10 +112,8 @@ class Draft:
         try:
             files.write_text(self.path, content)
         except InputError as error:
-            self.note, self.failed = (
-                f"Your draft is not being kept, so save your work: {error}",
-                True,
-            )
+            self.note = f"Your draft is not being kept, so save your work: {error}"
+            self.failed = True
         else:
             self._kept = content
             if edited:
@@ -132,11 +129,8 @@ class Draft:
             return stored.cell_program == self._cell_program
         # Version 1 shows what its cell opened only in its history.
         loaded = self._space.loaded
-        starts = [
-            score.version.program
-            for score in stored.scores
-            if score.version.label == loaded.now.label
-        ]
+        versions = (score.version for score in stored.scores)
+        starts = [version.program for version in versions if version.label == loaded.now.label]
         return bool(loaded.file.digest) or not starts or loaded.now.program in starts
 
     def _restore(self, stored: Stored) -> None:
@@ -147,20 +141,18 @@ class Draft:
             state = state._replace(file=loaded.file.unrelated())
         space.state, space.scores = state, list(stored.scores)
         space.select(state.now.rules.pieces[0])
-        is_from_the_file = (
-            state.file.digest and loaded.file.digest and state.file.path == loaded.file.path
-        )
-        if is_from_the_file and state.file != loaded.file:
-            self.note += f"Your draft is restored, but {loaded.file.path} has changed since. Reset goes to the file."
+        is_same_file = state.file.path == loaded.file.path and loaded.file.digest
+        if is_same_file and state.file.digest not in ("", loaded.file.digest):
+            self.note += f"Your draft is restored, but {loaded.file.path} has changed since. "
+            self.note += "Reset goes to the file."
             self.failed = True
         else:
             self.note += "Your draft is restored. Reset goes back to the loaded program."
 
     def _content(self) -> str:
         space = self._space
-        return draft_format.write(
-            Stored(space.state, space.scores, space.loaded.now.rules, self._cell_program)
-        )
+        stored = Stored(space.state, space.scores, space.loaded.now.rules, self._cell_program)
+        return draft_format.write(stored)
 
 
 def digest(*parts: object) -> str:
@@ -172,12 +164,9 @@ def _slug(words: str) -> str:
 
 
 def _related_drafts(stem: Path) -> list[Path]:
-    """The drafts of the same title, from this notebook or from one that has been renamed, newest first."""
+    """The drafts of the same title, from this notebook or from a renamed one, newest first."""
     notebook, title, _ = stem.name.split("-")
     strangers = {_slug(path.stem) for path in stem.parent.parent.glob("*.ipynb")} - {notebook}
-    paths = [
-        path
-        for path in stem.parent.glob(f"*-{title}-*.json")
-        if path.name.split("-")[0] not in strangers
-    ]
+    alike = stem.parent.glob(f"*-{title}-*.json")
+    paths = [path for path in alike if path.name.split("-")[0] not in strangers]
     return sorted(paths, key=lambda path: path.lstat().st_mtime_ns, reverse=True)

@@ -10,7 +10,7 @@ from puzzlelab.show.tetromino.editing import hints
 from puzzlelab.show.tetromino.editing.scoring import Measurement
 from puzzlelab.show.tetromino.editing.workspace import Workspace
 from puzzlelab.tetromino.comparison import NOTHING
-from puzzlelab.tetromino.programs.pattern import MAX_SIDE
+from puzzlelab.tetromino.programs.pattern import FLAGS, MAX_SIDE, Pattern
 from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, MAX_PATTERNS, SHIPPED
 from puzzlelab.tetromino.programs.svg import PIECE_COLOURS
 from puzzlelab.tetromino.rules import (
@@ -49,14 +49,9 @@ CONSTANTS = {
 
 def document(space: Workspace) -> Json:
     program, rules, _ = space.now
-    fields = ("picture", "off", "nowalls", "nofloor", "comment")
     return {
         **space.place._asdict(),
-        "patterns": [
-            {name: getattr(pattern, name) for name in fields}
-            | {"doubt": hints.doubt(pattern, rules)}
-            for pattern in program.for_piece(space.place.piece)
-        ],
+        "patterns": [_card(pattern, rules) for pattern in program.for_piece(space.place.piece)],
         "counts": {piece: len(program.for_piece(piece)) for piece in PIECES},
         "rules": asdict(rules),
         "challenge": space.state.challenge if hints.challenge_of(space) else "",
@@ -67,6 +62,11 @@ def document(space: Workspace) -> Json:
         "undo": space.past[-1].label if space.past else None,
         "redo": space.future[-1].label if space.future else None,
     }
+
+
+def _card(pattern: Pattern, rules: Rules) -> Json:
+    fields = {name: getattr(pattern, name) for name in ("picture", "comment", *FLAGS)}
+    return fields | {"doubt": hints.doubt(pattern, rules)}
 
 
 def usage(sample: Run) -> Json:
@@ -85,9 +85,14 @@ def usage(sample: Run) -> Json:
 
 def score(space: Workspace, measurement: Measurement) -> Json:
     mean, comparison = measurement.mean, measurement.comparison
-    known, challenge = space.score_of(space.pinned), hints.challenge_of(space)
-    estimates = [*([known.mean] if known else []), *([comparison.b] if comparison else []), NOTHING]
+    estimates = [comparison.b if comparison else NOTHING]
+    if known := space.score_of(space.pinned):
+        estimates.insert(0, known.mean)
     baseline = min(estimates, key=lambda estimate: estimate.precision)
+    is_baseline = space.now.program == space.state.baseline
+    challenge = hints.challenge_of(space)
+    badge = challenge and {"lines": challenge.lines, "passed": challenge.is_passed(mean)}
+    costs = measurement.costs()
     return {
         "mean": _estimate(mean),
         "method": measurement.method,
@@ -95,17 +100,11 @@ def score(space: Workspace, measurement: Measurement) -> Json:
         "cut": bool(measurement.run and measurement.run.cut),
         "curve": [[_finite(number) for number in point] for point in measurement.curve],
         "baseline": _estimate(baseline),
-        "verdict": "same"
-        if space.now.program == space.state.baseline
-        else measurement.verdict(baseline),
+        "verdict": "same" if is_baseline else measurement.verdict(baseline),
         "needed": comparison.games_needed if comparison else None,
         "comparison": repr(comparison) if comparison else "",
-        "challenge": {"lines": challenge.lines, "passed": challenge.is_passed(mean)}
-        if challenge
-        else None,
-        "costs": [
-            [precision, _duration(seconds)] for precision, seconds in measurement.costs().items()
-        ],
+        "challenge": badge,
+        "costs": [[precision, _duration(seconds)] for precision, seconds in costs.items()],
     }
 
 
@@ -115,9 +114,7 @@ def history(space: Workspace) -> list[Json]:
         {
             "label": entry.version.label,
             "mean": _estimate(entry.mean),
-            "rules": ""
-            if entry.version.rules == space.now.rules
-            else _rules_text(entry.version.rules),
+            "rules": _rules_text(entry.version.rules, space.now.rules),
             "best": entry is best,
             "pinned": entry.version.plays_like(pinned),
             "current": entry.version.plays_like(space.now),
@@ -138,8 +135,9 @@ def _finite(number: float) -> float | None:
 def _duration(seconds: float) -> str:
     if not math.isfinite(seconds):
         return "time unknown"
-    return f"about {seconds_text(float(f'{max(seconds, 1):.1g}'))}"
+    rounded = float(f"{max(seconds, 1):.1g}")
+    return f"about {seconds_text(rounded)}"
 
 
-def _rules_text(rules: Rules) -> str:
-    return f"{rules.width}×{rules.height} {rules.pieces}"
+def _rules_text(rules: Rules, on_show: Rules) -> str:
+    return "" if rules == on_show else f"{rules.width}×{rules.height} {rules.pieces}"

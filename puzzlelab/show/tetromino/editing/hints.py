@@ -10,7 +10,6 @@ from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
 
 TRY_THIS = "try this:"
-OUTLASTS = 20  # one unfinished game this many times the pass mark leaves no doubt
 
 
 class Hint(NamedTuple):
@@ -28,7 +27,7 @@ class Challenge(NamedTuple):
 
     def is_passed(self, mean: Estimate) -> bool:
         """The whole interval must reach the mark."""
-        return mean.low >= self.lines or (mean.n < 2 and mean.value >= OUTLASTS * self.lines)
+        return mean.low >= self.lines
 
 
 # Drafts store these names.
@@ -43,13 +42,10 @@ CHALLENGES = {
 
 
 def first_edit(program: Program, rules: Rules) -> tuple[Place, str] | None:
-    """The edit that a program's author proposes: a pattern that is off, with a comment that starts "try this:"."""
+    """The edit that the author proposes: a pattern that is off, and commented "try this: ..."."""
     for place, pattern in zip(places(program), program, strict=True):
-        if (
-            pattern.off
-            and pattern.comment.lower().startswith(TRY_THIS)
-            and pattern.piece in rules.pieces
-        ):
+        is_proposed = pattern.off and pattern.comment.lower().startswith(TRY_THIS)
+        if is_proposed and pattern.piece in rules.pieces:
             return place, pattern.comment[len(TRY_THIS) :].strip().rstrip(".")
     return None
 
@@ -62,22 +58,16 @@ def challenge_of(space: Workspace) -> Challenge | None:
 def hint(space: Workspace, sample: Run | None, mean: Estimate) -> Hint | None:
     """What to do next. There may be no telling until the version has a `sample`."""
     program, rules, _ = space.now
-    if (challenge := challenge_of(space)) and challenge.is_passed(mean):
-        if all(
-            program.for_piece(piece) == space.loaded.now.program.for_piece(piece)
-            for piece in rules.pieces
-        ):
-            return Hint(
-                "The loaded program passes already. Can you write your own?",
-                "Start from nothing",
-                [["clear"]],
-            )
-        if later := list(CHALLENGES)[list(CHALLENGES).index(space.state.challenge) + 1 :]:
-            return Hint(
-                "You passed, so take the next challenge.",
-                "Next challenge",
-                [["challenge", later[0]]],
-            )
+    challenge = challenge_of(space)
+    if challenge and challenge.is_passed(mean):
+        loaded = space.loaded.now.program
+        if all(program.for_piece(piece) == loaded.for_piece(piece) for piece in rules.pieces):
+            text = "The loaded program passes already. Can you write your own?"
+            return Hint(text, "Start from nothing", [["clear"]])
+        names = list(CHALLENGES)
+        if later := names[names.index(space.state.challenge) + 1 :]:
+            text = "You passed, so take the next challenge."
+            return Hint(text, "Next challenge", [["challenge", later[0]]])
     if proposed := first_edit(program, rules):
         place, reason = proposed
         return Hint(f"{reason}.", f"Switch on {place}", [["select", *place], ["toggle", "off"]])
@@ -88,36 +78,32 @@ def hint(space: Workspace, sample: Run | None, mean: Estimate) -> Hint | None:
 
 
 def _hint_from_play(program: Program, sample: Run) -> Hint:
-    holes, (piece, unmatched) = (
-        sample.usage["holes"],
-        max(sample.unmatched.items(), key=lambda item: item[1]),
-    )
+    holes = sample.usage["holes"]
+    piece, unmatched = max(sample.unmatched.items(), key=lambda item: item[1])
     if unmatched > holes.max():
-        text = f"The {piece} piece often finds no pattern. See such a board, and make a pattern from it."
+        text = f"The {piece} piece often finds no pattern. See such a board, and make one from it."
         return Hint(text, "Show me", [["select", piece], ["unmatched"]], "replay")
     if holes.max():
         place = places(program)[int(holes.argmax())]
         text = f"{place} makes the most holes. See one, and make a better pattern from that board."
         return Hint(text, "Show me", [["select", *place], ["hole"]], "replay")
     if sample.games["finished"].any():
-        return Hint(
-            "No pattern makes a hole. See how the shortest game ended.",
-            "Show me",
-            [["shortest"]],
-            "replay",
-        )
-    return Hint(
-        "No hole, and no game lost. Watch it play, or deal more pieces.", "Show me", [], "replay"
-    )
+        text = "No pattern makes a hole. See how the shortest game ended."
+        return Hint(text, "Show me", [["shortest"]], "replay")
+    text = "No hole, and no game lost. Watch it play, or deal more pieces."
+    return Hint(text, "Show me", [], "replay")
 
 
 def doubt(pattern: Pattern, rules: Rules) -> str:
-    """Why a pattern won't do what its author probably expects, if that can be seen from the picture."""
+    """Why a pattern won't do what its author probably expects, if its picture shows that."""
     piece = piece_cells(pattern)
     filled = {cell for cell, kind in pattern.cells.items() if kind == FILLED}
     width, height = (max(axis) - min(axis) + 1 for axis in zip(*pattern.cells, strict=True))
     if any(x == column and y > row for x, y in filled for column, row in piece):
-        return "This can never match: a filled cell is above the piece, which needs open sky to fall through."
-    if width > rules.width + 2 * (not pattern.nowalls) or height > rules.height + 1:
-        return f"This can never match: at {width}×{height} it is too big for a field of {rules.width}×{rules.height}."
+        return "This can never match: the piece needs open sky, and a filled cell is above it."
+    widest = rules.width if pattern.nowalls else rules.width + 2
+    tallest = rules.height if pattern.nofloor else rules.height + 1
+    if width > widest or height > tallest:
+        field = f"{rules.width}×{rules.height}"
+        return f"This can never match: at {width}×{height} it is too big for a field of {field}."
     return ""

@@ -14,8 +14,7 @@ from puzzlelab.show.panel import Background, Status
 from puzzlelab.show.tetromino.editing.program_files import patterns_text
 from puzzlelab.show.tetromino.editing.scoring import Measurement
 from puzzlelab.show.tetromino.editing.workspace import Version, Workspace
-from puzzlelab.tetromino import search, suggest
-from puzzlelab.tetromino.learning.rounds import Found
+from puzzlelab.tetromino.learning.rounds import Found, search, suggest
 from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program
 from puzzlelab.tetromino.rules import PIECES
 

@@ -17,7 +17,7 @@ MAX_CAVEATS = 3
 
 
 class ProgramFile(NamedTuple):
-    """The `path` to offer for the next save. `digest` is that file's when the program was made from it."""
+    """The `path` to offer for the next save, and its `digest` when the program was made from it."""
 
     path: str = "my-program.txt"
     digest: str = ""
@@ -35,7 +35,7 @@ class ProgramFile(NamedTuple):
 
 
 class Question(NamedTuple):
-    """Why saving to `path` needs a yes, in `words`. `text` is the program that is there, if it is one."""
+    """Why saving to `path` needs a yes, in `words`. `text` is the program there, if it is one."""
 
     path: str
     words: str

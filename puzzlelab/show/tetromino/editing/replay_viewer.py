@@ -1,4 +1,4 @@
-"""The replay viewer: which move is on show, jumps to telling ones, and patterns made from a board."""
+"""The replay viewer: which move is on show, and jumps to telling ones."""
 
 from dataclasses import replace
 from typing import Any
@@ -20,7 +20,7 @@ MAX_SKIPPED = 50  # unmatched moves of other pieces, passed over in search of th
 class Viewer:
     """One move of a program's `sample`, or of a longer run that starts with the same games.
 
-    It starts on the board that the `earlier` version's viewer showed, so that an edit can be seen at work.
+    It starts on the board that the `earlier` viewer showed, so that an edit can be seen at work.
     """
 
     move: Move
@@ -57,9 +57,8 @@ class Viewer:
         self._is_held = True
 
     def extend(self, run: Run) -> None:
-        if (
-            run.pieces > self._run.pieces and not run.cut
-        ):  # a game that reached the cap is too slow to wind through
+        # A game that reached the cap is too slow to wind through.
+        if run.pieces > self._run.pieces and not run.cut:
             self._run = run
 
     def seek(self, game: int, number: int) -> None:
@@ -78,16 +77,14 @@ class Viewer:
 
     def unmatched(self, piece: str) -> None:
         """The next move at which nothing matched: one of `piece`, if it has any nearby."""
-        first = found = (
-            self._sample.find_unmatched(after=self._resume) or self._sample.find_unmatched()
-        )
+        first = self._sample.find_unmatched(after=self._resume) or self._sample.find_unmatched()
+        found = first
         for _ in range(MAX_SKIPPED if self._sample.unmatched.get(piece) else 0):
             if found is None or found.piece == piece:
                 break
             found = self._sample.find_unmatched(after=found)
-        self._show(
-            found if found and found.piece == piece else first, "Some pattern matched every one of"
-        )
+        move = found if found and found.piece == piece else first
+        self._show(move, "Some pattern matched every one of")
 
     def hole(self, place: Place) -> None:
         if place not in self._places:
@@ -97,12 +94,12 @@ class Viewer:
         self._show(found, f"{place} made no hole in")
 
     def pattern_for(self, option: int) -> tuple[Pattern, int]:
-        """A pattern that puts the piece in one of its resting places, and the rank at which it is tried in time."""
+        """A pattern for one of the piece's resting places, and a rank at which it will be tried."""
         filled = cells_of(self.move.field, FILLED)
         pattern = pattern_placing(self.move.piece, self._options()[option], filled, self.rules)
-        return pattern, len(self._places) if self.move.pattern is None else self._places[
-            self.move.pattern
-        ].rank
+        if self.move.pattern is None:
+            return pattern, len(self._places)
+        return pattern, self._places[self.move.pattern].rank
 
     def frame(self) -> dict[str, Any]:
         """The move on show, for the front end."""
@@ -127,7 +124,7 @@ class Viewer:
         }
 
     def _attempt(self, attempt: Attempt) -> dict[str, Any]:
-        # A loose pattern fits all the way up. The lowest of each kind in each column tells the story.
+        # A loose pattern fits all the way up: the lowest of each kind in a column tells the story.
         lowest = {
             (corner(region.cells)[0], region.status): region for region in reversed(attempt.regions)
         }

@@ -44,7 +44,7 @@ class Deadline(WidgetStop):
 
 
 class Measurement:
-    """What is known so far about a version. `report` is called, from any thread, whenever that grows.
+    """What is known about a version. `report` is called, from any thread, whenever that grows.
 
     The `sample` is the start of `run`, and is small enough to replay for its patterns' usage.
     `curve` has a row (games or repeats, mean, low, high) for each step of the estimate.
@@ -66,9 +66,8 @@ class Measurement:
     def take_sample(self) -> Run:
         sample = play_games(self._engine, Goal(pieces=SAMPLE_PIECES), Runner(1, progress=False))
         sample.usage  # noqa: B018  (counted here, and not while a click waits)
-        self._piloted = (
-            sample.mean.n * BREAK_EVEN_PIECES > SAMPLE_PIECES
-        )  # such short games need no pilot
+        # Games as short as this need no pilot.
+        self._piloted = sample.mean.n * BREAK_EVEN_PIECES > SAMPLE_PIECES
         self._show_run(sample)
         self.sample, self.run = sample, None
         return sample
@@ -86,17 +85,12 @@ class Measurement:
                 deadline.set()
 
     def verdict(self, baseline: Estimate) -> str:
-        """Where time ran out before `compare` had looked, intervals a factor of two apart still decide."""
+        """If time ran out before `compare` had looked, intervals a factor of two apart decide."""
         if self.comparison and self.comparison.verdict != "undecided":
             return self.comparison.verdict
-        mean = self.mean
-        return (
-            "better"
-            if mean.low > 2 * baseline.high
-            else "worse"
-            if 2 * mean.high < baseline.low
-            else "undecided"
-        )
+        if self.mean.low > 2 * baseline.high:
+            return "better"
+        return "worse" if 2 * self.mean.high < baseline.low else "undecided"
 
     def costs(self) -> dict[float, float]:
         """The precisions not reached yet, and about how many seconds each would take."""
@@ -115,12 +109,11 @@ class Measurement:
         if not self._piloted:
             with Watch("", stop=stop) as watch:
                 levels, pieces = pilot(self._engine, watch)
-            self._piloted, self._repeats = (
-                True,
-                Repeats(self._engine, levels, pieces) if levels else None,
-            )
-            self.method = SPLITTING if levels else PLAIN
-            self.curve = [] if levels else self.curve
+            self._piloted = True
+            if levels:
+                self._repeats = Repeats(self._engine, levels, pieces)
+                self.method = SPLITTING
+                self.curve = []
 
     def _play(self, stop: threading.Event, precision: float) -> None:
         started = time.monotonic()
@@ -133,9 +126,8 @@ class Measurement:
                 goal = Goal(precision=precision, cut_games=1)
                 play_games(self._engine, goal, Runner(None, None, self._show_run, stop), self.run)
         except Interrupted as stopped:
-            (self._show_run if isinstance(stopped.partial, Run) else self._show_split)(
-                stopped.partial
-            )
+            show = self._show_run if isinstance(stopped.partial, Run) else self._show_split
+            show(stopped.partial)
         except InputError:  # the precision is out of reach
             if precision != AUTOMATIC_PRECISION:
                 raise
@@ -157,6 +149,14 @@ class Measurement:
             self.mean = mean
             self._report()
 
+    def _games_for(self, precision: float) -> int | None:
+        if self._repeats:  # long games vary by as much as their mean
+            return max(100, round((Z95 / precision) ** 2))
+        if not math.isfinite(self.mean.precision):
+            return None
+        needed = round(self.mean.n * (self.mean.precision / precision) ** 2)
+        return min(MAX_GAMES, max(DEFAULT_GAMES, needed))
+
     def _judge(self, stop: threading.Event, precision: float | None) -> None:
         def show(comparison: Comparison) -> None:
             self.comparison = comparison if comparison.difference.n else self.comparison
@@ -165,19 +165,9 @@ class Measurement:
         program, rules, baseline = self.version.program, self.version.rules, self.baseline
         if program == baseline or (self.comparison and self.comparison.verdict != "undecided"):
             return
-        games = None
-        if precision and self._repeats:
-            games = max(
-                100, round((Z95 / precision) ** 2)
-            )  # long games vary by as much as their mean
-        elif precision and math.isfinite(self.mean.precision):
-            games = min(
-                MAX_GAMES,
-                max(DEFAULT_GAMES, round(self.mean.n * (self.mean.precision / precision) ** 2)),
-            )
-        cap = (
-            None if self._repeats else SAMPLE_PIECES
-        )  # so that a program that never loses wins quickly
+        games = self._games_for(precision) if precision else None
+        # The cap lets a program that never loses win quickly.
+        cap = None if self._repeats else SAMPLE_PIECES
         seed = self._engine.seed
         try:
             compare(

@@ -75,7 +75,7 @@ class Editor(anywidget.AnyWidget):
             scored=self._publish_score,
             sampled=self._renew_viewer,
             edited=partial(self._follow, edited=True),
-            ended=partial(self._follow, edited=False),
+            ended=self._keep_scores,
         )
         self._jobs = Jobs(self._space, self._status, self._lock, listeners)
         self._viewer: Viewer | None = None
@@ -161,7 +161,12 @@ class Editor(anywidget.AnyWidget):
     def _follow(self, *, edited: bool) -> None:
         """After any change: measure again if need be, keep the draft, and redraw."""
         self._jobs.follow()
-        self._draft.keep(edited=edited)
+        if edited:
+            self._draft.keep(edited=True)
+        self._publish()
+
+    def _keep_scores(self) -> None:
+        self._draft.keep(edited=False)
         self._publish()
 
     # Rules and history

@@ -1,4 +1,4 @@
-"""What the user is working on: a program and its rules, the edits to them, and the scores so far."""
+"""What the user is working on: a program and its rules, the edits, and the scores so far."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ class Version(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A pattern's place in a program: its piece, and its `rank` among that piece's patterns, from 0."""
+    """A pattern's piece, and its `rank` among that piece's patterns, from 0."""
 
     piece: str
     rank: int
@@ -57,7 +57,7 @@ def places(program: Program) -> list[Place]:
 class State(NamedTuple):
     """All that Undo brings back and a draft keeps.
 
-    `now` is the version on show, `unparsed` any text that won't parse yet, and `file` where Save goes.
+    `now` is the version on show, `unparsed` any text with an error, and `file` where Save goes.
     """
 
     now: Version
@@ -88,9 +88,8 @@ def merged(base: str, *edits: str) -> str:
             if change != "equal":
                 additions[start] += edit[first:last]
                 slots[start:end] = [[]] * (end - start)
-    return "".join(
-        f"{line}\n" for new, old in zip(additions, slots, strict=True) for line in new + old
-    )
+    result = [line for new, old in zip(additions, slots, strict=True) for line in new + old]
+    return "".join(f"{line}\n" for line in result)
 
 
 class Workspace:
@@ -126,12 +125,11 @@ class Workspace:
             self.scores[self.scores.index(known)] = known._replace(version=renewed)
 
     def adopt(self, version: Version, **changes: Any) -> None:
-        """Put `version` on show. Text that won't parse yet takes the same change, and so can't undo it."""
+        """Put `version` on show. Text with an error takes the same change, or it would undo it."""
         state = self.state._replace(now=version, **changes)
-        if state.unparsed is not None and str(version.program) != str(self.now.program):
-            state = _with_text(
-                state, merged(str(self.now.program), state.unparsed, str(version.program))
-            )
+        before, after = str(self.now.program), str(version.program)
+        if state.unparsed is not None and before != after:
+            state = _with_text(state, merged(before, state.unparsed, after))
         self.become(state, version.label)
 
     def set_program(self, program: Program, label: str, **changes: Any) -> None:
@@ -215,17 +213,14 @@ class Workspace:
         self.insert(replace(self._selected, heading=""), self.place.rank, "duplicated {}")
 
     def mirror(self) -> None:
-        """Add the mirror image: right after the original, or at the same rank among the other piece's."""
+        """Add the mirror image: after the original, or at its rank among the other piece's."""
         image = self._selected.mirrored()
         others = self.now.program.for_piece(image.piece)
         if image in others:
             self.select(image.piece, others.index(image))
             raise InputError(f"The mirror image is already there: it is {self.place}.")
-        self.insert(
-            image,
-            self.place.rank + (image.piece == self.place.piece),
-            f"mirrored {self.place} as {{}}",
-        )
+        rank = self.place.rank + 1 if image.piece == self.place.piece else self.place.rank
+        self.insert(image, rank, f"mirrored {self.place} as {{}}")
 
     def insert(self, pattern: Pattern, rank: int, label: str) -> None:
         """`label` names the edit, with {} for the new pattern's place."""
@@ -239,23 +234,20 @@ class Workspace:
 
     def clear(self) -> None:
         """Delete the patterns of every piece that is dealt."""
-        kept = [
-            pattern for pattern in self.now.program if pattern.piece not in self.now.rules.pieces
-        ]
+        program, rules, _ = self.now
+        kept = [pattern for pattern in program if pattern.piece not in rules.pieces]
         self.set_program(Program(kept), "started from nothing", file=self.state.file.unrelated())
 
     def reorder(self, by: int) -> None:
-        column, rank, to = self._column(self.place.piece), self.place.rank, self.place.rank + by
+        piece, rank = self.place
+        column = self._column(piece)
+        to = rank + by
         if 0 <= to < len(column):
             column.insert(to, column.pop(rank))
-            self._set_column(
-                column,
-                self.place._replace(rank=to),
-                f"moved {self.place.piece} {rank + 1} to {to + 1}",
-            )
+            self._set_column(column, Place(piece, to), f"moved {self.place} to {to + 1}")
 
     def record(self, version: Version, mean: Estimate) -> None:
-        """Keep a version's most precise score. When there are too many, the oldest that is not marked goes."""
+        """Keep a version's most precise score. Of too many, the oldest that is not marked goes."""
         known = self.score_of(version)
         if known is None:
             self.scores.append(Score(version, mean))
@@ -295,12 +287,12 @@ class Workspace:
         self._set_column(column, self.place, f"{verb} {self.place}")
 
     def _column(self, piece: str) -> list[Pattern]:
-        """The piece's patterns. The comment above the first heads them all, so it is left behind."""
+        """The piece's patterns, less the comment above the first, which heads them all."""
         column = list(self.now.program.for_piece(piece))
         return [replace(first, heading="") for first in column[:1]] + column[1:]
 
     def _set_column(self, column: Sequence[Pattern], place: Place, label: str) -> None:
-        """Put `column` where the piece's patterns stand now, so that the rest of the text stays as it is."""
+        """Put `column` where the piece's patterns stand, so that the rest of the text stays."""
         program = self.now.program
         patterns = list(program)
         slots = [number for number, pattern in enumerate(patterns) if pattern.piece == place.piece]
