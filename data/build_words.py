@@ -1,6 +1,7 @@
 """Rebuild the shipped word lists from their packages: `python data/build_words.py [ru] [en]`.
 
-ru needs `pip install pymorphy3 pymorphy3-dicts-ru==2.4.417150.4580142`; en needs Debian's `scowl`.
+ru needs `pip install pymorphy3 pymorphy3-dicts-ru==2.4.417150.4580142`.
+en needs Debian's `scowl`.
 """
 
 import gzip
@@ -12,11 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "words"
-SCOWL, SCOWL_NOTICE, SCOWL_LEVEL = (
-    Path("/usr/share/dict/scowl"),
-    Path("/usr/share/doc/scowl/copyright"),
-    60,
-)
+SCOWL = Path("/usr/share/dict/scowl")
+SCOWL_NOTICE = Path("/usr/share/doc/scowl/copyright")
+SCOWL_LEVEL = 60
 PROPER_NAMES = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"}
 NOT_STANDARD = {"Abbr", "Init", "Erro", "Dist", "Slng", "Infr", "Arch", "Litr"}
 

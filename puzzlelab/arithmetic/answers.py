@@ -20,7 +20,20 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Play:
-    """The `moves` of a turn, dearest card first, and the numbers that are `left_over`."""
+    """A turn of Calculords, as `solve` gives it.
+
+    Args:
+        moves: The (cost, expression) of each card played, dearest first.
+        left_over: The numbers that were not used, sorted.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> play = arithmetic.solve([3, 4, 6, 50], cards=[42, 99])
+        >>> play.moves[0].expression, play.left_over, play.score
+        ('(4 + 3) * 6', (50,), (False, 1, 42))
+        >>> play.steps
+        ('4 + 3 = 7', '7 * 6 = 42', 'play 42')
+    """
 
     moves: tuple[Move, ...]
     left_over: tuple[int, ...]
@@ -32,7 +45,7 @@ class Play:
 
     @property
     def score(self) -> tuple[bool, int, int]:
-        """The bonus, the number of cards and their total cost. Equally good plays have equal scores."""
+        """The bonus, the number of cards and their total cost. Equally good plays score alike."""
         return self.uses_all, len(self.moves), sum(move.cost for move in self.moves)
 
     @property
@@ -53,19 +66,30 @@ class Play:
         return f"{cards}, no bonus. Left over: {', '.join(map(str, self.left_over))}."
 
     def __str__(self) -> str:
-        return "\n".join(
-            [self._summary(), *(f"{cost} = {expression}" for cost, expression in self.moves)]
-        )
+        moves = (f"{cost} = {expression}" for cost, expression in self.moves)
+        return "\n".join([self._summary(), *moves])
 
     def _repr_html_(self) -> str:
-        return _table(
-            self._summary(), "Card", [(str(cost), expression) for cost, expression in self.moves]
-        )
+        made = [(str(cost), expression) for cost, expression in self.moves]
+        return _table(self._summary(), "Card", made)
 
 
 @dataclass(frozen=True)
 class Reach:
-    """The `value` closest to the `target`, the `expression` that makes it, and the numbers `used`."""
+    """The nearest that a hand comes to a target, as `reach` gives it.
+
+    Args:
+        target: What was asked for.
+        value: What was made: an int, or a Fraction if it is not whole.
+        expression: How, in Python's signs.
+        used: The numbers in the expression, sorted.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> found = arithmetic.reach([2, 5, 100], 207)
+        >>> found.value, found.used, found.steps
+        (205, (2, 5, 100), ('100 * 2 = 200', '200 + 5 = 205'))
+    """
 
     target: int
     value: int | Fraction
@@ -79,8 +103,8 @@ class Reach:
 
     def _summary(self) -> str:
         miss = abs(self.value - self.target)
-        numbers = count_text(len(self.used), "number")
-        return f"{f'{miss} away from' if miss else 'Exactly'} {self.target}, with {numbers}."
+        how_near = f"{miss} away from" if miss else "Exactly"
+        return f"{how_near} {self.target}, with {count_text(len(self.used), 'number')}."
 
     def __str__(self) -> str:
         return f"{self._summary()}\n{self.value} = {self.expression}"
@@ -100,9 +124,5 @@ def _table(summary: str, heading: str, made: list[tuple[str, str]]) -> str:
         for value, text in made
     )
     head = row("th", heading, "Expression", "Steps")
-    table = (
-        f'<table style="margin-left:0"><thead>{head}</thead><tbody>{rows}</tbody></table>'
-        if made
-        else ""
-    )
-    return f'<div class="pl-play"><b>{html.escape(summary)}</b>{table}</div>'
+    table = f'<table style="margin-left:0"><thead>{head}</thead><tbody>{rows}</tbody></table>'
+    return f'<div class="pl-play"><b>{html.escape(summary)}</b>{table if made else ""}</div>'

@@ -20,6 +20,7 @@ _OPERATORS: dict[type, tuple[str, Any]] = {
 
 
 def lone(number: Value) -> Term:
+    """The term of one number."""
     return number, "*", (str(number),), ()
 
 
@@ -33,9 +34,11 @@ def joined(value: Value, first: Term, second: Term) -> Term:
         first, second = second, first
     large, small = first[0], second[0]
     if value == large + small or value == large - small:
-        sign, inverse = "+", value != large + small
+        sign = "+"
+        inverse = value != large + small
     else:
-        sign, inverse = "*", value != large * small
+        sign = "*"
+        inverse = value != large * small
         if inverse and value * small != large:
             first, second = second, first
     ups, downs = _operands(first, sign)
@@ -46,12 +49,15 @@ def joined(value: Value, first: Term, second: Term) -> Term:
 
 
 def _operands(term: Term, sign: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if term[1] == sign:
-        return term[2], term[3]
-    return (f"({text_of(term)})" if sign == "*" else text_of(term),), ()
+    _, own_sign, ups, downs = term
+    if own_sign == sign:
+        return ups, downs
+    text = f"({text_of(term)})" if sign == "*" else text_of(term)
+    return (text,), ()
 
 
 def text_of(term: Term) -> str:
+    """The term as a Python expression."""
     _, sign, ups, downs = term
     if sign == "+":
         return " - ".join((" + ".join(ups), *downs))
@@ -67,12 +73,13 @@ def steps_of(expression: str) -> tuple[str, ...]:
             left, right = evaluate(node.left), evaluate(node.right)
             sign, apply = _OPERATORS[type(node.op)]
             result: Fraction = apply(left, right)
-            first, second = (
-                f"({value})" if value.denominator > 1 else value for value in (left, right)
-            )
-            steps.append(f"{first} {sign} {second} = {result}")
+            steps.append(f"{_as_operand(left)} {sign} {_as_operand(right)} = {result}")
             return result
         return Fraction(node.value)
 
     evaluate(ast.parse(expression, mode="eval").body)
     return tuple(steps)
+
+
+def _as_operand(value: Fraction) -> str:
+    return f"({value})" if value.denominator > 1 else str(value)

@@ -1,4 +1,4 @@
-"""Slow, obvious versions of everything, in exact arithmetic. The tests hold the kernels to these."""
+"""Slow, obvious versions of everything, in exact arithmetic. The tests hold the kernels to them."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -53,11 +53,9 @@ def best_score(numbers: Sequence[int], cards: Sequence[int], goal: str = "bonus"
         }
 
     possible = scores(tuple(sorted(numbers)), 0)
-    return (
-        max(possible)
-        if goal == "bonus"
-        else max(possible, key=lambda score: (score[1], score[0], score[2]))
-    )
+    if goal == "bonus":
+        return max(possible)
+    return max(possible, key=lambda score: (score[1], score[0], score[2]))
 
 
 def closest(numbers: Sequence[int], target: int, rules: Rules) -> tuple[int | Fraction, int]:
@@ -75,7 +73,8 @@ def closest(numbers: Sequence[int], target: int, rules: Rules) -> tuple[int | Fr
 def following_hands(hand: Group) -> Iterator[Group]:
     """The hand after each of the article's operations, with the result last."""
     for i, j in combinations(range(len(hand)), 2):
-        a, b, rest = hand[i], hand[j], hand[:i] + hand[i + 1 : j] + hand[j + 1 :]
+        a, b = hand[i], hand[j]
+        rest = hand[:i] + hand[i + 1 : j] + hand[j + 1 :]
         for result in (a + b, a - b, b - a, a * b):
             yield (*rest, result)
 
@@ -95,10 +94,9 @@ def memo_work(numbers: Sequence[int], *, sort: bool) -> tuple[int, int]:
 
 
 def subset_work(numbers: Sequence[int]) -> tuple[int, int]:
-    """The operations and states of subset DP: three operations a pair of magnitudes, and each split once."""
-    sizes = {
-        group: len(set(map(abs, values(group)))) for group, _ in choices(tuple(sorted(numbers)))
-    }
+    """The operations and states of subset DP: three for a pair of magnitudes, each split once."""
+    groups = [group for group, _ in choices(tuple(sorted(numbers)))]
+    sizes = {group: len(set(map(abs, values(group)))) for group in groups}
     pairs = sum(
         sizes[part] * sizes[rest]
         for group in sizes

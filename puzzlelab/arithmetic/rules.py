@@ -11,22 +11,34 @@ from puzzlelab.lab import checks
 
 GOALS = ("bonus", "cards")
 DIVISIONS = ("none", "whole", "fractions")
-MAX_NUMBERS, MAX_CARDS = 14, 12
+MAX_NUMBERS = 14
+MAX_CARDS = 12
 MAX_VALUE = 10**15  # a float holds every whole number up to here, so it can divide them exactly
 MAX_FRACTION_PART = 2**31 - 1  # a numerator and a denominator share 64 bits
-MAX_TILES, MAX_DEALT, MAX_CENSUS_TARGET = 1000, 6, 50_000
-COSTS_SOUGHT = (
-    1000  # every rung of the ladder answers: which costs below this does the whole hand make?
-)
+MAX_TILES = 1000
+MAX_DEALT = 6
+MAX_CENSUS_TARGET = 50_000
+COSTS_SOUGHT = 1000  # every rung of the ladder answers: which lower costs does the hand make?
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     """How numbers combine, and what a census covers. The defaults are Countdown's.
 
-    +, − and × are always allowed. `division` is "none", "whole" (no remainder) or "fractions".
-    `use_all` demands every number, and `zero` lets a step give 0. A census takes every hand of
-    `dealt` numbers from `tiles`, and tries each of the `targets`.
+    Args:
+        division: What ÷ may give: "none", "whole" (no remainder) or "fractions". +, − and × are
+            always allowed.
+        use_all: Whether every number must be used.
+        zero: Whether a number or a step may be 0.
+        tiles: The pool that a census deals from: up to 1,000 numbers.
+        dealt: How many numbers a census's hands have, up to 6.
+        targets: What a census tries to make: a rising range, from 1 to 50,000.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> rules = arithmetic.Rules(use_all=True)
+        >>> arithmetic.reach([2, 3, 4], 6, rules=rules).expression
+        '3 * (4 - 2)'
     """
 
     division: str = "whole"
@@ -38,13 +50,12 @@ class Rules:
 
     def __post_init__(self) -> None:
         zero = checks.flag("zero", self.zero)
+        tiles = whole_numbers("tiles", self.tiles, MAX_TILES, low=0 if zero else 1)
         checked = {
             "division": checks.choice("division", self.division, DIVISIONS),
             "use_all": checks.flag("use_all", self.use_all),
             "zero": zero,
-            "tiles": tuple(
-                sorted(whole_numbers("tiles", self.tiles, MAX_TILES, low=0 if zero else 1))
-            ),
+            "tiles": tuple(sorted(tiles)),
             "dealt": checks.integer("dealt", self.dealt, 1, MAX_DEALT),
         }
         targets = checks.instance("targets", self.targets, range)
@@ -57,13 +68,27 @@ class Rules:
 
     @staticmethod
     def named(name: str, **changes: Any) -> "Rules":
-        """The rules of "countdown", "24" or "calculords", with any fields changed."""
+        """The rules of a known game, with any fields changed.
+
+        Args:
+            name: "countdown", "24" or "calculords".
+            **changes: New values for the fields of `Rules`.
+
+        Returns:
+            The rules.
+
+        Example:
+            >>> rules = arithmetic.Rules.named("24", division="whole")
+            >>> rules.dealt, rules.division
+            (4, 'whole')
+        """
         for field in changes:
             checks.choice("a field of the rules", field, vars(CALCULORDS))
         return replace(as_rules(name), **changes)
 
 
 def as_rules(rules: Rules | str) -> Rules:
+    """The rules themselves, or those of a game's name."""
     return rules if isinstance(rules, Rules) else _NAMED[checks.choice("rules", rules, _NAMED)]
 
 
@@ -72,9 +97,9 @@ def whole_numbers(name: str, given: Iterable[int], most: int, *, low: int = 0) -
     if type(given) is not list and (isinstance(given, Mapping) or getattr(given, "ndim", 1) > 1):
         # Their keys or column labels could pass for numbers.
         raise InputError(f"{name} must be a flat list, not a table or a mapping")
-    items = checks.collection(
-        name, islice(given, most + 1) if isinstance(given, range | Iterator) else given
-    )
+    if isinstance(given, range | Iterator):  # it may be endless
+        given = islice(given, most + 1)
+    items = checks.collection(name, given)
     if len(items) > most:
         raise InputError(f"too many {name}: the limit is {most:,}")
     if all(type(item) is int and low <= item <= MAX_VALUE for item in items):
@@ -91,12 +116,15 @@ def checked_hand(given: Iterable[int], rules: Rules, most: int = MAX_NUMBERS) ->
     if not numbers:
         raise InputError("a hand needs at least one number")
     if rules.division == "fractions":
-        bound, limit = math.prod([number + 1 for number in numbers]), MAX_FRACTION_PART
+        bound = math.prod([number + 1 for number in numbers])
+        limit = MAX_FRACTION_PART
     else:
-        bound, limit = math.prod([number if number > 2 else 2 for number in numbers]), MAX_VALUE
+        bound = math.prod([number if number > 2 else 2 for number in numbers])
+        limit = MAX_VALUE
     if bound > limit:
         raise InputError(
-            f"the numbers could overflow: steps might reach {bound:.3g}, and the limit is {limit:.3g}"
+            f"the numbers could overflow: steps might reach {bound:.3g}, "
+            f"and the limit is {limit:.3g}"
         )
     return numbers
 

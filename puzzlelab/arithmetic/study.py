@@ -31,19 +31,38 @@ def climb(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """Race the rungs on the first `size` of the numbers, for each of the `sizes` (by default, from 2 up).
+    """Race the rungs of the ladder, and any solvers of your own, on larger and larger hands.
 
-    Your own `solvers` may join: each takes a list of numbers and returns the values that use them all.
-    All must agree on the magnitudes below 1,000. A rung drops out at `budget` seconds or `memory` bytes.
-    The table is `lab.race`'s, with the fields of `Work` and the naive search's `closed_form`.
+    All must agree on the magnitudes below 1,000 that a hand makes with +, − and ×.
+
+    Args:
+        numbers: Up to 14 whole numbers. The hand of each size is the first so many.
+        sizes: The sizes of hand; by default from 2 to all the numbers.
+        rungs: Which of RUNGS take part; by default all.
+        solvers: Names for functions that take a list of numbers, and return the values that use
+            them all.
+        repeats: How many timings to take of each, at each size.
+        budget: The seconds for one call, at which a rung or a solver drops out.
+        memory: The bytes at which a rung drops out; at least 10⁷.
+        progress: Whether to show a bar, or a function to call with the timings so far.
+        stop: An event that ends the race with `lab.Interrupted`, which keeps the timings so far.
+
+    Returns:
+        The table of `lab.race` (`variant`, `size`, `seconds`, `peak_bytes` and so on), with each
+        rung's `operations`, `states`, `allocations` and `collections`, as in `Work`, and the naive
+        search's `closed_form`. `attrs["dropped"]` says why any dropped out.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> table = arithmetic.climb([3, 4, 6, 7], rungs=["naive"], repeats=1)
+        >>> table.operations.tolist()
+        [4, 60, 1464]
     """
     hand = checked_hand(numbers, CALCULORDS)
-    grid = (
-        range(min(2, len(hand)), len(hand) + 1)
-        if sizes is None
-        else checks.collection("sizes", sizes)
-    )
-    grid = [checks.integer("a size", size, 1, len(hand)) for size in grid]
+    if sizes is None:
+        sizes = range(min(2, len(hand)), len(hand) + 1)
+    sizes = checks.collection("sizes", sizes)
+    grid = [checks.integer("a size", size, 1, len(hand)) for size in sizes]
     works: dict[tuple[str, int], Work] = {}
     watch = Watch("climbing", stop=stop)  # so that a long call stops too
 

@@ -16,7 +16,7 @@ WORKLOADS, QUERIES_EACH = ("random", "words", "near-misses"), 30_000
 
 def contests(seed: int) -> Iterator[Contest]:
     nouns = words.load("ru")
-    known: dict[str, Any] = peers.peers() | {
+    known: dict[str, Any] = peers.installed_peers() | {
         kind: peers.lexicon_rival(partial(words.build, kind=kind)) for kind in words.KINDS
     }
 

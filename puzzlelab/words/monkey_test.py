@@ -15,7 +15,8 @@ from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import below, draw, stream
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
-from puzzlelab.lab.seeds import resolve_seed
+from puzzlelab.lab.running.tallies import Parts
+from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.lab.units import seconds_text
 from puzzlelab.words.coding.alphabet import Alphabet, Codes, Encoded
 from puzzlelab.words.kinds.interface import Numbers
@@ -26,12 +27,15 @@ CHUNK = 2**18
 MAX_STRINGS = 10**12
 SECONDS_A_STRING = 4e-8
 
+Counts = tuple[Numbers, Counter[bytes]]  # strings typed by length, and how often each word was
+
 
 def random_strings(
     letters: int, lengths: range, count: int, seed: int, chunk: int, *, poor: bool = False
 ) -> Encoded:
     """`count` strings, with each length and each letter equally likely."""
-    codes, starts = np.empty(count * lengths[-1], np.uint8), np.zeros(count + 1, np.int64)
+    codes = np.empty(count * lengths[-1], np.uint8)
+    starts = np.zeros(count + 1, np.int64)
     _type(letters, lengths.start, len(lengths), seed, chunk, poor, codes, starts)
     return Encoded(codes[: starts[-1]], starts)
 
@@ -39,9 +43,8 @@ def random_strings(
 @helper
 def _press(state: np.uint64, keys: int, poor: bool) -> tuple[np.uint64, int]:
     if poor:
-        state = (state * np.uint64(POOR_FACTOR) + np.uint64(POOR_STEP)) & np.uint64(
-            (1 << POOR_BITS) - 1
-        )
+        state = state * np.uint64(POOR_FACTOR) + np.uint64(POOR_STEP)
+        state &= np.uint64((1 << POOR_BITS) - 1)
         return state, below(state << np.uint64(64 - POOR_BITS), keys)
     state, bits = draw(state)
     return state, below(bits, keys)
@@ -77,82 +80,85 @@ def monkeys(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """Type `count` random strings of 4 to 24 letters, in constant memory, and count the words among them.
+    """Type random strings of 4 to 24 letters, in constant memory, and count the words among them.
 
-    `generator` is "good" (SplitMix64) or "poor" (24 bits of state, like Visual Basic's Rnd). There is
-    a row for each `length`: its `words` in the list, the strings `typed`, the words `found`, and how
-    many of those were `distinct`. `expected` and `distinct_expected` are exact for ideal typing, and
-    `found_z` and `distinct_z` are the differences in standard deviations.
+    Args:
+        words: A list from `load`, or any collection of str. The monkeys type its letters.
+        count: How many strings, up to 10¹².
+        generator: "good" (SplitMix64), or "poor" (24 bits of state, like Visual Basic's Rnd).
+        seed: Fixes the typing. By default a fresh one is drawn, and kept in `attrs["seed"]`.
+        workers: How many threads to use; by default all cores. The result is the same.
+        executor: Any `concurrent.futures.Executor`, to run on in place of those threads.
+        progress: Whether to show a bar, or a function to call with the table so far.
+        stop: An event that ends the run with `lab.Interrupted`, which keeps the table so far.
+
+    Returns:
+        A row for each `length`: its `words` in the list, the strings `typed`, the words `found`,
+        and how many of those were `distinct`. `expected` and `distinct_expected` are exact for
+        ideal typing, and `found_z` and `distinct_z` are the differences in standard deviations.
+
+    Example:
+        >>> from puzzlelab import words
+        >>> table = words.monkeys(["abba", "baba"], 10_000, seed=1)
+        >>> table[["length", "typed", "found", "expected"]].head(1)
+           length  typed  found  expected
+        0       4    508     58      63.5
     """
-    ordered, runner, seed = (
-        sorted_words(words),
-        Runner(workers, executor, progress, stop),
-        resolve_seed(seed),
-    )
-    count, poor = (
-        checks.integer("count", count, 1),
-        checks.choice("generator", generator, ("good", "poor")) == "poor",
-    )
+    ordered = sorted_words(words)
+    runner = Runner(workers, executor, progress, stop)
+    seed = resolve_seed(seed)
+    count = checks.integer("count", count, 1)
+    poor = checks.choice("generator", generator, ("good", "poor")) == "poor"
     if not ordered:
         raise InputError("the monkeys need at least one word, to know which letters to type")
     if count > MAX_STRINGS:
         cost = seconds_text(count * SECONDS_A_STRING)
         raise InputError(
-            f"{count:,} strings would take about {cost} on one core, and the limit is {MAX_STRINGS:,}"
+            f"{count:,} strings would take about {cost} on one core, "
+            f"and the limit is {MAX_STRINGS:,}"
         )
     alphabet = Alphabet.of(ordered)
     work = partial(_type_chunk, build(ordered), alphabet, count, seed, poor)
-    tally = _Tally(Counter(map(len, ordered)), len(alphabet), count, seed)
-    return runner.run("Typing", work, range((count + CHUNK - 1) // CHUNK), tally)
+    chunks = range((count + CHUNK - 1) // CHUNK)
+    finish = partial(_table, Counter(map(len, ordered)), len(alphabet), seed)
+    nothing: Counts = np.zeros(len(RANDOM_LENGTHS), np.int64), Counter()
+    return runner.run("Typing", work, chunks, Parts(len(chunks), finish, nothing, _merged))
 
 
 def _type_chunk(
     lexicon: Lexicon, alphabet: Alphabet, count: int, seed: int, poor: bool, chunk: int
-) -> tuple[Numbers, Counter[bytes]]:
-    """How many strings of each length were typed, and how often each word was."""
+) -> Counts:
     size = min(CHUNK, count - chunk * CHUNK)
-    codes, starts = strings = random_strings(
-        len(alphabet), RANDOM_LENGTHS, size, seed, chunk, poor=poor
-    )
+    strings = random_strings(len(alphabet), RANDOM_LENGTHS, size, seed, chunk, poor=poor)
+    codes, starts = strings
     hits = np.flatnonzero(lexicon.contains(Queries(alphabet.letters, strings)))
     typed = np.bincount(np.diff(starts), minlength=RANDOM_LENGTHS.stop)[RANDOM_LENGTHS.start :]
     return typed, Counter(codes[starts[hit] : starts[hit + 1]].tobytes() for hit in hits)
 
 
-class _Tally:
-    def __init__(self, words_by_length: Counter[int], letters: int, count: int, seed: int) -> None:
-        self._words = np.array([words_by_length[length] for length in RANDOM_LENGTHS])
-        self._letters, self._count, self._seed = letters, count, seed
-        self._typed, self._found = np.zeros(len(RANDOM_LENGTHS), np.int64), Counter[bytes]()
+def _merged(total: Counts, part: Counts) -> Counts:
+    typed, found = total
+    found.update(part[1])
+    return typed + part[0], found
 
-    def add(self, part: tuple[Numbers, Counter[bytes]]) -> bool:
-        self._typed += part[0]
-        self._found.update(part[1])
-        return False
 
-    def fraction(self) -> float:
-        return int(self._typed.sum()) / self._count
-
-    def result(self) -> pd.DataFrame:
-        table = pd.DataFrame(
-            {"length": RANDOM_LENGTHS, "words": self._words, "typed": self._typed.copy()}
-        )
-        hits = [
-            [times for word, times in self._found.items() if len(word) == length]
-            for length in RANDOM_LENGTHS
-        ]
-        chance = float(self._letters) ** -np.array(
-            RANDOM_LENGTHS
-        )  # that a string of its length is one given word
-        table["found"], table["expected"] = list(map(sum, hits)), self._typed * self._words * chance
-        table["found_z"] = (table.found - table.expected) / (
-            table.expected * (1 - self._words * chance)
-        ) ** 0.5
-        seen, variance = _occupancy(self._words, self._typed, chance)
-        table["distinct"], table["distinct_expected"] = list(map(len, hits)), seen
-        table["distinct_z"] = (table.distinct - seen) / variance**0.5
-        table.attrs["seed"] = self._seed
-        return table
+def _table(words_by_length: Counter[int], letters: int, seed: int, counts: Counts) -> pd.DataFrame:
+    typed, found = counts
+    words = np.array([words_by_length[length] for length in RANDOM_LENGTHS])
+    hits = [
+        [times for word, times in found.items() if len(word) == length] for length in RANDOM_LENGTHS
+    ]
+    chance = float(letters) ** -np.array(RANDOM_LENGTHS)  # that a string is one given word
+    table = pd.DataFrame({"length": RANDOM_LENGTHS, "words": words, "typed": typed})
+    table["found"] = list(map(sum, hits))
+    table["expected"] = typed * words * chance
+    found_variance = table.expected * (1 - words * chance)
+    table["found_z"] = (table.found - table.expected) / found_variance**0.5
+    seen, seen_variance = _occupancy(words, typed, chance)
+    table["distinct"] = list(map(len, hits))
+    table["distinct_expected"] = seen
+    table["distinct_z"] = (table.distinct - seen) / seen_variance**0.5
+    return with_seed(table, seed)
 
 
 def _occupancy(words: Numbers, typed: Numbers, chance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -161,4 +167,5 @@ def _occupancy(words: Numbers, typed: Numbers, chance: np.ndarray) -> tuple[np.n
         return words * (typed > 0), np.zeros(words.size)
     seen = -np.expm1(typed * np.log1p(-chance))
     covariance = (1 - seen) ** 2 * np.expm1(typed * np.log1p(-((chance / (1 - chance)) ** 2)))
-    return words * seen, np.maximum(words * seen * (1 - seen) + words * (words - 1) * covariance, 0)
+    variance = words * seen * (1 - seen) + words * (words - 1) * covariance
+    return words * seen, np.maximum(variance, 0)

@@ -15,30 +15,20 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.io.files import PathLike
 from puzzlelab.lab.io.text import decoded, read_bytes
 from puzzlelab.lab.running.progress import Progress, Watch
-from puzzlelab.lab.seeds import resolve_seed
+from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.lab.units import bytes_text
 from puzzlelab.words.lexicon import BY_NAME, KINDS, build
 from puzzlelab.words.reading.word_files import parse_queries
 from puzzlelab.words.rules import WordList, as_list, sorted_words
-from puzzlelab.words.timing import peers as rivals
-from puzzlelab.words.timing.lookup_timer import Built, right_answers, run_clocks
+from puzzlelab.words.timing.lookup_timer import BuiltLexicon, right_answers, run_clocks
+from puzzlelab.words.timing.peers import Rival, installed_peers, lexicon_rival, users_rival
 from puzzlelab.words.timing.workloads import WORKLOADS, resized, source
 
 Workload = PathLike | Iterable[str]
 
 INPUTS = ("str", "encoded")
 SETTING = ["size", "workload", "length", "input"]  # rows are comparable when these are equal
-_COLUMNS = [
-    "kind",
-    *SETTING,
-    "ns",
-    "queries",
-    "hits",
-    "bytes",
-    "bytes_per_word",
-    "bits_per_word",
-    "build_seconds",
-]
+_MEASURES = ["ns", "queries", "hits", "bytes", "bytes_per_word", "bits_per_word", "build_seconds"]
 
 
 def compare(
@@ -57,67 +47,83 @@ def compare(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """Build each kind, check its answers, and time it on one core: a row for each kind and setting.
+    """Build each kind of lexicon, check its answers, and time it on one core beside its peers.
 
-    A workload is one of WORKLOADS or a file of queries; in a dict it may be a list too. `sizes` resize
-    the word list, and `lengths` choose the queries' length. Each row takes about 30 ms, or exactly
-    `count` queries, in constant memory. `peers` adds set, bisect, pandas, and marisa-trie and DAWG2 if
-    installed. `others` names objects that support `in`, or functions that make one from the words.
+    Args:
+        words: A list from `load`, or any collection of str.
+        kinds: Which of KINDS to time; by default all.
+        workloads: Each is one of WORKLOADS or a file of queries, which is read and folded as `load`
+            would, unless the words are raw or have capitals. In a dict from names to workloads, one
+            may also be a list of queries, which is taken exactly as it is.
+        inputs: "str", "encoded" or both. Peers take "str" alone, and so does prefix search.
+        sizes: Lengths of word list to run on, made by `resized`. By default, the list as it is.
+        lengths: Lengths of query to run with. By default they are mixed.
+        count: Exactly this many queries a row, in constant memory. By default a row gets 30 ms.
+        peers: Whether to add set, bisect and pandas, and marisa-trie and DAWG2 if installed.
+        others: Names for objects that support `in`, or for functions that make one from the words.
+        encoding: That of the files of queries. By default it is detected.
+        seed: Fixes the queries. By default a fresh one is drawn, and kept in `attrs["seed"]`.
+        progress: Whether to show a bar, or a function to call with the table so far.
+        stop: An event that ends the run with `lab.Interrupted`, which keeps the finished rows.
 
-    A file's queries are read and folded as `load` would, unless the words are raw or have capitals.
-    `encoding` is those files'. A list of queries is taken exactly as it is.
+    Returns:
+        A row for each `kind` and setting (`size`, `workload`, `length` if asked for, and `input`).
+        `ns` is the median time of a query: compare it only within one setting. Then come `queries`,
+        `hits` (the share found, or the words listed for a prefix), `bytes`, `bytes_per_word`,
+        `bits_per_word` and `build_seconds`. `attrs["refused"]` says why a kind has no rows.
 
-    `ns` is the median time of a query. Compare it only between rows of the same `input`: peers take
-    "str" alone. `attrs["refused"]` says why a kind has no rows for some size.
+    Example:
+        >>> from puzzlelab import words
+        >>> mine = {"mine": ["cat", "cow"]}
+        >>> table = words.compare(["cat", "dog"], ["trie"], mine, count=100, peers=False)
+        >>> table[["kind", "input", "queries", "hits"]]
+           kind    input  queries  hits
+        0  trie      str      100   0.5
+        1  trie  encoded      100   0.5
     """
-    ordered, seed = sorted_words(words), resolve_seed(seed)
-    kinds = [checks.choice("a kind", kind, BY_NAME) for kind in as_list("kinds", kinds)]
-    inputs = list(
-        dict.fromkeys(checks.choice("an input", form, INPUTS) for form in as_list("inputs", inputs))
-    )
-    grid = (
-        [len(ordered)]
-        if sizes is None
-        else [checks.integer("a size", n, 1) for n in checks.collection("sizes", sizes)]
-    )
+    ordered = sorted_words(words)
+    if not ordered:
+        raise InputError("there must be at least one word to compare lexicons on")
+    seed = resolve_seed(seed)
+    rivals = _rivals(kinds, checks.flag("peers", peers), others)
+    inputs = [checks.choice("an input", form, INPUTS) for form in as_list("inputs", inputs)]
+    sizes = [len(ordered)] if sizes is None else checks.collection("sizes", sizes)
+    grid = [checks.integer("a size", size, 1) for size in sizes]
     count = None if count is None else checks.integer("count", count, 1)
     spelled = words if isinstance(words, WordList) else ordered
     named = {name: _queries(load, spelled, encoding) for name, load in _named(workloads).items()}
     lengths_or_any = [None] if lengths is None else checks.collection("lengths", lengths)
-    loads = list(product(named.items(), lengths_or_any))
+    loads = list(product(named, lengths_or_any))
+    setting = [name for name in SETTING if name != "length" or lengths is not None]
     rows: list[dict[str, Any]] = []
     refused: dict[str, str] = {}
 
     def table() -> pd.DataFrame:
-        frame = pd.DataFrame(
-            rows, columns=[name for name in _COLUMNS if name != "length" or lengths is not None]
-        )
-        frame.attrs.update(seed=seed, refused=dict(refused))
+        frame = with_seed(pd.DataFrame(rows, columns=["kind", *setting, *_MEASURES]), seed)
+        frame.attrs["refused"] = dict(refused)
         return frame
 
+    finished, total = 0, max(len(grid) * len(loads), 1)
     with Watch("Timing", table, progress, stop) as watch:
-        for turn, size in enumerate(grid):
+        for size in grid:
             chosen = ordered if size == len(ordered) else list(resized(ordered, size, seed=seed))
-            sources = [source(chosen, load, length, seed) for (_, load), length in loads]
-            built: list[Built] = []
-            for name, rival in _rivals(chosen, kinds, checks.flag("peers", peers), others).items():
-                watch.step(turn / len(grid), news=False)
+            sources = [source(chosen, named[label], length, seed) for label, length in loads]
+            built: list[BuiltLexicon] = []
+            for name, rival in rivals.items():
+                watch.step(finished / total, news=False)
                 try:
-                    built.append(Built(name, rival, chosen))
+                    built.append(BuiltLexicon(name, rival, chosen))
                 except InputError as error:
                     refused.setdefault(name, str(error))
-            for step, ((label, load), length) in enumerate(loads):
-                prefixes = load == "prefixes"
+            for (label, length), queries in zip(loads, sources, strict=True):
+                prefixes = named[label] == "prefixes"
                 clocks = [clock for entry in built for clock in entry.clocks(inputs, prefixes)]
-                for done in run_clocks(
-                    clocks, sources[step], right_answers(chosen, prefixes), count
-                ):
-                    watch.step((turn + (step + done) / len(loads)) / len(grid), news=False)
-                rows += [
-                    {"size": size, "workload": label, "length": length} | clock.row()
-                    for clock in clocks
-                ]
-                watch.step((turn + (step + 1) / len(loads)) / len(grid))
+                for share in run_clocks(clocks, queries, right_answers(chosen, prefixes), count):
+                    watch.step((finished + share) / total, news=False)
+                labels = {"size": size, "workload": label, "length": length}
+                rows += [labels | clock.row() for clock in clocks]
+                finished += 1
+                watch.step(finished / total)
     return table()
 
 
@@ -127,7 +133,8 @@ def _named(workloads: Iterable[Workload] | Mapping[str, Workload]) -> dict[str, 
     loads: list[Any] = checks.collection("workloads", workloads)
     if not all(isinstance(load, str | os.PathLike) for load in loads):
         raise InputError(
-            'workloads must be names or files; give a list of queries a name, as in {"mine": queries}'
+            "workloads must be names or files; "
+            'give a list of queries a name, as in {"mine": queries}'
         )
     named = {Path(load).name: load for load in loads}
     return named if len(named) == len(loads) else {str(load): load for load in loads}
@@ -147,43 +154,73 @@ def _queries(load: Workload, words: Sequence[str], encoding: str | None) -> str 
 
 
 def _rivals(
-    words: list[str], kinds: list[str], peers: bool, others: Mapping[str, Any] | None
-) -> dict[str, rivals.Rival]:
-    if not words:
-        raise InputError("there must be at least one word to compare lexicons on")
-    found = {kind: rivals.lexicon_rival(partial(build, kind=kind)) for kind in kinds} | (
-        rivals.peers() if peers else {}
-    )
-    for name, given in (
-        {} if others is None else checks.instance("others", others, Mapping)
-    ).items():  # type: ignore[type-abstract]
-        if name in found:
-            raise InputError(f"the name {name!r} in others is taken by a kind or a peer")
-        found[name] = rivals.users_rival(name, given)
+    kinds: Iterable[str], peers: bool, others: Mapping[str, Any] | None
+) -> dict[str, Rival]:
+    """Everything that is to be timed, by name: our kinds, their peers, and the user's own."""
+    kinds = [checks.choice("a kind", kind, BY_NAME) for kind in as_list("kinds", kinds)]
+    found = {kind: lexicon_rival(partial(build, kind=kind)) for kind in kinds}
+    if peers:
+        found |= installed_peers()
+    if others is not None:
+        checks.instance("others", others, Mapping)  # type: ignore[type-abstract]
+        for name, given in others.items():
+            if name in found:
+                raise InputError(f"the name {name!r} in others is taken by a kind or a peer")
+            found[name] = users_rival(name, given)
     return found
 
 
 def _settings(table: pd.DataFrame) -> list[str]:
-    if not {"kind", "bytes", "ns", "input"} <= set(
-        checks.instance("table", table, pd.DataFrame).columns
-    ):
+    checks.instance("table", table, pd.DataFrame)
+    if not {"kind", "bytes", "ns", "input"} <= set(table.columns):
         raise InputError("table must come from compare, with its columns kind, input, bytes and ns")
     return [name for name in SETTING if name in table.columns]
 
 
 def frontier(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `compare` that no rival in the same setting beats on both bytes and time, smallest first."""
+    """Keep the rows that no rival in the same setting beats on both bytes and time.
+
+    Args:
+        table: From `compare`, or any table with its columns `kind`, `input`, `bytes` and `ns`.
+
+    Returns:
+        Those rows, by setting, and in each from the smallest to the fastest.
+
+    Example:
+        >>> import pandas as pd
+        >>> from puzzlelab import words
+        >>> rows = [("small", 10, 900), ("poor", 50, 950), ("fast", 80, 20)]
+        >>> table = pd.DataFrame(rows, columns=["kind", "bytes", "ns"]).assign(input="str")
+        >>> words.frontier(table).kind.tolist()
+        ['small', 'fast']
+    """
     setting = _settings(table)
     rows = table.sort_values([*setting, "bytes", "ns"])
-    unbeaten: pd.DataFrame = rows[
-        rows.ns.to_numpy() == rows.groupby(setting, dropna=False).ns.cummin().to_numpy()
-    ]
+    fastest_yet = rows.groupby(setting, dropna=False).ns.cummin()
+    unbeaten: pd.DataFrame = rows[rows.ns.to_numpy() == fastest_yet.to_numpy()]
     return unbeaten.drop_duplicates([*setting, "ns"])
 
 
 def recommend(table: pd.DataFrame, budget: float) -> pd.DataFrame:
-    """For each setting of `compare`'s table, the row of the fastest kind that fits in `budget` bytes."""
-    rows, budget = frontier(table), checks.number("budget", budget, 0)
+    """Choose the fastest kind that fits in a budget of memory.
+
+    Args:
+        table: From `compare`, or any table with its columns `kind`, `input`, `bytes` and `ns`.
+        budget: In bytes. One that nothing fits in some setting is refused.
+
+    Returns:
+        One row of the table for each setting.
+
+    Example:
+        >>> import pandas as pd
+        >>> from puzzlelab import words
+        >>> rows = [("small", 10, 900), ("middling", 50, 100), ("fast", 80, 20)]
+        >>> table = pd.DataFrame(rows, columns=["kind", "bytes", "ns"]).assign(input="str")
+        >>> words.recommend(table, budget=60).kind.tolist()
+        ['middling']
+    """
+    rows = frontier(table)
+    budget = checks.number("budget", budget, 0)
     smallest = rows.drop_duplicates(_settings(table)).sort_values("bytes").tail(1)
     for kind, size in zip(smallest.kind, smallest.bytes, strict=True):
         if size > budget:

@@ -34,9 +34,8 @@ def replay(expression, rules=CALCULORDS):
         node for node in ast.walk(tree) if isinstance(getattr(node, "op", None), ast.Mult | ast.Div)
     ]
     factors = [side for node in products for side in (node.left, node.right)]
-    assert expression.count("(") == sum(
-        isinstance(getattr(side, "op", None), ast.Add | ast.Sub) for side in factors
-    )
+    sums = [side for side in factors if isinstance(getattr(side, "op", None), ast.Add | ast.Sub)]
+    assert expression.count("(") == len(sums)
     return value_of(tree), [int(number) for number in re.findall(r"\d+", expression)]
 
 

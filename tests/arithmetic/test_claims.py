@@ -8,11 +8,8 @@ HAND = [3, 4, 6, 7, 5, 7, 3]
 
 
 def test_the_naive_search_makes_295_349_124_operations():
-    assert (
-        arithmetic.count_work(HAND, "naive").operations
-        == arithmetic.naive_operations(7)
-        == 295_349_124
-    )
+    work = arithmetic.count_work(HAND, "naive")
+    assert work.operations == arithmetic.naive_operations(7) == 295_349_124
 
 
 def test_the_growth_is_factorial_not_quadratic():
@@ -34,9 +31,7 @@ def test_fewer_copies_save_lists_but_no_operations():
 def test_python_cannot_test_the_garbage_collector_claim():
     work = arithmetic.count_work(HAND[:5], "naive-lists")
     assert work.allocations > 200_000
-    assert (
-        work.collections < 5
-    )  # reference counting frees each list, so the collector has nothing to do
+    assert work.collections < 5  # reference counting frees each list before the collector can
 
 
 def test_the_memo_saves_three_orders_of_states_and_two_of_operations():

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from puzzlelab.arithmetic.rules import COSTS_SOUGHT, MAX_NUMBERS
 from puzzlelab.arithmetic.solving.subsets import Ints
 from puzzlelab.errors import InputError
-from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import leading_zeros
 from puzzlelab.lab.jit.random_streams import mix
@@ -39,14 +38,15 @@ def explore(
     numbers: list[int], mode: int, tick: Callable[[int], None], memory: float
 ) -> tuple[int, int, NDArray[np.int64]]:
     """The operations, the states and the costs made. `tick` hears the operations so far."""
-    count, room = len(numbers), 0 if mode == FORGET else 256
+    count = len(numbers)
+    room = 0 if mode == FORGET else 256
     walk = Walk(
-        np.zeros((count + 1, count), np.int64),
-        np.zeros(count + 1, np.int64),
-        np.zeros(room, np.int64),
-        np.zeros(room // 2, np.int64),
-        np.zeros(COSTS_SOUGHT + 1, np.bool_),
-        np.array([0, 1, count, 1, 1], np.int64),
+        hands=np.zeros((count + 1, count), np.int64),
+        tried=np.zeros(count + 1, np.int64),
+        memo=np.zeros(room, np.int64),
+        slots=np.zeros(room // 2, np.int64),
+        reached=np.zeros(COSTS_SOUGHT + 1, np.bool_),
+        state=np.array([0, 1, count, 1, 1], np.int64),
     )
     walk.hands[count] = sorted(numbers) if mode == SORT_AND_REMEMBER else numbers
     walk.reached[min(numbers[0], COSTS_SOUGHT)] = count == 1
@@ -58,12 +58,10 @@ def explore(
 
 
 def _grown(walk: Walk, memory: float) -> Walk:
-    needed = 2 * (walk.memo.nbytes + walk.slots.nbytes)
-    if needed > memory:
+    if 2 * (walk.memo.nbytes + walk.slots.nbytes) > memory:
         raise InputError(
             f"the memo has outgrown the limit of {bytes_text(memory)}: raise `memory` to go on"
         )
-    checks.require_memory("the memo", needed)
     larger = walk._replace(
         memo=np.empty(2 * walk.memo.size, np.int64), slots=np.zeros(2 * walk.slots.size, np.int64)
     )
@@ -76,16 +74,16 @@ def _grown(walk: Walk, memory: float) -> Walk:
 def _walk(walk: Walk, mode: int) -> bool:
     """Take some steps. True means that the memo is full."""
     hands, tried, state = walk.hands, walk.tried, walk.state
-    size, operations, states, full = state[_SIZE], state[_OPERATIONS], state[_STATES], False
+    size, operations, states = state[_SIZE], state[_OPERATIONS], state[_STATES]
+    full = False
     for _ in range(STEPS_PER_CALL):
         if size == tried.size:
             break
         if mode != FORGET:
             place = state[_INDEXED]
             if place < state[_USED]:  # new slots are still being filled
-                walk.slots[_slot_of(walk, walk.memo[place + 1 : place + 1 + walk.memo[place]])] = (
-                    place
-                )
+                remembered = walk.memo[place + 1 : place + 1 + walk.memo[place]]
+                walk.slots[_slot_of(walk, remembered)] = place
                 state[_INDEXED] += 1 + walk.memo[place]
                 continue
             full = state[_USED] + size > walk.memo.size or 3 * states > 2 * walk.slots.size
@@ -94,12 +92,12 @@ def _walk(walk: Walk, mode: int) -> bool:
         if tried[size] == 2 * size * (size - 1):
             size += 1
             continue
-        if (
-            size == 2 and mode == FORGET
-        ):  # four operations in five are here, and they need no new hand
+        # Four operations in five are here, and they need no new hand.
+        if size == 2 and mode == FORGET:
             for result in _results(hands[2, 0], hands[2, 1]):
                 walk.reached[min(abs(result), COSTS_SOUGHT)] = True
-                operations, states = operations + 1, states + 1
+                operations += 1
+                states += 1
             size += 1
             continue
         following = hands[size - 1, : size - 1]
@@ -124,8 +122,9 @@ def _results(a: int, b: int) -> tuple[int, int, int, int]:
 
 @helper
 def _operate(hand: Ints, move: int, out: Ints, keep_sorted: bool) -> None:
-    """`out` = the hand after its operation number `move`, with the result last or in its sorted place."""
-    i, j, operation = _PAIRS[move >> 2, 0], _PAIRS[move >> 2, 1], move & 3
+    """`out` = the hand after operation number `move`, with the result last or in sorted place."""
+    i, j = _PAIRS[move >> 2, 0], _PAIRS[move >> 2, 1]
+    operation = move & 3
     result = _results(hand[i], hand[j])[operation]
     place = out.size - 1
     for kept in range(place):
@@ -139,10 +138,12 @@ def _operate(hand: Ints, move: int, out: Ints, keep_sorted: bool) -> None:
 @helper
 def _is_new(walk: Walk, hand: Ints) -> bool:
     """Remember the hand, and say whether this is its first visit."""
-    slot, place = _slot_of(walk, hand), walk.state[_USED]
+    slot = _slot_of(walk, hand)
+    place = walk.state[_USED]
     if walk.slots[slot]:
         return False
-    walk.slots[slot], walk.memo[place] = place, hand.size
+    walk.slots[slot] = place
+    walk.memo[place] = hand.size
     for offset in range(hand.size):
         walk.memo[place + 1 + offset] = hand[offset]
     walk.state[_USED] = walk.state[_INDEXED] = place + 1 + hand.size
@@ -151,7 +152,7 @@ def _is_new(walk: Walk, hand: Ints) -> bool:
 
 @helper
 def _slot_of(walk: Walk, hand: Ints) -> np.uint64:
-    """The hand's slot, or the free one where it belongs. Whole hands are compared, never just hashes."""
+    """The hand's slot, or the free one where it belongs. Whole hands are compared, not hashes."""
     code = np.uint64(hand.size)
     for number in hand:
         code = mix(code) + np.uint64(number)

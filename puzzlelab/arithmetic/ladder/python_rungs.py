@@ -1,4 +1,4 @@
-"""The article's two naive searches in plain Python, making a list wherever its JavaScript makes an array."""
+"""The article's two naive searches in Python, with a list wherever its JavaScript has an array."""
 
 import operator
 from collections.abc import Callable
@@ -19,7 +19,7 @@ def _splice(items: list[int], place: int) -> list[int]:
     return [items.pop(place)]
 
 
-class Listings:
+class NaiveSearch:
     """Two ways through the same tree, and their counts. `trail` is the path so far, in words."""
 
     def __init__(self, tick: Callable[[int], None]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from puzzlelab.arithmetic.ladder.compiled_rungs import FORGET, REMEMBER, SORT_AND_REMEMBER, explore
-from puzzlelab.arithmetic.ladder.python_rungs import Listings
+from puzzlelab.arithmetic.ladder.python_rungs import NaiveSearch
 from puzzlelab.arithmetic.rules import CALCULORDS, COSTS_SOUGHT, checked_hand
 from puzzlelab.arithmetic.solving.subsets import hand_of
 from puzzlelab.arithmetic.solving.value_sets import (
@@ -29,10 +29,20 @@ PILOT_SIZES = (4, 6)
 
 @dataclass(frozen=True)
 class Work:
-    """What a rung did. `costs` is its answer: the costs below 1,000 that the whole hand makes.
+    """What a rung did, as `count_work` gives it.
 
-    `states` are the hands visited, or for "subsets" the values stored. Only the Python rungs have
-    `allocations` (lists made) and `collections` (runs of the garbage collector).
+    Args:
+        operations: The sums, differences and products that it worked out.
+        states: The hands visited, or for "subsets" the values stored.
+        costs: Its answer: the magnitudes below 1,000 that the whole hand makes.
+        allocations: The lists made. None but for the two Python rungs.
+        collections: The runs of the garbage collector. None but for the two Python rungs.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> work = arithmetic.count_work([3, 4], "naive")
+        >>> work.operations, sorted(work.costs)
+        (4, [1, 7, 12])
     """
 
     operations: int
@@ -46,15 +56,11 @@ def _in_python(search: Callable[..., None], numbers: list[int], tick: Tick, _mem
     def collections() -> int:
         return sum(generation["collections"] for generation in gc.get_stats())
 
-    counts, before = Listings(tick), collections()
+    counts = NaiveSearch(tick)
+    before = collections()
     search(counts, numbers, [])
-    return Work(
-        counts.operations,
-        counts.states,
-        frozenset(counts.costs),
-        counts.lists,
-        collections() - before,
-    )
+    collected = collections() - before
+    return Work(counts.operations, counts.states, frozenset(counts.costs), counts.lists, collected)
 
 
 def _by_recursion(mode: int, numbers: list[int], tick: Tick, memory: float) -> Work:
@@ -64,15 +70,14 @@ def _by_recursion(mode: int, numbers: list[int], tick: Tick, memory: float) -> W
 
 def _by_subsets(numbers: list[int], tick: Tick, memory: float) -> Work:
     hand = hand_of(numbers)
-    table, sizes = new_table(hand.group_of.size, 64), range(1, len(numbers) + 1)
+    table = new_table(hand.group_of.size, 64)
+    sizes = range(1, len(numbers) + 1)
+    limit = int(memory / BYTES_PER_NODE)
     state = table.state
-    table = fill_sizes(
-        table, hand, sizes, CALCULORDS, lambda: tick(3 * state[PAIRS]), int(memory / BYTES_PER_NODE)
-    )
+    table = fill_sizes(table, hand, sizes, CALCULORDS, lambda: tick(3 * state[PAIRS]), limit)
     made = table.values[table.starts[-1] : table.stops[-1]]
-    return Work(
-        3 * int(state[PAIRS]), int(state[USED]) - 1, frozenset(made[made < COSTS_SOUGHT].tolist())
-    )
+    costs = frozenset(made[made < COSTS_SOUGHT].tolist())
+    return Work(3 * int(state[PAIRS]), int(state[USED]) - 1, costs)
 
 
 @dataclass(frozen=True)
@@ -86,8 +91,8 @@ class _Rung:
 
 
 _RUNGS = {
-    "naive-lists": _Rung(partial(_in_python, Listings.fresh_lists), 1.5e-6),
-    "naive-fewer-copies": _Rung(partial(_in_python, Listings.fewer_copies), 1.2e-6),
+    "naive-lists": _Rung(partial(_in_python, NaiveSearch.fresh_lists), 1.5e-6),
+    "naive-fewer-copies": _Rung(partial(_in_python, NaiveSearch.fewer_copies), 1.2e-6),
     "naive": _Rung(partial(_by_recursion, FORGET), 4e-9),
     "memo": _Rung(partial(_by_recursion, REMEMBER), 1e-7, 90, 1.08),
     "sorted-memo": _Rung(partial(_by_recursion, SORT_AND_REMEMBER), 1e-7, 90, 1.02),
@@ -97,10 +102,21 @@ RUNGS = tuple(_RUNGS)
 
 
 def naive_operations(count: int) -> int:
-    """The naive search's operations on `count` numbers, in closed form.
+    """How many operations the naive search takes, in closed form.
 
     A hand of k numbers has 2k(k − 1) operations, so the level with k numbers left has
     2ⁿ⁻ᵏ · n!/k! · (n − 1)!/(k − 1)! of them, and the last has n! (n − 1)! 2ⁿ⁻¹.
+
+    Args:
+        count: The numbers in the hand, n, from 1 to 1,000.
+
+    Returns:
+        The exact total over all the levels.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> arithmetic.naive_operations(7)
+        295349124
     """
     count = checks.integer("count", count, 1, 1000)
     return sum(
@@ -117,17 +133,33 @@ def count_work(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> Work:
-    """Run one of the `RUNGS` on a hand, and count what it does.
+    """Run one rung of the ladder on a hand, and count what it does.
 
-    It is refused if it is predicted to take over `budget` seconds or `memory` bytes.
+    Args:
+        numbers: Up to 14 whole numbers, from 0 up.
+        rung: One of RUNGS, from "naive-lists" to "subsets".
+        budget: Seconds. A rung that is predicted to take longer is refused.
+        memory: Bytes, at least 10⁷. A rung that is predicted or found to need more is refused.
+        progress: Whether to show a bar. A function is called with None, as there is no part result.
+        stop: An event that ends the run with `lab.Interrupted`.
+
+    Returns:
+        Its `Work`: the operations, the states, and the costs that the hand makes.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> arithmetic.count_work([3, 4, 6, 7], "naive").operations
+        1464
     """
-    hand, rung = checked_hand(numbers, CALCULORDS), checks.choice("rung", rung, RUNGS)
+    hand = checked_hand(numbers, CALCULORDS)
+    rung = checks.choice("rung", rung, RUNGS)
     operations = admit(hand, rung, budget, memory)
     with Watch(rung, progress=progress, stop=stop) as watch:
         return run_rung(rung, hand, lambda done: watch.step(done / max(operations, 1)), memory)
 
 
 def run_rung(rung: str, hand: list[int], tick: Tick = lambda _: None, memory: float = 1e9) -> Work:
+    """Run a rung on a checked hand, whatever it costs. `tick` hears the operations so far."""
     return _RUNGS[rung].run(hand, tick, memory)
 
 
@@ -136,14 +168,15 @@ def admit(hand: list[int], rung: str, budget: float, memory: float) -> float:
     budget = math.inf if budget == math.inf else checks.number("budget", budget, 0)
     memory = checks.number("memory", memory, 1e7)
     operations, states = predict(hand, rung)
-    seconds, size = (
-        operations * _RUNGS[rung].seconds_per_operation,
-        states * _RUNGS[rung].bytes_per_state,
-    )
-    if seconds > budget or size > memory:
+    seconds = operations * _RUNGS[rung].seconds_per_operation
+    size = states * _RUNGS[rung].bytes_per_state
+    limits = []
+    if seconds > budget:
+        limits.append(f"`budget` (now {budget:g} seconds)")
+    if size > memory:
+        limits.append(f"`memory` (now {bytes_text(memory)})")
+    if limits:
         cost = seconds_text(seconds) + (f" and {bytes_text(size)}" if size else "")
-        limits = [f"`budget` (now {budget:g} seconds)"] * (seconds > budget)
-        limits += [f"`memory` (now {bytes_text(memory)})"] * (size > memory)
         raise InputError(
             f"{rung!r} would take about {cost} for {operations:.3g} operations "
             f"on {count_text(len(hand), 'number')}: raise {' and '.join(limits)} to run it"
@@ -153,20 +186,24 @@ def admit(hand: list[int], rung: str, budget: float, memory: float) -> float:
 
 
 def predict(hand: list[int], rung: str) -> tuple[float, float]:
-    """Rough operations and stored states. A rung that remembers is tried on two even samples of the hand."""
-    count, (small, large) = len(hand), PILOT_SIZES
-    if not _RUNGS[rung].bytes_per_state or count <= large:
-        return min(naive_operations(count), 1e5 if _RUNGS[rung].bytes_per_state else math.inf), 0
-    ordered, extra = sorted(hand), count - large
-    samples = (
-        [ordered[(2 * i + 1) * count // (2 * size)] for i in range(size)] for size in PILOT_SIZES
-    )
-    first, second = (run_rung(rung, sample) for sample in samples)
+    """Rough operations and stored states. A rung that remembers is tried on two even samples."""
+    count = len(hand)
+    small, large = PILOT_SIZES
+    if not _RUNGS[rung].bytes_per_state:
+        return naive_operations(count), 0
+    if count <= large:
+        return min(naive_operations(count), 1e5), 0
+    ordered = sorted(hand)
+    extra = count - large
+
+    def pilot(size: int) -> Work:
+        return run_rung(rung, [ordered[(2 * i + 1) * count // (2 * size)] for i in range(size)])
+
+    first, second = pilot(small), pilot(large)
 
     def extended(before: int, after: int) -> float:
-        growth = (after / before) ** (1 / (large - small)) * _RUNGS[rung].quickening ** (
-            1 + extra / 2
-        )
+        growth = (after / before) ** (1 / (large - small))
+        growth *= _RUNGS[rung].quickening ** (1 + extra / 2)
         return float(after * growth**extra)
 
     return extended(first.operations, second.operations), extended(first.states, second.states)

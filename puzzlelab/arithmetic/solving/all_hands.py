@@ -1,7 +1,7 @@
 """Every hand against every target. Hands share the value sets of their common groups.
 
-The sets are sorted, so a hand's last step tries only the pairs that can land between its lowest and
-highest open targets. Low targets are the easiest, and that window soon narrows.
+The sets are sorted, so a hand's last step tries only the pairs that can land between its lowest
+and highest open targets. Low targets are the easiest, and that window soon narrows.
 """
 
 import math
@@ -59,19 +59,35 @@ def census(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """Whether each hand (a row, as a sorted tuple) makes each target (a column) exactly."""
-    rules, runner = as_rules(rules), Runner(workers, executor, progress, stop)
+    """Try every hand of a game against every target.
+
+    Args:
+        rules: "countdown", "24", "calculords" or a `Rules`. Its tiles may give 200,000 hands.
+        workers: How many threads to use; by default all cores. The result is the same.
+        executor: Any `concurrent.futures.Executor`, to run on in place of those threads.
+        progress: Whether to show a bar, or a function to call with the table so far.
+        stop: An event that ends the run with `lab.Interrupted`, which keeps the finished rows.
+
+    Returns:
+        A table of bools, with a row for each hand (a sorted tuple) and a column for each target:
+        whether the hand makes it exactly.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> table = arithmetic.census("24")
+        >>> len(table), int(table[24].sum()), bool(table.at[(3, 3, 8, 8), 24])
+        (1820, 1362, True)
+    """
+    rules = as_rules(rules)
+    runner = Runner(workers, executor, progress, stop)
     hands = _every_hand(rules)
     checks.require_memory("this census", 3 * len(hands) * len(rules.targets))
     names, sets = _name_groups(hands)
     chunks = spans(len(hands), HANDS_PER_CHUNK[rules.division])
     tally: Parts[pd.DataFrame] = Parts(len(chunks), partial(_frame, hands, rules))
     with runner.watch("sharing values", tally.result) as watch:
-        smaller = (
-            np.arange(1, names.shape[1] - 1, dtype=np.int64)
-            if rules.dealt > 1
-            else np.ones(1, np.int64)
-        )
+        # Every group but the whole hand, unless that is one number.
+        smaller = np.arange(1, max(2, names.shape[1] - 1), dtype=np.int64)
         limit = checks.usable_memory() // BYTES_PER_NODE
         empty = new_table(sets, min(FIRST_ROOM, 2 ** (limit // 8).bit_length()))
         table = fill(empty, hands, names, smaller, rules, lambda: watch.step(0, news=False), limit)
@@ -80,7 +96,7 @@ def census(
             shared.values[shared.starts[name] : shared.stops[name]].sort()
             if count % SORTS_PER_STEP == 0:
                 watch.step(0, news=False)
-    return runner.run("census", partial(_survey, shared, hands, names, rules), chunks, tally)
+    return runner.run("census", partial(_try_hands, shared, hands, names, rules), chunks, tally)
 
 
 def _every_hand(rules: Rules) -> Ints:
@@ -95,11 +111,11 @@ def _every_hand(rules: Rules) -> Ints:
     if ways[-1] > MAX_HANDS:
         raise InputError(f"these tiles give {ways[-1]:,} hands, and the limit is {MAX_HANDS:,}")
     tiles = np.array(rules.tiles, np.int64)
-    places, starts_run = np.arange(tiles.size), np.diff(tiles, prepend=-1) > 0
+    places = np.arange(tiles.size)
+    starts_run = np.diff(tiles, prepend=-1) > 0
     chosen = np.full((1, 1), -1)
-    for _ in range(
-        rules.dealt
-    ):  # the next tile follows the last one, or is the first copy of a larger number
+    for _ in range(rules.dealt):
+        # The next tile follows the last one, or is the first copy of a larger number.
         last = chosen[:, -1:]
         rows, following = np.nonzero((places == last + 1) | ((places > last) & starts_run))
         chosen = np.column_stack([chosen[rows], following])
@@ -109,17 +125,13 @@ def _every_hand(rules: Rules) -> Ints:
 def _name_groups(hands: Ints) -> tuple[Ints, int]:
     """names[hand, mask], the same for equal groups of any hands, and how many names there are."""
     numbers, kinds = np.unique(hands, return_inverse=True)
-    kinds, count = kinds.reshape(hands.shape), numbers.size
+    kinds = kinds.reshape(hands.shape)
+    count = numbers.size
     # Multisets are ranked by size, and then in the combinatorial number system.
-    steps = np.array(
-        [
-            [
-                math.comb(kind + size, size + 1) + math.comb(count + size - 1, size)
-                for kind in range(count)
-            ]
-            for size in range(hands.shape[1])
-        ]
-    )
+    steps = np.empty((hands.shape[1], count), np.int64)
+    for size in range(len(steps)):
+        of_this_size = math.comb(count + size - 1, size)
+        steps[size] = [of_this_size + math.comb(kind + size, size + 1) for kind in range(count)]
     names = np.zeros((1 << hands.shape[1], len(hands)), np.int64)
     for mask in range(1, len(names)):
         top = mask.bit_length() - 1
@@ -133,26 +145,17 @@ def _frame(hands: Ints, rules: Rules, parts: list[Reached]) -> pd.DataFrame:
     return pd.DataFrame(reached, index, pd.Index(rules.targets, name="target"), copy=False)
 
 
-def _survey(sets: _Sets, hands: Ints, names: Ints, rules: Rules, chunk: range) -> Reached:
-    rows, targets = (
-        slice(chunk.start, chunk.stop),
-        slice(rules.targets[0], None, rules.targets.step),
-    )
-    reached = np.ones(
-        (len(chunk), rules.targets[-1] + 1), np.bool_
-    )  # what is no target need not be sought
+def _try_hands(sets: _Sets, hands: Ints, names: Ints, rules: Rules, chunk: range) -> Reached:
+    rows = slice(chunk.start, chunk.stop)
+    targets = slice(rules.targets[0], None, rules.targets.step)
+    # What is no target counts as reached, so that it is not sought.
+    reached = np.ones((len(chunk), rules.targets[-1] + 1), np.bool_)
     reached[:, targets] = False
-    # An array that has crossed to another process may be read-only, which would be another signature.
+    # An array from another process may be read-only, which would be another signature.
     sets = _Sets(*(np.require(array, None, "W") for array in sets))
     use_all = rules.use_all and rules.dealt > 1
-    _mark(
-        sets,
-        hands[rows].copy(),
-        names[rows].copy(),
-        DIVISIONS.index(rules.division),
-        use_all,
-        reached,
-    )
+    division = DIVISIONS.index(rules.division)
+    _mark(sets, hands[rows].copy(), names[rows].copy(), division, use_all, reached)
     return reached[:, targets].copy()
 
 
@@ -160,28 +163,26 @@ def _survey(sets: _Sets, hands: Ints, names: Ints, rules: Rules, chunk: range) -
 def _mark(
     sets: _Sets, hands: Ints, names: Ints, division: int, use_all: bool, out: Reached
 ) -> None:
-    """Set out[hand, value] where the hand makes the value. Column 0 is no target, and takes stray marks."""
+    """Set out[hand, value] where the hand makes it. Column 0, no target, takes stray marks."""
     values, starts, stops = sets
     everything = names.shape[1] - 1
     for hand in range(len(hands)):
-        name, reached, repeats = names[hand], out[hand], repeats_in(hands[hand])
+        name, reached = names[hand], out[hand]
+        repeats = repeats_in(hands[hand])
         low, high = _still_open(reached, 1, reached.size - 1)
         for group in range(1, 0 if use_all else max(2, everything)):
             if not skipped_repeats(group, repeats):
                 rising = values[starts[name[group]] : stops[name[group]]]
                 for place in _between(rising, low, high):
                     reached[_at(rising, place)] = True
-        for size in range(
-            1, hands.shape[1] // 2 + 1
-        ):  # lopsided splits first, since they close the most targets
+        # Lopsided splits come first, since they close the most targets.
+        for size in range(1, hands.shape[1] // 2 + 1):
             part = next_part(everything, everything, name, repeats)
             while part and low <= high:
                 if count_ones(part) == size:
                     left, right = name[part], name[everything ^ part]
-                    few, many = (
-                        values[starts[left] : stops[left]],
-                        values[starts[right] : stops[right]],
-                    )
+                    few = values[starts[left] : stops[left]]
+                    many = values[starts[right] : stops[right]]
                     if few.size > many.size:
                         few, many = many, few
                     for a in few:
@@ -214,7 +215,7 @@ def _mark_fractions(a: int, many: Ints, reached: Reached) -> None:
 
 @helper
 def _mark_whole(a: int, rising: Ints, low: int, high: int, reached: Reached) -> None:
-    """Sums, differences and products. Both searches come first, so that the processor overlaps them."""
+    """Sums, differences and products. Both searches come first, for the processor to overlap."""
     terms = _between(rising, max(low - a, a - high), a + high)
     factors = _between(rising, int((low - 1) / max(a, 1)) + 1, int(high / max(a, 1)))
     for place in terms:
@@ -226,9 +227,8 @@ def _mark_whole(a: int, rising: Ints, low: int, high: int, reached: Reached) -> 
 
 @helper
 def _mark_quotients(a: int, rising: Ints, low: int, high: int, reached: Reached) -> None:
-    if (
-        1 < a <= rising[-1] / low
-    ):  # dividing by 1 repeats a product, and a larger `a` could overflow below
+    # Dividing by 1 repeats a product, and a larger `a` could overflow below.
+    if 1 < a <= rising[-1] / low:
         for place in _between(rising, a * low, a * high):
             _mark_if_divides(_at(rising, place), a, reached)
     if a >= low:
@@ -244,8 +244,9 @@ def _mark_if_divides(large: int, small: int, reached: Reached) -> None:
 
 @helper
 def _between(rising: Ints, low: int, high: int) -> range:
-    """The places of the values from `low` to `high`: two binary searches in step, with no branch to mispredict."""
-    first, last, size = 0, 0, rising.size
+    """The places of the values from `low` to `high`: two binary searches in step, branch-free."""
+    first = last = 0
+    size = rising.size
     while size > 1:
         half = size >> 1
         first += half * (_at(rising, first + half) < low)

@@ -1,4 +1,4 @@
-"""Can this group make this cost? Small groups are looked up, and large ones are searched backwards.
+"""Can this group make this cost? Small groups are looked up, and large ones searched backwards.
 
 The last step of any calculation joins two parts. So take each value of the smaller part, and ask
 the rest for the one value that would do. Only groups of up to half the hand ever need their sets.
@@ -18,9 +18,8 @@ from puzzlelab.lab.jit.intrinsics import count_ones, leading_zeros, trailing_zer
 # An answer is the node that makes the cost, or one of these. The last three ask Python to step in.
 UNKNOWN, NO, PAUSED, NEEDS_SETS, NEEDS_ROOM = 0, -1, -2, -3, -4
 FUEL, _DEPTH = range(2)  # the places in Search.state
-_TIMES, _NEARER, _FURTHER = range(
-    3
-)  # the rest must make cost / value, |cost - value| or cost + value
+# The rest must make cost / value, |cost - value| or cost + value.
+_TIMES, _NEARER, _FURTHER = range(3)
 _FRAME = np.dtype([(name, np.int64) for name in ("group", "cost", "place", "operation", "node")])
 
 
@@ -30,22 +29,21 @@ class Search(NamedTuple):
     failures: Ints  # questions that were answered no; a newer one may take an older one's slot
     ceiling: Ints  # by group: none of its values is larger
     divisor: Ints  # by group: all its values are multiples of this
-    stack: NDArray[
-        Any
-    ]  # the open questions, each with the part, operation and value that it is trying
+    stack: NDArray[Any]  # the open questions, each with the part, operation and value being tried
     state: Ints
 
 
 def new_search(hand: Hand, table: Table, built: int) -> Search:
+    """A search with no open question. The table has the sets of up to `built` numbers."""
     masks = hand.group_of.size
     search = Search(
-        built,
-        _new_index(table),
-        np.zeros(4 * masks, np.int64),
-        np.empty(masks, np.int64),
-        np.empty(masks, np.int64),
-        np.zeros(hand.numbers.size, _FRAME),
-        np.zeros(2, np.int64),
+        built=built,
+        slots=_new_index(table),
+        failures=np.zeros(4 * masks, np.int64),
+        ceiling=np.empty(masks, np.int64),
+        divisor=np.empty(masks, np.int64),
+        stack=np.zeros(hand.numbers.size, _FRAME),
+        state=np.zeros(2, np.int64),
     )
     _prepare(search, hand, table)
     return search
@@ -64,16 +62,15 @@ def _new_index(table: Table) -> NDArray[np.int32]:
 
 @kernel
 def _prepare(search: Search, hand: Hand, table: Table) -> None:
-    search.ceiling[0], search.divisor[0] = 1, 0
+    ceiling, divisor = search.ceiling, search.divisor
+    ceiling[0] = 1
+    divisor[0] = 0
     for group in hand.by_size[1 : hand.first_of_size[hand.numbers.size + 1]]:
-        number, rest = hand.numbers[trailing_zeros(group)], hand.group_of[group & (group - 1)]
+        number = hand.numbers[trailing_zeros(group)]
+        rest = hand.group_of[group & (group - 1)]
         # A 1 does most as a summand, where it turns a factor of 2 into 3.
-        search.ceiling[group] = (
-            search.ceiling[rest] * number if number > 1 else (3 * search.ceiling[rest] + 1) // 2
-        )
-        search.divisor[group] = (
-            1 if search.divisor[rest] == 1 else math.gcd(search.divisor[rest], number)
-        )
+        ceiling[group] = ceiling[rest] * number if number > 1 else (3 * ceiling[rest] + 1) // 2
+        divisor[group] = 1 if divisor[rest] == 1 else math.gcd(divisor[rest], number)
         if table.stops[group]:
             for node in range(table.starts[group], table.stops[group]):
                 search.slots[_index_slot(search, table, group, table.values[node])] = node
@@ -84,9 +81,9 @@ def _index_slot(search: Search, table: Table, group: int, value: int) -> np.uint
     slot = spread(value + group * 0x5851F42D4C95, leading_zeros(search.slots.size - 1))
     while True:
         node = search.slots[slot]
-        if node == 0 or (
-            table.starts[group] <= node < table.stops[group] and table.values[node] == value
-        ):
+        if node == 0:
+            return slot
+        if table.starts[group] <= node < table.stops[group] and table.values[node] == value:
             return slot
         slot = (slot + np.uint64(1)) & np.uint64(search.slots.size - 1)
 
@@ -113,7 +110,8 @@ def at_a_glance(search: Search, table: Table, group: int, cost: int) -> int:
 @helper(inline=False)
 def make(search: Search, hand: Hand, table: Table, group: int, cost: int) -> int:
     """Search for the answer. After a pause, the same question goes on where it stopped."""
-    stack, depth = search.stack, search.state[_DEPTH]
+    stack = search.stack
+    depth = search.state[_DEPTH]
     if table.state[USED] + stack.size > table.values.size:
         return NEEDS_ROOM
     if depth == 0 or stack[0].group != group or stack[0].cost != cost:
@@ -139,7 +137,11 @@ def make(search: Search, hand: Hand, table: Table, group: int, cost: int) -> int
 @helper
 def _push(stack: NDArray[Any], depth: int, group: int, cost: int) -> int:
     frame = stack[depth]
-    frame.group, frame.cost, frame.place, frame.operation, frame.node = group, cost, 1, _TIMES, 0
+    frame.group = group
+    frame.cost = cost
+    frame.place = 1
+    frame.operation = _TIMES
+    frame.node = 0
     return depth + 1
 
 
@@ -165,7 +167,8 @@ def _next_lead(search: Search, hand: Hand, table: Table, frame: Any) -> tuple[in
                 if answer != NO:
                     frame.node = node
                     return answer, rest, wanted
-            frame.operation, frame.node = frame.operation + 1, 0
+            frame.operation += 1
+            frame.node = 0
             search.state[FUEL] -= table.stops[part] - table.starts[part] + 4
         frame.operation = _TIMES
     return NO, 0, 0
@@ -173,7 +176,7 @@ def _next_lead(search: Search, hand: Hand, table: Table, frame: Any) -> tuple[in
 
 @helper
 def _wanted(cost: int, value: int, operation: int) -> int:
-    """What the rest must make, or -1. A zero times anything needs no case: it is met as anything times zero."""
+    """What the rest must make, or -1. Zero times anything is met as anything times zero."""
     if operation == _TIMES:
         return cost // value if value and np.uint64(cost) % np.uint64(value) == 0 else -1
     return abs(cost - value) if operation == _NEARER else cost + value

@@ -1,4 +1,4 @@
-"""The best Calculords play: try sets of cards from the best down, and deal the numbers out to each."""
+"""The best Calculords play: try sets of cards from the best down, dealing the numbers to each."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -40,22 +40,22 @@ from puzzlelab.lab.running.progress import Watch
 
 SIZE_BUILT_AT_ONCE = 3
 FUEL_PER_CALL = 1_000_000  # about one for each value tried
-MAX_NODES, MAX_FAILURES = 2**23, 2**24  # together, with their indexes, about half a gigabyte
+MAX_NODES = 2**23
+MAX_FAILURES = 2**24  # with the nodes and their indexes, about half a gigabyte
 _YES = 1
 _LEFT, _FREE, _PLACE, _NODE = range(4)  # the columns of Cards.stack
 
 
 class Cards(NamedTuple):
-    """The cards, and what is known of them. A choice of cards is a bit mask over the sorted costs."""
+    """The cards, and what is known of them. A choice is a bit mask over the sorted costs."""
 
     costs: Ints
     needs: Ints  # by choice: it takes at least this many numbers
     totals: Ints  # by choice: its cost
     answers: NDArray[np.int32]  # by card and group
-    dead: NDArray[
-        np.uint8
-    ]  # by choice and group: bit 0 if it can't pay for them, bit 1 if not with every number
-    stack: Ints  # for each card dealt to: the cards left, the free numbers, the group it tries and its node
+    # By choice and group: bit 0 if it can't pay for them, bit 1 if not with every number.
+    dead: NDArray[np.uint8]
+    stack: Ints  # for each card dealt to: the cards left, the free numbers, its group and its node
     best: Ints  # the nodes of the best play, dearest first
 
 
@@ -66,10 +66,24 @@ def solve(
     goal: str = "bonus",
     stop: threading.Event | None = None,
 ) -> Play:
-    """The best play of up to 14 `numbers` for up to 12 `cards`, given by their costs.
+    """Find the best Calculords play: each card's cost is made from its own numbers, by +, − and ×.
 
-    The goal "bonus" uses every number if that can be done, and then plays the most cards. The goal
-    "cards" plays the most cards, and then takes the bonus. Ties go to the highest total cost.
+    Args:
+        numbers: 1 to 14 whole numbers, from 0 up, whose product is at most 10¹⁵.
+        cards: The costs of up to 12 cards.
+        goal: "bonus" uses every number if that can be done, and then plays the most cards. "cards"
+            plays the most cards, and then takes the bonus. Ties go to the highest total cost.
+        stop: An event that ends the search with `lab.Interrupted`.
+
+    Returns:
+        A `Play`: its moves and steps, and the numbers left over.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> print(arithmetic.solve([3, 4, 6, 50], cards=[42, 50, 99]))
+        2 cards, with the bonus for using every number.
+        50 = 50
+        42 = (4 + 3) * 6
     """
     left_over = checked_hand(numbers, CALCULORDS)
     costs = whole_numbers("cards", cards, MAX_CARDS)
@@ -77,26 +91,27 @@ def solve(
     with Watch("solving", stop=stop) as watch:
         table, nodes = _search(hand_of(left_over), costs, bonus_first, lambda: watch.step(0))
     used: list[int] = []
-    moves = tuple(
-        [Move(table.values.item(node), text_of(term_of(table, node, used))) for node in nodes]
-    )
+    moves = [Move(table.values.item(node), text_of(term_of(table, node, used))) for node in nodes]
     for number in used:
         left_over.remove(number)
-    return Play(moves, tuple(sorted(left_over)))
+    return Play(tuple(moves), tuple(sorted(left_over)))
 
 
 def _search(
     hand: Hand, costs: list[int], bonus_first: bool, tick: Callable[[], None]
 ) -> tuple[Table, list[int]]:
-    """Run the kernel until it finishes, giving it more sets and more memory as the search grows long."""
-    count, masks = hand.numbers.size, hand.group_of.size
+    """Run the kernel to its end, giving it more sets and more memory as the search grows long."""
+    count = hand.numbers.size
+    masks = hand.group_of.size
     sizes = range(1, min(SIZE_BUILT_AT_ONCE, count) + 1)
     table = fill_sizes(new_table(masks, 8 * masks), hand, sizes, CALCULORDS, tick, MAX_NODES)
-    search, cards, spent = new_search(hand, table, sizes[-1]), _new_cards(costs, masks), 0
+    search = new_search(hand, table, sizes[-1])
+    cards = _new_cards(costs, masks)
+    spent = 0
     while (played := _best_play(cards, search, hand, table, bonus_first)) < 0:
         tick()
         spent += FUEL_PER_CALL - search.state[FUEL]
-        # The next size costs about ten times what the sets have cost so far, and saves a level of search.
+        # The next size costs about ten times all the sets so far, and saves a level of search.
         worth_building = spent > 30 * table.state[PAIRS] and 16 * table.state[USED] < MAX_NODES
         if played == NEEDS_ROOM:
             table = grown(table, MAX_NODES)
@@ -104,31 +119,32 @@ def _search(
             table = fill_sizes(table, hand, range(1, search.built + 2), CALCULORDS, tick, MAX_NODES)
             search = deepened(search, hand, table)
         if search.failures.size < min(spent // 16, MAX_FAILURES):
-            search = search._replace(
-                failures=np.zeros(min(16 * search.failures.size, MAX_FAILURES), np.int64)
-            )
+            room = min(16 * search.failures.size, MAX_FAILURES)
+            search = search._replace(failures=np.zeros(room, np.int64))
     return table, cards.best[:played].tolist()
 
 
 def _new_cards(costs: list[int], masks: int) -> Cards:
-    count, choices = len(costs), 1 << len(costs)
+    count = len(costs)
+    choices = 1 << count
     return Cards(
-        np.array(sorted(costs), np.int64),
-        np.zeros(choices, np.int64),
-        np.zeros(choices, np.int64),
-        np.zeros((count, masks), np.int32),
-        np.zeros((choices, masks), np.uint8),
-        np.empty((count, 4), np.int64),
-        np.empty(count, np.int64),
+        costs=np.array(sorted(costs), np.int64),
+        needs=np.zeros(choices, np.int64),
+        totals=np.zeros(choices, np.int64),
+        answers=np.zeros((count, masks), np.int32),
+        dead=np.zeros((choices, masks), np.uint8),
+        stack=np.empty((count, 4), np.int64),
+        best=np.empty(count, np.int64),
     )
 
 
 @kernel
 def _best_play(cards: Cards, search: Search, hand: Hand, table: Table, bonus_first: bool) -> int:
-    """How many cards are in `cards.best`, or why it stopped early. A new call skips what has been settled."""
+    """How many cards are in `cards.best`, or why it stopped. A new call skips what is settled."""
     search.state[FUEL] = FUEL_PER_CALL
     _weigh_choices(cards, search, hand, table)
-    count, repeats = cards.costs.size, repeats_in(cards.costs)
+    count = cards.costs.size
+    repeats = repeats_in(cards.costs)
     for rank in range(2 * count):
         played = count - (rank % count if bonus_first else rank // 2)
         use_all = rank < count if bonus_first else rank % 2 == 0
@@ -173,8 +189,12 @@ def _deal(
     cards: Cards, search: Search, hand: Hand, table: Table, choice: int, use_all: bool
 ) -> int:
     """Whether each chosen card can have a group of its own. If so, the stack holds their nodes."""
-    stack, depth, dead = cards.stack, 0, 2 if use_all else 1
-    stack[0, _LEFT], stack[0, _FREE], stack[0, _PLACE] = choice, hand.group_of.size - 1, 0
+    stack = cards.stack
+    dead = 2 if use_all else 1
+    depth = 0
+    stack[0, _LEFT] = choice
+    stack[0, _FREE] = hand.group_of.size - 1
+    stack[0, _PLACE] = 0
     while depth >= 0:
         left, free = stack[depth, _LEFT], stack[depth, _FREE]
         if cards.needs[left] > count_ones(free) or cards.dead[left, free] & dead:
@@ -190,9 +210,8 @@ def _deal(
         stack[depth, _PLACE], stack[depth, _NODE] = place, answer
         if answer == NO:
             cards.dead[left, free] |= dead
-            if (
-                search.state[FUEL] < 0
-            ):  # only after something new is settled, so every call gets further
+            # Pausing only after something new is settled lets every call get further.
+            if search.state[FUEL] < 0:
                 return PAUSED
         elif answer < NO:
             return answer
@@ -200,7 +219,8 @@ def _deal(
             return _YES
         else:
             depth += 1
-            stack[depth, _LEFT], stack[depth, _PLACE] = others, 0
+            stack[depth, _LEFT] = others
+            stack[depth, _PLACE] = 0
             stack[depth, _FREE] = hand.group_of[free ^ hand.by_size[place]]
     return NO
 
@@ -216,7 +236,7 @@ def _next_group(
     start: int,
     stop: int,
 ) -> tuple[int, int]:
-    """The first place from `start` to `stop` whose group is free and makes the card, with its answer."""
+    """The first place in the range whose group is free and makes the card, with its answer."""
     for place in range(start, stop):
         group = hand.by_size[place]
         if group & ~free or cards.answers[card, group] == NO:

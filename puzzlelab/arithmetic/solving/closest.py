@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,8 @@ from puzzlelab.arithmetic.solving.value_sets import (
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Watch
 
-MAX_NUMBERS, MAX_NUMBERS_WITH_FRACTIONS = 8, 7
+MAX_NUMBERS = 8
+MAX_NUMBERS_WITH_FRACTIONS = 7
 VALUES_PER_STEP = 2**20
 
 
@@ -32,36 +34,44 @@ def reach(
     rules: Rules | str = "countdown",
     stop: threading.Event | None = None,
 ) -> Reach:
-    """The value closest to `target`. Ties go to the fewest numbers, and then to the lower value.
+    """Come as close to a target as a hand can, as in Countdown and the 24 game.
 
-    It takes up to 8 numbers, or 7 where the rules allow fractions.
+    Ties go to the fewest numbers, and then to the lower value.
+
+    Args:
+        numbers: Up to 8 whole numbers, or 7 where the rules allow fractions.
+        target: A whole number up to 10¹⁵, or 2³¹ − 1 with fractions.
+        rules: "countdown", "24", "calculords" or a `Rules`.
+        stop: An event that ends the search with `lab.Interrupted`.
+
+    Returns:
+        A `Reach`: the value, its expression and steps, and the numbers used.
+
+    Example:
+        >>> from puzzlelab import arithmetic
+        >>> print(arithmetic.reach([3, 3, 8, 8], 24, rules="24"))
+        Exactly 24, with 4 numbers.
+        24 = 8 / (3 - 8 / 3)
     """
     rules = as_rules(rules)
     fractions = rules.division == "fractions"
-    hand = hand_of(
-        checked_hand(numbers, rules, MAX_NUMBERS_WITH_FRACTIONS if fractions else MAX_NUMBERS)
-    )
+    most = MAX_NUMBERS_WITH_FRACTIONS if fractions else MAX_NUMBERS
+    hand = hand_of(checked_hand(numbers, rules, most))
     target = checks.integer("target", target, 0, MAX_FRACTION_PART if fractions else MAX_VALUE)
-    table, candidates = new_table(hand.group_of.size, 2**15), []
+    table = new_table(hand.group_of.size, 2**15)
+    candidates = []
     with Watch("reaching", stop=stop) as watch:
+        tick = partial(watch.step, 0)
         for size in range(1, hand.numbers.size + 1):
             start = table.state.item(USED)
-            table = fill_sizes(
-                table,
-                hand,
-                range(size, size + 1),
-                rules,
-                lambda: watch.step(0),
-                NODES_IN_A_GIGABYTE,
-            )
+            table = fill_sizes(table, hand, range(size, size + 1), rules, tick, NODES_IN_A_GIGABYTE)
             if size == hand.numbers.size or not rules.use_all:
                 made = table.values[: table.state[USED]]
                 for first in range(start, made.size, VALUES_PER_STEP):
-                    miss, value, place = _closest(
-                        made[first : first + VALUES_PER_STEP], target, fractions
-                    )
+                    block = made[first : first + VALUES_PER_STEP]
+                    miss, value, place = _closest(block, target, fractions)
                     candidates.append((miss, size, value, first + place))
-                    watch.step(0)
+                    tick()
                 if min(candidates)[0] == 0:
                     break
     *_, value, node = min(candidates)

@@ -27,12 +27,13 @@ class Hand(NamedTuple):
 
 
 def hand_of(numbers: list[int]) -> Hand:
+    """The numbers, with all their groups listed."""
     masks = 1 << len(numbers)
     hand = Hand(
-        np.array(sorted(numbers), np.int64),
-        np.empty(masks, np.int64),
-        np.empty(masks, np.int64),
-        np.zeros(len(numbers) + 3, np.int64),
+        numbers=np.array(sorted(numbers), np.int64),
+        group_of=np.empty(masks, np.int64),
+        by_size=np.empty(masks, np.int64),
+        first_of_size=np.zeros(len(numbers) + 3, np.int64),
     )
     _list_groups(*hand)
     return hand
@@ -51,9 +52,8 @@ def _list_groups(numbers: Ints, group_of: Ints, by_size: Ints, first_of_size: In
         first_of_size[count_ones(mask) + 2] += gaps == 0
     for size in range(1, first_of_size.size):
         first_of_size[size] += first_of_size[size - 1]
-    for mask in range(
-        group_of.size
-    ):  # a counting sort: each size's cursor ends where the next size starts
+    # A counting sort: each size's cursor ends where the next size starts.
+    for mask in range(group_of.size):
         if group_of[mask] == mask:
             by_size[first_of_size[count_ones(mask) + 1]] = mask
             first_of_size[count_ones(mask) + 1] += 1
@@ -82,7 +82,7 @@ def next_part(group: int, part: int, names: Ints, repeats: int) -> int:
     """
     while True:
         part = (part - 1) & group
-        if part == 0 or (
-            skipped_repeats(part, repeats) == 0 and names[part] <= names[group ^ part]
-        ):
+        if part == 0:
+            return part
+        if skipped_repeats(part, repeats) == 0 and names[part] <= names[group ^ part]:
             return part

@@ -31,35 +31,32 @@ USED, PAIRS, _JOB, _PART, _ROW, _PAIRS_BEFORE = range(6)  # the places in Table.
 
 
 class Table(NamedTuple):
-    """Sets of values. Each value is a node, which remembers the two nodes that made it. Node 0 is none."""
+    """Sets of values. Each value is a node, which knows the two that made it. Node 0 is none."""
 
     values: Ints
     parents: NDArray[np.int32]
-    starts: (
-        Ints  # a set's nodes are range(starts[name], stops[name]); stops is 0 until it is complete
-    )
-    stops: Ints
-    slots: NDArray[
-        np.int32
-    ]  # a hash table of the set being built; older sets' nodes count as empty
+    starts: Ints  # a set's nodes are range(starts[name], stops[name])
+    stops: Ints  # 0 until the set is complete
+    slots: NDArray[np.int32]  # a hash table of the set being built; older nodes count as empty
     state: Ints
 
 
 def new_table(sets: int, room: int) -> Table:
     """An empty table, with `room` for a power of two of nodes."""
     return Table(
-        np.empty(room, np.int64),
-        np.empty((room, 2), np.int32),
-        np.empty(sets, np.int64),
-        np.zeros(sets, np.int64),
-        np.zeros(2 * room, np.int32),
-        np.array((1, 0, 0, 0, 0, 0), np.int64),
+        values=np.empty(room, np.int64),
+        parents=np.empty((room, 2), np.int32),
+        starts=np.empty(sets, np.int64),
+        stops=np.zeros(sets, np.int64),
+        slots=np.zeros(2 * room, np.int32),
+        state=np.array((1, 0, 0, 0, 0, 0), np.int64),
     )
 
 
 def grown(table: Table, limit: int) -> Table:
     """The same table with twice the room, which may not pass `limit` nodes."""
-    room, used = 2 * table.values.size, table.state[USED]
+    room = 2 * table.values.size
+    used = table.state[USED]
     if room > min(limit, 2**30):
         raise InputError(
             f"these numbers make too many different values for the limit of "
@@ -67,7 +64,8 @@ def grown(table: Table, limit: int) -> Table:
         )
     checks.require_memory("the values of these numbers", room * BYTES_PER_NODE)
     larger = new_table(0, room)._replace(starts=table.starts, stops=table.stops, state=table.state)
-    larger.values[:used], larger.parents[:used] = table.values[:used], table.parents[:used]
+    larger.values[:used] = table.values[:used]
+    larger.parents[:used] = table.parents[:used]
     return larger
 
 
@@ -80,7 +78,7 @@ def fill(
     tick: Callable[[], None],
     limit: int,
 ) -> Table:
-    """Build the set `names[hand, mask]` for each of the sorted hands and masks, parts before wholes."""
+    """Build the set `names[hand, mask]` for each sorted hand and each mask, parts before wholes."""
     while outcome := _fill(table, hands, names, masks, DIVISIONS.index(rules.division), rules.zero):
         if outcome == _FULL:
             table = grown(table, limit)
@@ -97,19 +95,19 @@ def fill_sizes(
 
 
 def unpacked(value: int) -> Value:
+    """The number that a stored value stands for, where the rules allow fractions."""
     return Fraction(value & 0xFFFFFFFF, (value >> 32) + 1) if value >> 32 else value
 
 
 def term_of(table: Table, node: int, used: list[int], fractions: bool = False) -> Term:
     """The calculation behind a node. The hand's numbers in it are added to `used`."""
-    value, left = table.values.item(node), table.parents.item(node, 0)
+    value = table.values.item(node)
+    left = table.parents.item(node, 0)
     if not left:
         used.append(value)
         return lone(value)
-    first, second = (
-        term_of(table, left, used, fractions),
-        term_of(table, table.parents.item(node, 1), used, fractions),
-    )
+    first = term_of(table, left, used, fractions)
+    second = term_of(table, table.parents.item(node, 1), used, fractions)
     return joined(unpacked(value) if fractions else value, first, second)
 
 
@@ -129,24 +127,20 @@ def _fill(table: Table, hands: Ints, names: Ints, masks: Ints, division: int, ze
             if state[_PART] == 0:
                 if state[USED] == table.values.size:
                     return _FULL
-                table.starts[name], state[_PART], state[_PAIRS_BEFORE] = (
-                    state[USED],
-                    group,
-                    state[PAIRS],
-                )
+                table.starts[name] = state[USED]
+                state[_PART] = group
+                state[_PAIRS_BEFORE] = state[PAIRS]
                 if group & (group - 1) == 0:
                     add_node(table, hands[hand, trailing_zeros(group)], 0, 0)
             outcome = _add_splits(table, group, names[hand], repeats, division, zero, pause_at)
             if outcome == _FULL:  # the larger table has new slots, so this set starts again
-                state[USED], state[PAIRS], state[_PART], state[_ROW] = (
-                    table.starts[name],
-                    state[_PAIRS_BEFORE],
-                    0,
-                    0,
-                )
+                state[USED] = table.starts[name]
+                state[PAIRS] = state[_PAIRS_BEFORE]
+                state[_PART] = state[_ROW] = 0
             if outcome != _FINISHED:
                 return outcome
-            table.stops[name], state[_PART] = state[USED], 0
+            table.stops[name] = state[USED]
+            state[_PART] = 0
     state[_JOB] = 0
     return _FINISHED
 
@@ -156,15 +150,16 @@ def _add_splits(
     table: Table, group: int, names: Ints, repeats: int, division: int, zero: bool, pause_at: int
 ) -> int:
     """Go on with the split after state[_PART], from value number state[_ROW] of its larger set."""
-    state, start = table.state, table.starts[names[group]]
+    state = table.state
+    start = table.starts[names[group]]
     results = 3 + division  # the most that one pair can give
-    most, part = 1, next_part(group, group, names, repeats)
+    most = 1
+    part = next_part(group, group, names, repeats)
     while part:
         most += results * _size(table, names[part]) * _size(table, names[group ^ part])
         part = next_part(group, part, names, repeats)
-    shift = leading_zeros(
-        min(2 * most, table.slots.size - 1)
-    )  # small sets keep to a corner of the slots
+    # Small sets keep to a corner of the slots.
+    shift = leading_zeros(min(2 * most, table.slots.size - 1))
     part = next_part(group, state[_PART], names, repeats)
     while part:
         few, many = names[part], names[group ^ part]
@@ -181,7 +176,9 @@ def _add_splits(
                     if value != NOTHING and (zero or value != 0):
                         _add_if_new(table, shift, start, value, first, second)
             state[PAIRS] += _size(table, few)
-        state[_PART], state[_ROW], part = part, 0, next_part(group, part, names, repeats)
+        state[_PART] = part
+        state[_ROW] = 0
+        part = next_part(group, part, names, repeats)
     return _FINISHED
 
 
@@ -192,7 +189,8 @@ def _size(table: Table, name: int) -> int:
 
 @helper
 def _add_if_new(table: Table, shift: int, start: int, value: int, left: int, right: int) -> None:
-    slots, slot = table.slots, spread(value, shift)
+    slots = table.slots
+    slot = spread(value, shift)
     while slots[slot] >= start:
         if table.values[np.uint32(slots[slot])] == value:
             return
@@ -203,7 +201,9 @@ def _add_if_new(table: Table, shift: int, start: int, value: int, left: int, rig
 @helper
 def add_node(table: Table, value: int, left: int, right: int) -> int:
     node: int = table.state[USED]
-    table.values[node], table.parents[node, 0], table.parents[node, 1] = value, left, right
+    table.values[node] = value
+    table.parents[node, 0] = left
+    table.parents[node, 1] = right
     table.state[USED] = node + 1
     return node
 
@@ -216,7 +216,7 @@ def spread(value: int, shift: int) -> np.uint64:
 
 @helper
 def combine(a: int, b: int, division: int) -> tuple[int, int, int, int, int]:
-    """The sum, difference, product and two quotients, with NOTHING for those that are not allowed."""
+    """The sum, difference, product and two quotients, with NOTHING for those not allowed."""
     if division == FRACTIONS:
         return _combine_fractions(a, b)
     large, small = max(a, b), min(a, b)
@@ -227,8 +227,10 @@ def combine(a: int, b: int, division: int) -> tuple[int, int, int, int, int]:
 
 @helper(inline=False)
 def _combine_fractions(a: int, b: int) -> tuple[int, int, int, int, int]:
-    a_top, a_bottom, b_top, b_bottom = a & 0xFFFFFFFF, (a >> 32) + 1, b & 0xFFFFFFFF, (b >> 32) + 1
-    left, right, bottom = a_top * b_bottom, b_top * a_bottom, a_bottom * b_bottom
+    a_top, a_bottom = a & 0xFFFFFFFF, (a >> 32) + 1
+    b_top, b_bottom = b & 0xFFFFFFFF, (b >> 32) + 1
+    left, right = a_top * b_bottom, b_top * a_bottom
+    bottom = a_bottom * b_bottom
     return (
         _packed(left + right, bottom),
         _packed(abs(left - right), bottom),

@@ -23,7 +23,8 @@ class Affixes:
         text = content.decode("utf-8-sig" if is_utf8 else encoding, "surrogateescape")
         rules: dict[str, list[list[str]]] = defaultdict(list)
         for line in re.split("[\r\n]", text):
-            if len(fields := re.findall(r"[^ \t]+", line)) > 1:
+            fields = re.findall(r"[^ \t]+", line)
+            if len(fields) > 1:
                 rules[fields[0]].append(fields[1:])
         style = rules["FLAG"][0][0] if rules["FLAG"] else ""
         self._flag = re.compile(_FLAG_PATTERNS.get(style, "."))
@@ -32,7 +33,8 @@ class Affixes:
         self._needy = {rule[0] for rule in rules["NEEDAFFIX"] + rules["PSEUDOROOT"]}
         # A stem that needs an affix is a word all the same if it takes one that changes nothing.
         self._idle: set[str] = set()
-        for flag, removed, affix, *_ in (it for it in rules["SFX"] + rules["PFX"] if len(it) > 2):
+        affix_rules = [rule for rule in rules["SFX"] + rules["PFX"] if len(rule) > 2]
+        for flag, removed, affix, *_ in affix_rules:
             added, _, further = affix.partition("/")
             if removed == added and not self._flags(further) & {*self._bars, *self._needy}:
                 self._idle.add(flag)

@@ -44,7 +44,8 @@ def visible(text: str) -> str:
 
 def word_fault(text: str) -> str:
     """Why `text` is no word, or "" if it is one."""
-    if (fault := key_fault(text)) or text.isalpha():
+    fault = key_fault(text)
+    if fault or text.isalpha():
         return fault
     if len(text.split()) > 1:
         return NOT_ONE_WORD

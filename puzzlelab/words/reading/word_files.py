@@ -9,16 +9,20 @@ from typing import NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.io.delimited import DELIMITERS
 from puzzlelab.lab.io.files import PathLike, locate, shipped
 from puzzlelab.lab.io.text import Decoded, decoded, numbered_lines, read_bytes, read_text
 from puzzlelab.lab.units import count_text
 from puzzlelab.words.reading.hunspell import Affixes
 from puzzlelab.words.reading.line_shapes import NOT_ONE_WORD, key_fault, trimmed, word_fault
-from puzzlelab.words.reading.word_tables import DELIMITERS, Line, word_cells
+from puzzlelab.words.reading.word_tables import Line, word_cells
 from puzzlelab.words.rules import Skipped, WordList, fold, folding, is_turkish
 
 SHIPPED = {name: shipped("data") / "words" / f"{name}.txt.gz" for name in ("ru", "en")}
-BYTES_PER_LINE, BYTES_PER_CELL, BYTES_PER_CHARACTER = 450, 70, 4  # roughly, while a list is parsed
+# Roughly, while a list is parsed. A file well within the limit on size can take many gigabytes.
+BYTES_PER_LINE = 450
+BYTES_PER_CELL = 70
+BYTES_PER_CHARACTER = 4
 
 _MARKUP = re.compile(r"""\s*(\{\s*("|$)|\[\s*(["'{\[]|$)|<[?!]?\w)""")
 _COMMENT = re.compile(r"\s*(//|```|#(?![,;\t|]))")  # "#," heads a column of row numbers
@@ -42,12 +46,28 @@ def load(
     column: str | int | None = None,
     header: bool | None = None,
 ) -> WordList:
-    """The words of "ru", "en" or a file: composed (NFC), in lower case, and with е for ё.
+    """Read a word list. Its words are composed (NFC), in lower case, and have е for ё.
 
     A file has a word on each line, perhaps with a frequency or a definition; or it is a table, a
-    JSON array or a Hunspell dictionary. `raw=True` keeps each line as it is instead, or each cell
-    of `column`. `encoding`, `column` (a heading, or a number from 0) and `header` are guessed if
-    not given. A file in which most lines give no word is refused.
+    JSON array or a Hunspell dictionary. One in which most lines give no word is refused.
+
+    Args:
+        source: "ru" (Russian nouns), "en" (English words), or a file of up to 500 MB, unzipped.
+        raw: Whether to keep each line exactly as it is instead, or each cell of `column`.
+        encoding: Such as "cp1251". By default it is detected.
+        column: A table's column of words: its heading, or a number from 0. By default it is found.
+        header: Whether the table has one. By default it is recognised.
+
+    Returns:
+        A `WordList`: the distinct words, sorted. Its `skipped` explains each line that gave none.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from puzzlelab import words
+        >>> _ = Path("fruit.csv").write_text("word,count\\nPlum,7\\napple,3\\n")
+        >>> fruit = words.load("fruit.csv")
+        >>> list(fruit), fruit.skipped[0].reason
+        (['apple', 'plum'], 'the header')
     """
     path = locate(source, SHIPPED)
     if source in SHIPPED and raw is False and column is None and header is None:
@@ -102,7 +122,8 @@ def parse(
 def parse_queries(file: Decoded, name: str, words: Sequence[str]) -> list[str]:
     """A file's queries in order, with repeats: folded like `words`, if those are folded."""
     queries = [line for _, line in numbered_lines(file.text)]
-    spell, letters = folding(words), "\n".join(words)
+    spell = folding(words)
+    letters = "\n".join(words)
     if (isinstance(words, WordList) and words.raw) or spell(letters) != letters:
         return queries
     with suppress(InputError):  # a log has no need to look like a word list
@@ -120,10 +141,12 @@ def _entries(
 ) -> list[_Entry]:
     """An entry for each line that is not blank. The file's shape is decided here, once."""
     text = file.text
-    count, cells = text.count("\n"), sum(map(text.count, DELIMITERS))
+    count = text.count("\n")
+    cells = sum(map(text.count, DELIMITERS))
     size = BYTES_PER_LINE * count + BYTES_PER_CELL * cells + BYTES_PER_CHARACTER * len(text)
     checks.require_memory(f"reading the {count:,} lines of {name}", size)
-    if (items := _json_items(_COMMENT_LINES.sub("", text))) is not None:
+    items = _json_items(_COMMENT_LINES.sub("", text))
+    if items is not None:
         return [_Entry(item, item.text if raw else item.text.strip()) for item in items]
     lines = [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if raw and column is None:
@@ -171,11 +194,11 @@ def _refuse_misreading(entries: list[_Entry], faulty: list[Skipped], name: str) 
     """If most lines are faulty, the few words that are left are accidents."""
     count = sum(bool(text) and not aside for _, text, aside in entries)
     if 2 * len(faulty) > count:
-        advice = ". If each line starts with its word, pass column=0"
-        raise InputError(
-            f"{name} has no word on {len(faulty):,} of {count_text(count, 'line')}. "
-            f"See {faulty[0]}" + advice * (faulty[0].reason == NOT_ONE_WORD)
-        )
+        lines = count_text(count, "line")
+        message = f"{name} has no word on {len(faulty):,} of {lines}. See {faulty[0]}"
+        if faulty[0].reason == NOT_ONE_WORD:
+            message += ". If each line starts with its word, pass column=0"
+        raise InputError(message)
 
 
 def _refuse_labels(entries: list[_Entry], name: str) -> None:

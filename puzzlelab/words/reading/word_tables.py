@@ -1,6 +1,5 @@
 """Finding the column of words in a file that may be a table."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,10 +7,11 @@ from typing import NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.io.delimited import SPACES, find_delimiter, read_rows
 from puzzlelab.words.reading.line_shapes import NUMBER, SAMPLE_ROWS, trimmed, word_fault
 
-SAMPLE_COLUMNS, TITLE_ROWS = 200, 10
-DELIMITERS = "\t;,|"
+SAMPLE_COLUMNS = 200
+TITLE_ROWS = 10
 
 _WORD_HEADINGS = re.compile(
     r"(head)?words?|lemma|nouns?|term|token|слов[оа]|лемма|существительное|wort|mot|palabra"
@@ -25,6 +25,8 @@ _MISSING = re.compile(  # what stands in a column of numbers, and heads nothing
 _TAGS = ("noun", "существительное")  # beside a word, these give its part of speech
 _TOTAL = re.compile(r"(Total|TOTAL|Итого|ИТОГО|Всего):?")
 _FIRST_SEPARATOR = re.compile(r"[\t;,|:=/]|\s[-–—(]")
+_QUOTE_OR_LAST_NUMBER = re.compile(r'"[^"]*"|(?<=\D )\d[\d,.]*$')
+_EXCEL_NOTE = re.compile(r'"?sep=([^\w"])"?')
 
 
 class Line(NamedTuple):
@@ -40,26 +42,23 @@ def word_cells(
 ) -> Iterator[tuple[Line, str, str]]:
     """Each line with the text that holds its word, or with the reason why it is no row of data."""
     tabular = bool(re.search(r"\.[ct]sv(\.gz)?$", name.lower()))
-    if lines and (hint := re.fullmatch(r'"?sep=([^\w"])"?', lines[0].text.strip(" "))):
+    note = _EXCEL_NOTE.fullmatch(lines[0].text.strip(" ")) if lines else None
+    if note:
         yield lines[0], "", "Excel's note of the delimiter"
-        delimiter, lines = hint[1], lines[1:]
-    else:
-        spaced = column is not None and all(" " in line.text.strip() for line in lines[:TITLE_ROWS])
-        delimiter = _delimiter(lines) or (" " if spaced else "," if tabular else "")
+        lines = lines[1:]
+    delimiter = note[1] if note else _delimiter(lines, tabular, has_column=column is not None)
     rows = _rows(lines, delimiter, name)
     if header is None and column is None and rows and _is_title(rows[0][1], _sample(rows)):
         yield rows.pop(0)[0], "", "a title"
     start = _first_data_row(rows, column, header, tabular or bool(delimiter))
-    yield from (
-        (line, "", "the header" if line is rows[start - 1][0] else "a title")
-        for line, _ in rows[:start]
-    )
+    for number, (line, _) in enumerate(rows[:start], 1):
+        yield line, "", "the header" if number == start else "a title"
     if _ends_in_totals(rows[start:], headed=bool(start)):
         yield rows.pop()[0], "", "a row of totals"
-    index = _column(rows[start - 1][1] if start else [], _sample(rows[start:]), name, column)
-    yield from (
-        (line, cells[index] if index < len(cells) else "", "") for line, cells in rows[start:]
-    )
+    headings = rows[start - 1][1] if start else []
+    index = _column(headings, _sample(rows[start:]), name, column)
+    for line, cells in rows[start:]:
+        yield line, cells[index] if index < len(cells) else "", ""
 
 
 def _is_title(cells: list[str], sample: list[list[str]]) -> bool:
@@ -80,43 +79,27 @@ def _sample(items: list[Row]) -> list[list[str]]:
     return [cells for _, cells in items[:: 1 + len(items) // SAMPLE_ROWS] if any(cells)]
 
 
-def _delimiter(lines: list[Line]) -> str:
-    """The delimiter that comes first on most lines. A comma in a definition or a number comes too late."""
-    texts = [line.text.strip(" ") for line in lines[:: 1 + len(lines) // SAMPLE_ROWS]]
-    found = (
-        _FIRST_SEPARATOR.search(re.sub(r'"[^"]*"|(?<=\D )\d[\d,.]*$', "", text)) for text in texts
-    )
-    votes = Counter(match[0] for match in found if match and match[0] in DELIMITERS)
-    return next((mark for mark, count in votes.most_common(1) if 2 * count > len(texts)), "")
+def _delimiter(lines: list[Line], tabular: bool, *, has_column: bool) -> str | None:
+    """Only a line's first mark counts: a comma in a definition or a number comes too late."""
+    first_marks = []
+    for line in lines[:: 1 + len(lines) // SAMPLE_ROWS]:
+        found = _FIRST_SEPARATOR.search(_QUOTE_OR_LAST_NUMBER.sub("", line.text.strip(" ")))
+        first_marks.append(found[0] if found else "")
+    if delimiter := find_delimiter(first_marks):
+        return delimiter
+    if has_column and all(" " in line.text.strip() for line in lines[:TITLE_ROWS]):
+        return SPACES
+    return "," if tabular else None
 
 
-def _rows(lines: list[Line], delimiter: str, name: str) -> list[Row]:
-    if delimiter in ("", " "):
-        return [(line, line.text.split() if delimiter else [line.text.strip()]) for line in lines]
-    rows: list[Row] = []
-    # In a file of tabs a quote is often just a quote. Elsewhere one left open would swallow the words after it.
+def _rows(lines: list[Line], delimiter: str | None, name: str) -> list[Row]:
+    if delimiter is None:
+        return [(line, [line.text.strip()]) for line in lines]
+    # In a file of tabs, a quote is often just a quote.
     quoted = delimiter != "\t" or any(line.text.endswith('"') for line in lines)
-    texts = (
-        re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line.text)
-        if '" ' in line.text
-        else line.text
-        for line in lines
-    )
-    ended = (text + "\n" for text in texts)  # or else the lines of a cell run into one word
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        ended, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting
-    )  # type: ignore[arg-type]
-    done = 0
-    try:
-        for cells in reader:
-            rows.append((lines[done], [cell.strip() for cell in cells]))
-            done = reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {lines[done].number}: a quote is unmatched or a cell too long ({error})"
-        ) from None
-    return rows
+    by_number = {line.number: line for line in lines}
+    rows = read_rows(lines, delimiter, name, quoted=quoted)
+    return [(by_number[number], cells) for number, cells in rows]
 
 
 def _first_data_row(
@@ -125,36 +108,39 @@ def _first_data_row(
     header: bool | None,
     tabular: bool,
 ) -> int:
-    """0, or the row after the header. Titles, which are narrower than the table or no word, may come before that."""
-    sample, top = _sample(rows), [cells for _, cells in rows[:TITLE_ROWS]]
+    """0, or the row after the header. Titles, narrower than the table or no word, may precede."""
+    sample = _sample(rows)
+    top = [cells for _, cells in rows[:TITLE_ROWS]]
     if header is False or not sample:
         return 0
-    width = Counter(sum(map(bool, cells)) for cells in sample).most_common(1)[0][0]
-    at = next((at for at, cells in enumerate(top) if sum(map(bool, cells)) >= min(width, 2)), 0)
+    width = Counter(map(_filled, sample)).most_common(1)[0][0]
+    at = next((at for at, cells in enumerate(top) if _filled(cells) >= min(width, 2)), 0)
     body = _sample(rows[at + 1 :])
-    if (
-        not all(top[at])
-        and at + 1 < len(top)
-        and all(top[at + 1])
-        and _is_header(top[at + 1], body[1:])
-    ):
+    has_fuller_below = not all(top[at]) and at + 1 < len(top) and all(top[at + 1])
+    if has_fuller_below and _is_header(top[at + 1], body[1:]):
         at += 1  # the first row names groups of columns
     if header or isinstance(column, str):
         return at + 1
     if not tabular:  # "word count" heads a list of frequencies, but "word" alone is a word
-        return int(len(parts := top[at][0].lower().split()) > 1 and all(map(_is_heading, parts)))
+        parts = top[at][0].lower().split()
+        return 1 if len(parts) > 1 and all(map(_is_heading, parts)) else 0
     if width == 1:
         at = next((at for at, cells in enumerate(top) if not word_fault("".join(cells))), 0)
         return at + 1 if _WORD_HEADINGS.fullmatch("".join(top[at]).lower()) else 0
     return at + 1 if _is_header(top[at], body) else 0
 
 
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
 def _is_header(cells: list[str], body: list[list[str]]) -> bool:
-    """Whether a row has no number, and has text over numbers or a known heading that is no tag, as "noun" may be."""
+    """Whether a row has no number, and has either text over numbers or a known heading."""
 
     def heads(index: int, cell: str) -> bool:
         recurs = sum(row[index : index + 1] == [cell] for row in body) > 1
-        if _is_heading(cell.lower()) and not recurs and not (index and cell.lower() in _TAGS):
+        is_tag = index > 0 and cell.lower() in _TAGS
+        if _is_heading(cell.lower()) and not recurs and not is_tag:
             return True
         return _is_numeric(_cells_at(body, index)) and not _is_value(cell)
 
@@ -187,10 +173,8 @@ def _column(
     name: str,
     column: str | int | None,
 ) -> int:
-    width, folded = (
-        max(map(len, [headings, *sample, [""]])),
-        [heading.lower() for heading in headings],
-    )
+    width = max(map(len, [headings, *sample, [""]]))
+    folded = [heading.lower() for heading in headings]
     if isinstance(column, str):
         if folded.count(column.strip().lower()) != 1:
             raise InputError(
@@ -208,10 +192,8 @@ def _column(
     most = max(variety.values(), default=0)
     wordy = named or [index for index in variety if 2 * variety[index] > most]  # tags repeat
     if len(wordy) > 1:
-        options = (
-            checks.brief(headings[index] if index < len(headings) and headings[index] else index)
-            for index in wordy[:4]
-        )
+        labels = {index: heading for index, heading in enumerate(headings) if heading}
+        options = [checks.brief(labels.get(index, index)) for index in wordy[:4]]
         raise InputError(
             f"{name} has words in several columns: pass column={' or column='.join(options)}, "
             "or put one word on each line"

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Container
 from contextlib import suppress
 from importlib.util import find_spec
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -33,42 +34,43 @@ class Rival(NamedTuple):
 
 
 def size_of(held: object) -> int:
-    """An object's `nbytes`; else the bytes of all that it holds, or of its pickle if that shows more."""
-    if isinstance(stated := getattr(held, "nbytes", None), int):
+    """An object's `nbytes`; else the larger of all that it holds, and its pickle."""
+    stated = getattr(held, "nbytes", None)
+    if isinstance(stated, int):
         return stated
-    seen, todo = {}, [held]
+    seen: dict[int, int] = {}
+    todo = [held]
     while todo:
-        if id(item := todo.pop()) not in seen and not isinstance(
-            item, type | type(sys) | type(size_of)
-        ):
+        item = todo.pop()
+        if id(item) not in seen and not isinstance(item, type | ModuleType | FunctionType):
             seen[id(item)] = sys.getsizeof(item)
-            todo += gc.get_referents(item) + (
-                list(item) if type(item) is dict else []
-            )  # str keys are left out
+            todo += gc.get_referents(item)
+            if type(item) is dict:  # its referents leave out str keys
+                todo += item
     with suppress(Exception):  # users' objects may refuse in any way
         return max(sum(seen.values()), len(pickle.dumps(held)))
     return sum(seen.values())
 
 
 def lexicon_rival(make: Callable[[list[str]], Any]) -> Rival:
+    """One of our own lexicons, which answers a whole list in one call."""
     return Rival(make, Lexicon.contains, Lexicon.with_prefix)
 
 
 def users_rival(name: object, given: Any) -> Rival:
     """An object that supports `in`, or a function that makes one from a list of words."""
-    if (
-        not isinstance(name, str)
-        or isinstance(given, str)
-        or not (isinstance(given, Container) or callable(given))
-    ):
-        raise InputError(
-            f"others[{checks.brief(name)}] must support `in`, or make such an object from the words"
-        )
-    return (
-        Rival(lambda _words: given, ready_made=True)
-        if isinstance(given, Container)
-        else Rival(given)
+    if isinstance(name, str) and not isinstance(given, str):
+        if isinstance(given, Container):
+            return Rival(lambda _words: given, ready_made=True)
+        if callable(given):
+            return Rival(given)
+    raise InputError(
+        f"others[{checks.brief(name)}] must support `in`, or make such an object from the words"
     )
+
+
+def _set_prefix(words: set[str], prefix: str) -> list[str]:
+    return sorted(word for word in words if word.startswith(prefix))
 
 
 def _bisect_contains(words: list[str], queries: list[str]) -> list[bool]:
@@ -86,23 +88,25 @@ def _pandas_index(words: list[str]) -> Any:
     return index
 
 
-def peers() -> dict[str, Rival]:
-    """What people would otherwise use, each in its fastest way. Libraries that are not installed are left out."""
+def _pandas_contains(index: Any, queries: list[str]) -> Any:
+    return index.get_indexer(pd.Index(queries, dtype=object)) >= 0
+
+
+def _pandas_prefix(index: Any, prefix: str) -> Any:
+    start, stop = index.searchsorted([prefix, prefix + LAST])
+    return index[start:stop].tolist()
+
+
+def installed_peers() -> dict[str, Rival]:
+    """What people would otherwise use, each in its fastest way."""
     found = {
-        "set": Rival(
-            set,
-            with_prefix=lambda held, prefix: sorted(
-                word for word in held if word.startswith(prefix)
-            ),
-        ),
+        "set": Rival(set, with_prefix=_set_prefix),
         "bisect": Rival(sorted, _bisect_contains, _bisect_prefix),
         "pandas": Rival(
             _pandas_index,
-            lambda index, queries: index.get_indexer(pd.Index(queries, dtype=object)) >= 0,
-            lambda index, prefix: index[
-                slice(*index.searchsorted([prefix, prefix + LAST]))
-            ].tolist(),
-            lambda index: int(index.memory_usage(deep=True)),
+            _pandas_contains,
+            _pandas_prefix,
+            nbytes=lambda index: int(index.memory_usage(deep=True)),
         ),
     }
     if find_spec("marisa_trie"):

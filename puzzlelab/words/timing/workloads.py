@@ -27,15 +27,31 @@ def workload(
     length: int | None = None,
     seed: int | None = None,
 ) -> list[str]:
-    """`count` queries for this word list, all of `length` letters if that is given.
+    """Draw queries for a word list, as `compare` does.
 
-    "random" strings have 4 to 24 letters, as in the article. "words" are all equally likely; with
-    "zipf" the n-th commonest is n times rarer than the first. "near-misses" are words with one letter
-    changed, and "prefixes" the different first three letters that words have.
+    Args:
+        words: A list from `load`, or any collection of str.
+        name: One of WORKLOADS. "random" strings have 4 to 24 letters, as in the article. "words"
+            are all equally likely; with "zipf" the n-th commonest is n times rarer than the first.
+            "near-misses" are words with one letter changed, and "prefixes" are the different first
+            three letters that words have.
+        count: How many queries.
+        length: The letters in each. By default the lengths are mixed.
+        seed: Fixes the queries. By default they differ at each call.
+
+    Returns:
+        The queries, with repeats.
+
+    Example:
+        >>> from puzzlelab import words
+        >>> sorted(set(words.workload(["apple", "apply", "pear"], "prefixes", 100, seed=1)))
+        ['app', 'pea']
     """
     checks.choice("name", name, WORKLOADS)
-    checks.require_memory(f"{checks.integer('count', count):,} queries", int(count) * STR_BYTES)
-    return source(sorted_words(words), name, length, resolve_seed(seed))(0, int(count))
+    count = checks.integer("count", count)
+    checks.require_memory(f"{count:,} queries", count * STR_BYTES)
+    queries = source(sorted_words(words), name, length, resolve_seed(seed))
+    return queries(0, count)
 
 
 def source(words: list[str], name: str | list[str], length: int | None, seed: int) -> Source:
@@ -52,18 +68,16 @@ def source(words: list[str], name: str | list[str], length: int | None, seed: in
         )
     if name == "prefixes":
         words = list(dict.fromkeys(word[: length or PREFIX_LENGTH] for word in words))
-    pool = np.random.default_rng(seed).permutation(
-        np.array(_of_length(words, length, "word"), object)
-    )
+    candidates = np.array(_of_length(words, length, "word"), object)
+    pool = np.random.default_rng(seed).permutation(candidates)
     weights = np.cumsum(1 / np.arange(1, pool.size + 1)) if name == "zipf" else None
 
     def pick(start: int, count: int) -> list[str]:
         rng = np.random.default_rng([seed, start + 1])
-        ranks = (
-            rng.integers(pool.size, size=count)
-            if weights is None
-            else weights.searchsorted(rng.random(count) * weights[-1])
-        )
+        if weights is None:
+            ranks = rng.integers(pool.size, size=count)
+        else:
+            ranks = weights.searchsorted(rng.random(count) * weights[-1])
         chosen: list[str] = pool[ranks].tolist()
         return _misspelt(chosen, alphabet, rng) if name == "near-misses" else chosen
 
@@ -71,46 +85,57 @@ def source(words: list[str], name: str | list[str], length: int | None, seed: in
 
 
 def _of_length(texts: list[str], length: int | None, what: str) -> list[str]:
-    if chosen := texts if length is None else [text for text in texts if len(text) == length]:
-        return chosen
-    raise InputError(
-        f"a workload needs at least one {what}" + (f" of {length} letters" if length else "")
-    )
+    chosen = texts if length is None else [text for text in texts if len(text) == length]
+    if not chosen:
+        wanted = f"{what} of {count_text(length, 'letter')}" if length else what
+        raise InputError(f"a workload needs at least one {wanted}")
+    return chosen
 
 
 def _misspelt(words: list[str], alphabet: Alphabet, rng: np.random.Generator) -> list[str]:
-    encoded, letters = alphabet.encode(words), len(alphabet)
+    encoded = alphabet.encode(words)
     places = rng.integers(encoded.starts[:-1], encoded.starts[1:])
-    encoded.codes[places] = (
-        encoded.codes[places] + rng.integers(1, max(letters, 2), places.size)
-    ) % letters
+    shifts = rng.integers(1, max(len(alphabet), 2), places.size)
+    encoded.codes[places] = (encoded.codes[places] + shifts) % len(alphabet)
     return alphabet.decode(encoded)
 
 
 def resized(words: Iterable[str], size: int, *, seed: int | None = None) -> WordList:
-    """A list of exactly `size` words: a sample of these, or all of them and as many invented ones as it takes.
+    """Make a list of any size: a sample of these words, or all of them and some invented ones.
 
-    An invented word is one word's first half and another's second, so it has the language's letters,
-    lengths, beginnings and endings.
+    An invented word is one word's first half and another's second, so it has the language's
+    letters, lengths, beginnings and endings.
+
+    Args:
+        words: A list from `load`, or any collection of str.
+        size: How many words are wanted. More than the halves can give is refused.
+        seed: Fixes the choice. By default it differs at each call.
+
+    Returns:
+        A `WordList` of exactly that size.
+
+    Example:
+        >>> from puzzlelab import words
+        >>> list(words.resized(["moonbeam", "sunlight"], 4, seed=1))
+        ['moonbeam', 'moonight', 'sunlbeam', 'sunlight']
     """
-    ordered, size = sorted_words(words), checks.integer("size", size, 1)
+    ordered = sorted_words(words)
+    size = checks.integer("size", size, 1)
     checks.require_memory(f"{size:,} words", size * STR_BYTES)
     rng = np.random.default_rng(resolve_seed(seed))
     chosen = dict.fromkeys(ordered[index] for index in rng.permutation(len(ordered))[:size])
     while len(chosen) < size:
-        before, tries = len(chosen), min(max(size - len(chosen), 1000), 2**18)
+        before = len(chosen)
+        tries = min(max(size - before, 1000), 2**18)
         chosen.update(dict.fromkeys(_spliced(ordered, tries, rng)))
         if len(chosen) < min(size, before + tries / 20):
-            raise InputError(
-                f"{count_text(len(ordered), 'word')} can be stretched to about {len(chosen):,}, not to {size:,}"
-            )
+            given = count_text(len(ordered), "word")
+            raise InputError(f"{given} can be stretched to about {len(chosen):,}, not to {size:,}")
     return WordList(tuple(chosen)[:size], f"{getattr(words, 'name', 'words')} resized")
 
 
 def _spliced(words: Sequence[str], count: int, rng: np.random.Generator) -> list[str]:
-    pairs = (
-        ((words[a], words[b]) for a, b in rng.integers(len(words), size=(count, 2)).tolist())
-        if words
-        else ()
-    )
+    if not words:
+        return []
+    pairs = ((words[a], words[b]) for a, b in rng.integers(len(words), size=(count, 2)).tolist())
     return [head[: len(head) // 2] + tail[len(tail) // 2 :] for head, tail in pairs]

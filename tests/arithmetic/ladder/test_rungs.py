@@ -31,12 +31,8 @@ def test_every_rung_matches_its_twin(numbers):
 
 
 def test_the_closed_form():
-    assert [arithmetic.naive_operations(count) for count in (1, 2, 3, 4)] == [
-        0,
-        4,
-        12 + 48,
-        24 + 288 + 1152,
-    ]
+    counts = [arithmetic.naive_operations(count) for count in (1, 2, 3, 4)]
+    assert counts == [0, 4, 12 + 48, 24 + 288 + 1152]
 
 
 def test_only_the_python_rungs_count_lists():
@@ -66,7 +62,8 @@ def test_raising_a_limit_lets_a_rung_run():
 @pytest.mark.parametrize("rung", ["memo", "sorted-memo", "subsets"])
 def test_predictions_are_of_the_right_size(rung):
     for hand in (HAND[:7], [9, 1, 1, 4, 8, 2, 4, 6, 5][: 9 if rung == "subsets" else 7]):
-        work, (operations, states) = arithmetic.count_work(hand, rung), rungs.predict(hand, rung)
+        work = arithmetic.count_work(hand, rung)
+        operations, states = rungs.predict(hand, rung)
         assert 1 / 4 < operations / work.operations < 4
         assert 1 / 4 < states / work.states < 4
 
@@ -84,16 +81,12 @@ def test_every_rung_can_be_stopped(rung):
 
 
 def test_a_climb_holds_counts_times_and_memory():
-    table = arithmetic.climb(HAND[:4], solvers={"mine": made}, repeats=1).set_index(
-        ["variant", "size"]
-    )
+    table = arithmetic.climb(HAND[:4], solvers={"mine": made}, repeats=1)
+    table = table.set_index(["variant", "size"])
     assert len(table) == 7 * 3
     assert (table[["seconds", "peak_bytes"]] > 0).all(axis=None)
-    assert (
-        table.loc["naive", "operations"].tolist()
-        == table.loc["naive", "closed_form"].tolist()
-        == [4, 60, 1464]
-    )
+    assert table.loc["naive", "operations"].tolist() == [4, 60, 1464]
+    assert table.loc["naive", "closed_form"].tolist() == [4, 60, 1464]
     assert table.loc["naive-lists", "allocations"].tolist() == [16, 240, 5856]
     assert table.loc["mine", "operations"].isna().all()
 

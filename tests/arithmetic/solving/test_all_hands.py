@@ -1,5 +1,3 @@
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations
 
 import pytest
@@ -68,11 +66,10 @@ def test_24_matches_the_published_totals(changes, hands, solvable):
     assert table.loc[(1, 2, 3, 4)].to_dict() == {24: True}
 
 
-def test_threads_and_processes_give_one_table():
+def test_threads_and_processes_give_one_table(process_pool):
     alone = arithmetic.census(FOUR_TILES, workers=1)
     assert arithmetic.census(FOUR_TILES, workers=3).equals(alone)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        assert arithmetic.census(FOUR_TILES, executor=pool).equals(alone)
+    assert arithmetic.census(FOUR_TILES, executor=process_pool).equals(alone)
 
 
 def test_a_stopped_census_keeps_its_first_hands():

@@ -55,13 +55,11 @@ def awkward_hands(seed, count):
         pool = rng.choice([range(1, 10), range(3), (1, 1, 2, 3), (2, 4, 6, 12), (0, 7, 50, 301)])
         numbers = rng.choices(pool, k=rng.randint(4, 6))
         made = sorted(map(abs, reference.values(tuple(sorted(numbers)))))
-        yield (
-            numbers,
-            [
-                rng.choice([made[-1], *rng.choices(made, k=3)]) + rng.choice([0, 0, 1])
-                for _ in range(3)
-            ],
-        )
+        cards = []
+        for _ in range(3):
+            cost = rng.choice([made[-1], *rng.choices(made, k=3)])
+            cards.append(cost + rng.choice([0, 0, 1]))
+        yield numbers, cards
 
 
 def test_awkward_costs_match_the_reference():
@@ -112,11 +110,8 @@ def test_how_a_play_reads():
     assert str(play) == "1 card, no bonus. Left over: 50.\n42 = (4 + 3) * 6"
     assert play.steps == ("4 + 3 = 7", "7 * 6 = 42", "play 42")
     assert "(4 + 3) × 6" in play._repr_html_()
-    assert (
-        str(arithmetic.solve([2], [3]))
-        == str(arithmetic.solve([2], []))
-        == "No card can be played."
-    )
+    for cards in ([3], []):
+        assert str(arithmetic.solve([2], cards)) == "No card can be played."
 
 
 def test_the_limits_themselves_and_numpy_input_are_accepted():

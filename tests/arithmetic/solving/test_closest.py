@@ -44,26 +44,18 @@ def test_hands_of_24_that_solvers_often_miss(numbers, expression):
 
 def test_a_miss_is_never_negative():
     rules = Rules(use_all=True, zero=True)
-    assert (
-        (arithmetic.reach([1, 2], 0, rules=rules).value, 2)
-        == reference.closest([1, 2], 0, rules)
-        == (1, 2)
-    )
+    assert arithmetic.reach([1, 2], 0, rules=rules).value == 1
+    assert reference.closest([1, 2], 0, rules) == (1, 2)
 
 
 def test_countdown_takes_the_fewest_tiles():
-    assert (
-        str(arithmetic.reach([25, 100, 9, 6, 2, 5], 602))
-        == "Exactly 602, with 3 numbers.\n602 = 100 * 6 + 2"
-    )
+    found = arithmetic.reach([25, 100, 9, 6, 2, 5], 602)
+    assert str(found) == "Exactly 602, with 3 numbers.\n602 = 100 * 6 + 2"
 
 
 def test_a_miss_and_its_fractions_read_plainly():
-    assert arithmetic.reach([3, 3, 8, 8], 24, rules="24").steps == (
-        "8 / 3 = 8/3",
-        "3 - (8/3) = 1/3",
-        "8 / (1/3) = 24",
-    )
+    steps = arithmetic.reach([3, 3, 8, 8], 24, rules="24").steps
+    assert steps == ("8 / 3 = 8/3", "3 - (8/3) = 1/3", "8 / (1/3) = 24")
     found = arithmetic.reach([2, 9], 4, rules="24")
     assert found.value == Fraction(9, 2)
     assert "1/2 away from 4" in found._repr_html_()

@@ -1,4 +1,4 @@
-"""Kernels read strings in place only where the layout has been proven, and agree with Python either way."""
+"""Kernels read strings in place only where the layout is proven, and always agree with Python."""
 
 import enum
 import sys
@@ -34,9 +34,8 @@ def test_every_form_of_str_reads_as_python_reads_it(in_place, texts):
         patch.setattr(str_access, "LAYOUTS", str_access.LAYOUTS * np.uint8(in_place))
         codes = alphabet.encode(texts).codes.tolist()
         found = words.build(filter(None, plain[::2])).contains(texts).tolist()
-    assert codes == [
-        alphabet.letters.index(it) if it in LETTERS else FOREIGN for it in "".join(plain)
-    ]
+    known = {letter: code for code, letter in enumerate(alphabet.letters)}
+    assert codes == [known.get(letter, FOREIGN) for letter in "".join(plain)]
     assert found == [text != "" and text in plain[::2] for text in plain]
 
 

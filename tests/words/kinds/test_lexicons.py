@@ -30,14 +30,9 @@ ODD_LETTERS = "\0\n a\xff\xe9яё中\ud800\ufeff\ufffe\U0001f9e9\U0010ffff"
 @st.composite
 def lists_and_queries(draw):
     letters = draw(st.sampled_from(["a", "ab", "abcdefgh", "абвгдеёжз", ODD_LETTERS]))
-    held = draw(
-        st.lists(
-            st.lists(st.sampled_from(letters), min_size=1, max_size=5).map("".join), max_size=80
-        )
-    )
-    return held, draw(
-        st.lists(st.lists(st.sampled_from(letters + "?Я"), max_size=6).map("".join), max_size=20)
-    )
+    word = st.lists(st.sampled_from(letters), min_size=1, max_size=5).map("".join)
+    query = st.lists(st.sampled_from(letters + "?Я"), max_size=6).map("".join)
+    return draw(st.lists(word, max_size=80)), draw(st.lists(query, max_size=20))
 
 
 def assert_is_the_set(lexicon, held, queries):
@@ -78,9 +73,8 @@ def test_alphabets_of_every_awkward_size(kind):
             "".join(rng.choices(WIDE[:letters], k=rng.randint(1, longest))) for _ in range(800)
         ]
         held = texts[:400] + WIDE[:letters:2] + [letter * 2 for letter in WIDE[:letters]]
-        assert_is_the_set(
-            words.build(held, kind), held, texts[400:] + [text[:-1] + "?" for text in texts]
-        )
+        queries = texts[400:] + [text[:-1] + "?" for text in texts]
+        assert_is_the_set(words.build(held, kind), held, queries)
 
 
 @pytest.mark.parametrize("kind", FOR_LONG_WORDS)
@@ -101,9 +95,8 @@ def test_the_longest_words_in_the_widest_alphabet(kind):
 def test_real_dictionaries(name, kind):
     held = [word for word in words.load(name) if kind != "direct" or len(word) <= 5]
     lexicon = words.build(held, kind)
-    queries = (
-        words.workload(held, "near-misses", 500 if kind == "scan" else 40_000, seed=1) + held[::97]
-    )
+    count = 500 if kind == "scan" else 40_000
+    queries = words.workload(held, "near-misses", count, seed=1) + held[::97]
     assert lexicon.contains(queries).tolist() == reference.contains(held, queries)
     assert list(lexicon) == held
     assert lexicon.bits <= 8 * lexicon.nbytes
@@ -118,25 +111,22 @@ def test_the_trie_and_the_automaton_have_no_node_to_spare(case):
     assert len(set(build_dawg(encoded).first.tolist())) == len(reference.continuations(held))
 
 
-def test_sizes_of_the_russian_list():
-    nouns = words.load("ru")
+def test_sizes_of_the_russian_list(nouns):
     a_word = {kind: words.build(nouns, kind).nbytes / len(nouns) for kind in FOR_LONG_WORDS}
-    assert [round(a_word[kind], 1) for kind in ("two-letter", "trie", "bitmap")] == [
-        13.3,
-        29.2,
-        33.3,
-    ]
+    rounded = [round(a_word[kind], 1) for kind in ("two-letter", "trie", "bitmap")]
+    assert rounded == [13.3, 29.2, 33.3]
     assert a_word["packed"] < 3 < a_word["double-array"] < 6
 
 
 @pytest.mark.parametrize("name", ["ru", "en"])
 def test_the_double_array_is_smaller_than_marisa_trie(name):
-    marisa_trie, held = pytest.importorskip("marisa_trie"), list(words.load(name))
+    marisa_trie = pytest.importorskip("marisa_trie")
+    held = list(words.load(name))
     assert words.build(held).nbytes < len(marisa_trie.Trie(held).tobytes())
 
 
-def test_ten_times_the_words_take_about_ten_times_the_bytes():
-    few, many = (words.resized(words.load("ru"), size, seed=1) for size in (6_000, 60_000))
+def test_ten_times_the_words_take_about_ten_times_the_bytes(nouns):
+    few, many = (words.resized(nouns, size, seed=1) for size in (6_000, 60_000))
     for kind in FOR_LONG_WORDS:
         assert 4 < words.build(many, kind).nbytes / words.build(few, kind).nbytes < 11, kind
 
@@ -176,6 +166,17 @@ def test_any_collection_of_strings_will_do():
         words.build(["a"]).contains("a")
     with pytest.raises(InputError, match="kind must be one of"):
         words.build(["a"], "hash")
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+def test_the_tables_can_be_read_but_not_changed(kind):
+    lexicon = words.build(["ab", "b"], kind)
+    arrays = [table for table in lexicon.tables if isinstance(table, np.ndarray)]
+    assert 0 < sum(array.nbytes for array in arrays) <= lexicon.nbytes
+    for array in arrays:
+        with pytest.raises(ValueError, match="read-only"):
+            array[...] = 0
+    assert list(lexicon) == ["ab", "b"]
 
 
 def test_encoded_queries_suit_only_the_same_letters():

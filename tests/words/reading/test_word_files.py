@@ -87,9 +87,7 @@ def test_every_shape_reads_alike_however_it_was_saved(load, name):
         *map(windows.encode, ["utf-8-sig", "utf-16"]),
     ):
         assert list(load(content, name)) == FOLDED
-    given = (
-        "cp1251" if text.isupper() else None
-    )  # chardet takes its capitals for KOI8's small letters
+    given = "cp1251" if text.isupper() else None  # chardet takes capitals for KOI8's small letters
     assert list(load(windows.encode("cp1251"), name, encoding=given)) == FOLDED
     assert list(load(gzip.compress(text.encode()), f"{name}.gz")) == FOLDED
 
@@ -99,9 +97,8 @@ def test_every_line_that_adds_no_word_is_reported(load):
         f"# fruit\nApple\n\napple\nice cream\nmp3\ndon't\n{'a' * 255}\n{'b' * 256}\nca\ufffde\n"
     )
     assert list(held) == ["a" * 255, "apple", "don't"]
-    assert [
-        (line, reason.partition(" (")[0].partition(":")[0]) for line, _, reason in held.skipped
-    ] == [
+    reasons = [(line, re.split(r" \(|:", reason)[0]) for line, _, reason in held.skipped]
+    assert reasons == [
         (1, "a comment"),
         (4, "repeats line 2"),
         (5, "more than one word"),
@@ -150,12 +147,8 @@ def test_a_cell_of_two_lines_is_not_one_word(load):
 
 
 def test_a_part_of_speech_does_not_make_a_header(load):
-    assert list(load("plum\tnoun\nrun\tverb\neat\tverb\nsit\tverb\n")) == [
-        "eat",
-        "plum",
-        "run",
-        "sit",
-    ]
+    held = load("plum\tnoun\nrun\tverb\neat\tverb\nsit\tverb\n")
+    assert list(held) == ["eat", "plum", "run", "sit"]
 
 
 def test_a_word_games_dictionary_gives_its_headwords(load):
@@ -212,18 +205,16 @@ def test_a_lists_own_file_is_all_found_as_queries(load, tmp_path, name):
 
 
 def test_queries_for_raw_keys_are_not_folded(load, tmp_path):
-    (path := tmp_path / "log.txt").write_bytes("čaj\nČaj\n".encode("cp1250"))
+    path = tmp_path / "log.txt"
+    path.write_bytes("čaj\nČaj\n".encode("cp1250"))
     for chosen in (load("čaj\n", raw=True), ["Čaj"]):
         table = words.compare(chosen, ["trie"], [path], peers=False, count=12, encoding="cp1250")
         assert set(table.hits) == {0.5}
 
 
 def test_raw_keeps_each_line_or_cell(load):
-    assert list(load("iPhone\r\nNew York\r\n#1, Ёж \r\n", raw=True)) == [
-        "#1, Ёж ",
-        "New York",
-        "iPhone",
-    ]
+    held = load("iPhone\r\nNew York\r\n#1, Ёж \r\n", raw=True)
+    assert list(held) == ["#1, Ёж ", "New York", "iPhone"]
     assert list(load('city,n\n"New York, NY",1\n', raw=True, column="city")) == ["New York, NY"]
     assert list(load("city\nNew York\nParis\n", raw=True, column="city")) == ["New York", "Paris"]
 
@@ -234,11 +225,8 @@ def test_a_doubtful_column_names_the_argument_that_settles_it(load):
         load(text)
     with pytest.raises(InputError, match="pass column='en' or column='ru'"):
         load(text, header=True)
-    assert (
-        list(load(text, column="RU"))
-        == list(load(text, column=1, header=True))
-        == ["груша", "яблоко"]
-    )
+    assert list(load(text, column="RU")) == ["груша", "яблоко"]
+    assert list(load(text, column=1, header=True)) == ["груша", "яблоко"]
     assert list(load("apple яблоко\npear груша\n", column=1)) == ["груша", "яблоко"]
 
 
@@ -263,11 +251,8 @@ def test_one_turkish_name_does_not_make_a_list_turkish(load):
 
 
 def test_the_word_word_is_a_header_only_in_a_table(load):
-    assert (
-        list(load("word\nox\n"))
-        == list(load("word\nox\n", "a.csv", header=False))
-        == ["ox", "word"]
-    )
+    assert list(load("word\nox\n")) == ["ox", "word"]
+    assert list(load("word\nox\n", "a.csv", header=False)) == ["ox", "word"]
     assert list(load("word\nox\n", "a.csv")) == list(load("word\nox\n", header=True)) == ["ox"]
 
 
@@ -281,7 +266,7 @@ def test_the_word_word_is_a_header_only_in_a_table(load):
         ("NEW YORK\nLOS ANGELES\nSAN DIEGO\n", {}, "no word on 3 of 3 lines"),
         ("Apollo 11\nGemini 4\nplum\n", {}, "no word on 2 of 3 lines"),
         ("dictionary=main,v=1\n word=ox,f=3\n word=yak,f=2\n word=emu,f=1\n", {}, "same word"),
-        ('a,1\n"b,2\nc,3\n', {}, "line 2: a quote is unmatched"),
+        ('a,1\n"b,2\nc,3\n', {}, "line 2: a quotation mark is not closed"),
         ("word,n\na,1\n", {"column": "noun"}, "needs one column 'noun'"),
         ("word,n\na,1\n", {"column": 2}, "from 0 to 1"),
         ('sep="\n', {"column": 1}, "from 0 to 0"),
@@ -327,10 +312,8 @@ PIECES = [
 @given(st.randoms(use_true_random=True))
 def test_any_text_gives_words_or_an_input_error_and_no_line_goes_missing(rng):
     for _ in range(40):
-        text, name = (
-            "".join(rng.choices(PIECES, k=rng.randrange(25))),
-            rng.choice(["a.txt", "a.csv"]),
-        )
+        text = "".join(rng.choices(PIECES, k=rng.randrange(25)))
+        name = rng.choice(["a.txt", "a.csv"])
         options = {
             "column": rng.choice([None, None, 0, 1, "word"]),
             "header": rng.choice([None, None, True, False]),
@@ -339,6 +322,5 @@ def test_any_text_gives_words_or_an_input_error_and_no_line_goes_missing(rng):
             held = parse(Decoded(text, "utf-8"), name, raw=rng.random() < 0.2, **options)
             assert len(words.build(held)) == len(held)
             if '"' not in text:  # a quoted cell may span lines
-                assert len(held) + len(held.skipped) == len(
-                    re.findall(r"^.*\S", text, re.MULTILINE)
-                )
+                filled = re.findall(r"^.*\S", text, re.MULTILINE)
+                assert len(held) + len(held.skipped) == len(filled)
