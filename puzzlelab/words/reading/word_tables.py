@@ -23,6 +23,7 @@ _MISSING = re.compile(  # what stands in a column of numbers, and heads nothing
     r"\W*|#?n[./]?a\.?|<na>|nan|null|none|nil|unknown|missing|tbd|#.+[!?]|н/д|нет|[-+]?inf(inity)?"
 )
 _TAGS = ("noun", "существительное")  # beside a word, these give its part of speech
+_ROW_NUMBERS = ([[""], ["0"], ["1"]], [[""], ["1"], ["2"]])  # under a blank heading: pandas and R
 _TOTAL = re.compile(r"(Total|TOTAL|Итого|ИТОГО|Всего):?")
 _FIRST_SEPARATOR = re.compile(r"[\t;,|:=/]|\s[-–—(]")
 _QUOTE_OR_LAST_NUMBER = re.compile(r'"[^"]*"|(?<=\D )\d[\d,.]*$')
@@ -113,6 +114,8 @@ def _first_data_row(
     top = [cells for _, cells in rows[:TITLE_ROWS]]
     if header is False or not sample:
         return 0
+    if [cells[:1] for cells in top[:3]] in _ROW_NUMBERS:
+        return 1
     width = Counter(map(_filled, sample)).most_common(1)[0][0]
     at = next((at for at, cells in enumerate(top) if _filled(cells) >= min(width, 2)), 0)
     body = _sample(rows[at + 1 :])

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,6 +53,8 @@ SHAPES = {
     "grouped.csv": lines("{n},{word},{n}", "Details,,Values\nid,word,count\n"),
     "dated.csv": lines("{word},{n},{n} Mar 2024", "Name,Uses,Added\n"),
     "quoted.csv": lines('"{word}"', '"word"\n'),
+    "from-r.csv": lines('"{n}","{word}"', '"","x"\n'),
+    "from-pandas.csv": pd.Series(TYPED, name="name").to_csv(lineterminator="\n"),
     "one-titled.csv": lines("{word}", 'My nouns\n""\nword\n'),
     "fenced.csv": lines("{word}", "```csv\nword\n") + "```\n",
 }
