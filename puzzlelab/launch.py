@@ -19,28 +19,17 @@ from nbformat.sign import NotebookNotary
 from puzzlelab.errors import InputError
 from puzzlelab.lab.io import files
 
-DEFAULT_FOLDER = "puzzlelab-notebooks"
 START = "00_start.ipynb"
-UPLOAD_BYTES = 600_000_000  # more than any reader takes; past its default of 10 MB, Jupyter drops an upload silently
-USAGE = f"""\
-usage: puzzlelab lab [DIR] [OPTION...]
-
-Copy the notebooks into DIR (by default ./{DEFAULT_FOLDER}), keeping any that are there already, and
-open JupyterLab on them. It listens on this computer only, and asks for its token or your password.
-Options such as --no-browser or --port=8899 go to JupyterLab: see 'jupyter lab --help'."""
+# More than any reader takes. Past its default of 10 MB, Jupyter drops an upload silently.
+UPLOAD_BYTES = 600_000_000
 
 
-def main(arguments: list[str]) -> int:
-    if {"-h", "--help"} & set(arguments):
-        print(USAGE)
-        return 0
-    name, options = split_arguments(arguments)
-    folder = files.as_path(name).resolve()
+def open_lab(place: files.PathLike, options: list[str]) -> None:
+    """Copy the notebooks into a folder, and serve it with these options until stopped."""
+    folder = files.as_path(place).resolve()
     if kept := copy_notebooks(folder):
-        print(
-            f"Kept your own {', '.join(kept)}. Rename one to get the shipped version beside it.",
-            flush=True,
-        )
+        advice = "Rename one to get the shipped version beside it."
+        print(f"Kept your own {', '.join(kept)}. {advice}", flush=True)
     trust_shipped_notebooks()
     try:
         runtime = Path(jupyter_runtime_dir())  # tried first, or each extension logs a traceback
@@ -56,18 +45,17 @@ def main(arguments: list[str]) -> int:
             f"JupyterLab cannot use {error.filename}: {error.strerror}. It keeps its files in your "
             "home folder: if that is read-only, set HOME to a folder that you can write to"
         ) from None
-    return 0
 
 
-def split_arguments(arguments: list[str]) -> tuple[str, list[str]]:
-    """The folder, which is the first word that is not an option or an option's value, and the rest."""
+def split_arguments(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The folder, which is the first word that is no option or option's value, and the rest."""
     flags = LabApp().flags
     is_value = False
     for at, word in enumerate(arguments):
         if not word.startswith("-") and not is_value:
             return word, arguments[:at] + arguments[at + 1 :]
         is_value = word.startswith("-") and "=" not in word and word.lstrip("-") not in flags
-    return DEFAULT_FOLDER, arguments
+    return None, arguments
 
 
 def shipped_notebooks() -> list[Path]:
@@ -75,28 +63,25 @@ def shipped_notebooks() -> list[Path]:
 
 
 def copy_notebooks(folder: Path) -> list[str]:
-    """Copy the notebooks that `folder` lacks. Returns the names of those that it has in another version."""
-    try:
+    """Copy the notebooks that `folder` lacks, and name those that it has in another version."""
+    with files.explained("keep the notebooks in", folder):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"cannot use {folder} as the notebooks' folder: {error.strerror}"
-        ) from None
     kept = []
     for source in shipped_notebooks():
-        target, content = folder / source.name, source.read_bytes()
+        target = folder / source.name
+        content = source.read_bytes()
         if not os.path.lexists(target):
             with files.replacing(target) as temporary:
                 temporary.write_bytes(content)
-        elif (
-            not os.access(target, os.R_OK) or not target.is_file() or target.read_bytes() != content
-        ):
+            continue
+        is_readable = os.access(target, os.R_OK) and target.is_file()
+        if not is_readable or target.read_bytes() != content:
             kept.append(source.name)
     return kept
 
 
 def trust_shipped_notebooks() -> None:
-    """JupyterLab hides the drawings in a notebook that it has not run. A signature covers that exact content only."""
+    """Sign their exact content, or JupyterLab hides their drawings until it has run them."""
     with suppress(OSError, ValueError, sqlite3.Error):  # the drawings then come with the first run
         notary = NotebookNotary()
         for source in shipped_notebooks():
@@ -105,12 +90,8 @@ def trust_shipped_notebooks() -> None:
 
 
 def server_for(folder: Path, options: list[str]) -> Any:
-    """JupyterLab on loopback with a login, whatever Jupyter's own settings say. Only `options` overrule that."""
-    given = {
-        option.partition("=")[0].lstrip("-").rpartition(".")[2]
-        for option in options
-        if option.startswith("-")
-    }
+    """JupyterLab on loopback with a login, whatever its settings say. Only `options` overrule."""
+    given = {_setting(option) for option in options if option.startswith("-")}
     ours = {
         "--ServerApp.ip=127.0.0.1": {"ip", "sock"},
         f"--ServerApp.root_dir={folder}": {"root_dir", "notebook-dir"},
@@ -121,17 +102,23 @@ def server_for(folder: Path, options: list[str]) -> Any:
     server.web_app.settings.setdefault("websocket_max_message_size", UPLOAD_BYTES)
     login = server.identity_provider
     if not login.auth_enabled and "token" not in given:
-        login.token, login.token_generated = secrets.token_hex(24), True
+        login.token = secrets.token_hex(24)
+        login.token_generated = True
     return server
+
+
+def _setting(option: str) -> str:
+    """What an option sets: "ip" for both --ip and --ServerApp.ip=localhost."""
+    name, _, _ = option.lstrip("-").partition("=")
+    return name.rpartition(".")[2]
 
 
 @contextmanager
 def compiling_kernels() -> Iterator[None]:
     """Fill the kernel cache in another process, for as long as the block runs."""
     silent = subprocess.DEVNULL  # a failure would only cost time: a notebook compiles what it lacks
-    process = subprocess.Popen(
-        [sys.executable, "-m", "puzzlelab.warmup"], stdin=silent, stdout=silent, stderr=silent
-    )
+    command = [sys.executable, "-m", "puzzlelab.warmup"]
+    process = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
     try:
         yield
     finally:

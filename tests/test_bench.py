@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from puzzlelab import InputError, bench, lab
+from puzzlelab import InputError, bench, cli, lab
 from puzzlelab.bench import report
 from puzzlelab.bench.contest import Contest, sampling
 from puzzlelab.bench.running import PUZZLES, SUITES
@@ -53,7 +53,7 @@ def test_a_samples_time_is_scaled_to_the_whole(toy):
 
 
 def test_the_command_prints_ratios_names_a_missing_peer_and_saves_the_run(toy, capsys):
-    assert bench.main(["bingo", "--repeats", "3"]) == 0
+    assert cli.main(["bench", "bingo", "--repeats", "3"]) == 0
     printed = capsys.readouterr().out
     assert re.search(
         r"counting +100 beans +reference +5 s\* +50× +50–50 +up to 9\n +quick +100 ms +up to 99\n",
@@ -83,10 +83,10 @@ def test_an_interrupt_saves_the_tasks_that_finished(toy, capsys):
         raise KeyboardInterrupt
 
     toy.append(Contest("endless", "beans", (1,), {"quick": interrupt}))
-    assert bench.main(["bingo", "-o", "run.csv"]) == 130
+    assert cli.main(["bench", "bingo", "-o", "run.csv"]) == 130
     assert set(lab.load_results("run.csv").task) == {"counting"}
     del toy[0]
-    assert bench.main(["bingo", "-o", "run.csv"]) == 130
+    assert cli.main(["bench", "bingo", "-o", "run.csv"]) == 130
     assert set(lab.load_results("run.csv").task) == {"counting"}
 
 
@@ -109,11 +109,11 @@ def test_a_run_can_be_stopped(toy):
         (["-o", "."], "it is a folder"),
     ],
 )
-def test_bad_arguments_are_refused_before_anything_runs(toy, arguments, message):
+def test_bad_arguments_are_refused_before_anything_runs(toy, arguments, message, capsys):
     toy[0] = SimpleNamespace(run=pytest.fail)
     Path("notes.csv").write_text("mine")
-    with pytest.raises(InputError, match=message):
-        bench.main(["bingo", *arguments])
+    assert cli.main(["bench", "bingo", *arguments]) == 2
+    assert message in capsys.readouterr().err
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"notes.csv": "mine"}
 
 
@@ -123,13 +123,12 @@ def test_real_variants_agree_at_the_usual_size_and_are_those_of_the_shipped_run(
     tasks = []
     for contest in contests_of(puzzle):
         usual, large = contest.sizes
-        # One more row brings ten times the boards, and two more numbers nine times the ways to split a hand.
+        # A row brings ten times the boards, and two numbers nine times the ways to split a hand.
         step = {"rows": 1, "numbers": 2}.get(contest.unit)
         assert large - usual == step if step else 9 < large / usual < 12
         given = contest.setup(usual)
-        first, *others = [
-            getattr(a := f(given), "answer", a) for f in contest.variants.values() if f
-        ]
+        found = [variant(given) for variant in contest.variants.values() if variant]
+        first, *others = [getattr(each, "answer", each) for each in found]
         assert all(contest.agree(first, other) for other in others), contest.task
         assert isinstance(contest.note(first), str)
         tasks.append(contest.task)

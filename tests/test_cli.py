@@ -11,33 +11,45 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from puzzlelab import __version__, cli, launch
+from puzzlelab import __version__, cli, launch, warmup
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def test_help_version_and_unknown_commands(capsys):
-    assert cli.main([]) == cli.main(["--version"]) == cli.main(["lab", "--help"]) == 0
-    printed = capsys.readouterr().out
-    assert "puzzlelab bench" in printed
-    assert f"puzzlelab {__version__}" in printed
-    assert launch.DEFAULT_FOLDER in printed
-    assert cli.main(["labs"]) == 2
-    assert "no command 'labs'" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("words", "status", "printed"),
+    [
+        ("", 0, "bench"),
+        ("--version", 0, f"puzzlelab {__version__}"),
+        ("lab --help", 0, "puzzlelab lab [DIR]"),
+        ("bench -h", 0, "--repeats N"),
+        ("labs", 2, "invalid choice: 'labs'"),
+        ("bench --port=1", 2, "unrecognised arguments: --port=1"),
+    ],
+)
+def test_help_version_and_unknown_words(words, status, printed, capsys):
+    with pytest.raises(SystemExit) as ended:
+        sys.exit(cli.main(words.split()))
+    assert ended.value.code == status
+    assert printed in "".join(capsys.readouterr())
 
 
 @pytest.mark.parametrize(
     ("words", "folder", "options"),
     [
-        ("", launch.DEFAULT_FOLDER, ""),
+        ("", cli.DEFAULT_FOLDER, ""),
         ("mine --port 9000", "mine", "--port 9000"),
-        ("--port 9000", launch.DEFAULT_FOLDER, "--port 9000"),
+        ("--port 9000", cli.DEFAULT_FOLDER, "--port 9000"),
+        ("--he mine --ip=::1", cli.DEFAULT_FOLDER, "--he mine --ip=::1"),
         ("--port 9000 mine", "mine", "--port 9000"),
         ("--port=9000 --no-browser mine -y", "mine", "--port=9000 --no-browser -y"),
     ],
 )
-def test_the_folder_is_told_from_an_options_value(words, folder, options):
-    assert launch.split_arguments(words.split()) == (folder, options.split())
+def test_the_folder_is_told_from_an_options_value(words, folder, options, monkeypatch):
+    opened = []
+    monkeypatch.setattr(launch, "open_lab", lambda *given: opened.append(given))
+    assert cli.main(["lab", *words.split()]) == 0
+    assert opened == [(folder, options.split())]
 
 
 def test_copying_fills_gaps_and_overwrites_nothing(tmp_path):
@@ -55,7 +67,7 @@ def test_copying_fills_gaps_and_overwrites_nothing(tmp_path):
 def test_a_file_is_refused_as_the_folder(tmp_path, capsys):
     (tmp_path / "taken").write_text("mine")
     assert cli.main(["lab", str(tmp_path / "taken")]) == 2
-    assert "cannot use" in capsys.readouterr().err
+    assert "cannot keep the notebooks in" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(os.name != "posix", reason="moves the home folder by HOME")
@@ -92,9 +104,7 @@ def running_lab(home):
             assert process.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.2)
-            with suppress(
-                StopIteration, ValueError, OSError
-            ):  # not yet written, or not yet listening
+            with suppress(StopIteration, ValueError, OSError):  # not yet written, or listening
                 found = json.loads(next((home / "runtime").glob("jpserver-*.json")).read_text())
                 DIRECT.open(f"http://127.0.0.1:{found['port']}/api").close()
                 info = found
@@ -129,17 +139,24 @@ def test_lab_serves_the_copies_on_loopback_with_a_token_whatever_jupyter_is_set_
         assert not compiler.is_running()
 
 
-def test_the_warm_up_compiles_every_kernel_that_notebooks_wait_for():
-    script = """
-import importlib, pkgutil, puzzlelab
+WARM_UP = """
+import importlib, json, pkgutil, puzzlelab
 from puzzlelab import warmup
-from puzzlelab.lab.compiled import KERNELS
+from puzzlelab.lab.jit.decorators import KERNELS
 for module in pkgutil.walk_packages(puzzlelab.__path__, "puzzlelab."):
     importlib.import_module(module.name)
 warmup.compile_kernels()
-print(*(f"{kernel.__module__}.{kernel.__name__}" for kernel in KERNELS if not kernel.signatures))
+print(json.dumps([
+    [kernel.__module__, kernel.__name__, len(kernel.stats.cache_hits), len(kernel.signatures)]
+    for kernel in KERNELS
+]))
 """
-    missed = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout
-    assert missed.split() == []
+
+
+def test_the_warm_up_reaches_every_kernel_and_a_second_process_loads_them_all_from_disk():
+    warmup.compile_kernels()
+    kernels = json.loads(subprocess.check_output([sys.executable, "-c", WARM_UP]))
+    missed = [(module, name) for module, name, loaded, used in kernels if not loaded == used == 1]
+    assert missed == []
+    puzzles = {module.split(".")[1] for module, *_ in kernels}
+    assert puzzles == {"tetromino", "bingo", "arithmetic", "words", "balda"}

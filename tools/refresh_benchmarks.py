@@ -1,6 +1,6 @@
-"""Rerun the benchmarks, store the run in data/benchmarks, and rewrite the figures in docs/benchmarks.md from it.
+"""Rerun the benchmarks, store the run, and rewrite the figures in docs/benchmarks.md from it.
 
-python tools/refresh_benchmarks.py               about ten minutes; leave the machine alone meanwhile
+python tools/refresh_benchmarks.py               about ten minutes; leave the machine alone
 python tools/refresh_benchmarks.py --docs-only   rewrite the figures from the stored run
 """
 
@@ -22,34 +22,28 @@ from puzzlelab.lab.units import seconds_text
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "benchmarks.md"
 MARK = "<!-- The rest of this page is written by tools/refresh_benchmarks.py. -->\n"
-COMMAND = "import sys; from puzzlelab import bench; sys.exit(bench.main(sys.argv[1:]))"
 
 
 def measure() -> pd.DataFrame:
     """A run in a new process with an empty cache, so that its compile times are a newcomer's."""
     with tempfile.TemporaryDirectory() as folder:
-        output, environment = Path(folder, "bench.csv"), os.environ | {"PUZZLELAB_CACHE": folder}
-        subprocess.run(
-            [sys.executable, "-c", COMMAND, *SUITES, "--output", output],
-            env=environment,
-            check=True,
-        )
+        output = Path(folder, "bench.csv")
+        command = [sys.executable, "-m", "puzzlelab", "bench", *SUITES, "--output", str(output)]
+        subprocess.run(command, env=os.environ | {"PUZZLELAB_CACHE": folder}, check=True)
         return lab.load_results(output)
 
 
 def markdown(rows: list[list[str]], alignments: str) -> str:
     rule = [{"<": "---", ">": "--:"}[side] for side in alignments]
-    return "\n".join(
-        f"| {' | '.join(row)} |".replace("*", r"\*") for row in [rows[0], rule, *rows[1:]]
-    )
+    header, *body = rows
+    lines = [f"| {' | '.join(row)} |" for row in [header, rule, *body]]
+    return "\n".join(lines).replace("*", r"\*")
 
 
 def machine_section(run: pd.DataFrame) -> list[str]:
     known = run.attrs
     versions = ", ".join(f"{name} {version}" for name, version in known["versions"].items())
-    times = pd.DataFrame({name: known[name] for name in ("seconds", "compile_seconds")}).loc[
-        list(PUZZLES)
-    ]
+    times = pd.DataFrame(known, index=list(PUZZLES), columns=["seconds", "compile_seconds"])
     times.loc["all five"] = times.sum()
     rows = [
         [name, f"{compiling:.0f} s", f"{took - compiling:.0f} s"]
@@ -57,8 +51,9 @@ def machine_section(run: pd.DataFrame) -> list[str]:
     ]
     return [
         "## The shipped run",
-        f"Measured on {known['date'][:10]}: {known['processor']}, {known['cores']} cores, {known['system']}, "
-        f"{known['parameters']['repeats']} repeats, seed {known['seed']}. Versions: {versions}.",
+        f"Measured on {known['date'][:10]}: {known['processor']}, {known['cores']} cores, "
+        f"{known['system']}, {known['parameters']['repeats']} repeats, seed {known['seed']}. "
+        f"Versions: {versions}.",
         "It began with an empty cache. Only a first run pays for compiling.",
         markdown([["puzzle", "compiling", "the benchmarks"], *rows], "<>>"),
     ]
@@ -83,7 +78,7 @@ def page_for(run: pd.DataFrame) -> str:
     """The page as it should be: its own opening, and this run's figures."""
     parts = machine_section(run)
     for name, rows in run.groupby("puzzle", sort=False):
-        parts += [f"### {str(name).capitalize()}", markdown(report.lines(rows), "<<<>>><")]
+        parts += [f"### {str(name).capitalize()}", markdown(report.lines(rows), report.ALIGNMENTS)]
     opening = PAGE.read_text("utf-8").partition(MARK)[0]
     return f"{opening}{MARK}\n" + "\n\n".join([*parts, cluster_summary(run)]) + "\n"
 
@@ -96,9 +91,7 @@ def main() -> None:
     if not parser.parse_args().docs_only:
         run = measure()
         if run.attrs["skipped"]:
-            sys.exit(
-                "Nothing was stored, as the shipped run must be whole. It needs the extras peers and cluster."
-            )
+            sys.exit("Nothing was stored: a whole run needs the extras peers and cluster.")
         lab.save_results(run, SHIPPED["bench"], overwrite=True)
     files.write_text(PAGE, page_for(lab.load_results(SHIPPED["bench"])))
 

@@ -4,6 +4,7 @@ Widget output is dropped, since it shows as "model not found" when a notebook is
 """
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -29,14 +30,12 @@ def is_static(output: Any) -> bool:
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     notebook.metadata = nbformat.from_dict(METADATA)
-    with (
-        tempfile.TemporaryDirectory() as folder
-    ):  # so that no draft or result of yours is read or touched
-        options: dict[str, Any] = {
-            "record_timing": False,
-            "store_widget_state": False,
-            "coalesce_streams": True,
-        }
+    options: dict[str, Any] = {
+        "record_timing": False,
+        "store_widget_state": False,
+        "coalesce_streams": True,
+    }
+    with tempfile.TemporaryDirectory() as folder:  # so that no draft or result of yours is touched
         NotebookClient(notebook, resources={"metadata": {"path": folder}}, **options).execute()
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
@@ -47,17 +46,15 @@ def refresh(path: Path) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     text = nbformat.writes(notebook)
     for local in (ROOT, Path.home(), Path(tempfile.gettempdir())):
-        if json.dumps(f"{local / 'x'}")[1:-2] in text:
+        as_in_json = json.dumps(f"{local}{os.sep}").strip('"')
+        if as_in_json in text:
             sys.exit(f"{path.name} was not stored: its output names the folder {local}")
     path.write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
 def main(prefixes: list[str]) -> None:
-    paths = [
-        path
-        for path in sorted(ROOT.glob("notebooks/*.ipynb"))
-        if path.name.startswith(tuple(prefixes or [""]))
-    ]
+    notebooks = sorted(ROOT.glob("notebooks/*.ipynb"))
+    paths = [path for path in notebooks if path.name.startswith(tuple(prefixes) or "")]
     if not paths:
         sys.exit(f"no notebook's name starts with {' or '.join(prefixes)}")
     for path in paths:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -24,7 +25,7 @@ def contests(seed: int) -> Iterator[Contest]:
 
 def _each(solve: Callable[..., Any]) -> Callable[[list[Any]], list[Any]]:
     def solve_all(problems: list[Any]) -> list[Any]:
-        reference.values.cache_clear()  # or every repeat but the first would only look its answers up
+        reference.values.cache_clear()  # or later repeats would only look their answers up
         return [solve(*problem) for problem in problems]
 
     return solve_all
@@ -43,23 +44,13 @@ def _scores(hands: list[Any]) -> list[Any]:
 
 def _solving(seed: int) -> Contest:
     variants = {"reference": sampling(200, _each(reference.best_score)), "solve": _scores}
-    return Contest(
-        "Calculords",
-        "hands of 7",
-        (100, 1000),
-        variants,
-        lambda count: _usual_hands(seed, count, 7),
-    )
+    hands = partial(_usual_hands, seed, numbers=7)
+    return Contest("Calculords", "hands of 7", (100, 1000), variants, hands)
 
 
 def _large_hands(seed: int) -> Contest:
-    return Contest(
-        "100 usual hands",
-        "numbers",
-        (10, 12),
-        {"solve": _scores},
-        lambda n: _usual_hands(seed, 100, n),
-    )
+    hands = partial(_usual_hands, seed, 100)
+    return Contest("100 usual hands", "numbers", (10, 12), {"solve": _scores}, hands)
 
 
 def _worst_hands(seed: int) -> Contest:
@@ -82,10 +73,11 @@ def _reaching(seed: int) -> Contest:
             for _ in range(count)
         ]
 
+    def closest(tiles: list[int], target: int) -> object:
+        return reference.closest(tiles, target, COUNTDOWN)[0]
+
     variants = {
-        "reference": sampling(
-            50, _each(lambda tiles, target: reference.closest(tiles, target, COUNTDOWN)[0])
-        ),
+        "reference": sampling(50, _each(closest)),
         "reach": lambda draws: [arithmetic.reach(*draw).value for draw in draws],
     }
     return Contest("Countdown", "draws", (50, 500), variants, draws)
@@ -94,29 +86,27 @@ def _reaching(seed: int) -> Contest:
 def _census(seed: int) -> Contest:
     """Countdown's whole census, and one with fewer small tiles."""
     tile_sets = [(*range(1, 7), *range(1, 6), 25, 50, 75, 100), COUNTDOWN.tiles]
-    games = [
-        (arithmetic.Rules(tiles=tiles), sorted(set(combinations(sorted(tiles), 6))))
-        for tiles in tile_sets
-    ]
+    rules_of = {}
+    hands_of = {}
+    for tiles in tile_sets:
+        hands = sorted(set(combinations(sorted(tiles), 6)))
+        rules_of[len(hands)] = arithmetic.Rules(tiles=tiles)
+        hands_of[len(hands)] = hands
 
     def targets(*hand: int) -> tuple[tuple[int, ...], list[bool]]:
-        made = set().union(
-            *(reference.values(group, COUNTDOWN) for group, _ in reference.choices(hand))
-        )
+        groups = (group for group, _ in reference.choices(hand))
+        made = {value for group in groups for value in reference.values(group, COUNTDOWN)}
         return hand, [target in made for target in COUNTDOWN.targets]
 
     def hand_by_hand(size: int) -> Sample:
-        return Sample(
-            _each(targets)(Random(seed).sample(by_size[size][1], CENSUS_SAMPLE)),
-            CENSUS_SAMPLE / size,
-        )
+        chosen = Random(seed).sample(hands_of[size], CENSUS_SAMPLE)
+        return Sample(_each(targets)(chosen), CENSUS_SAMPLE / size)
 
     def agree(sample: list[Any], census: Any) -> bool:
         return all(census.loc[hand].tolist() == made for hand, made in sample)
 
-    by_size = {len(hands): (rules, hands) for rules, hands in games}
     variants = {
         "reference": hand_by_hand,
-        "census": lambda size: arithmetic.census(by_size[size][0], **ONE_CORE),
+        "census": lambda size: arithmetic.census(rules_of[size], **ONE_CORE),
     }
-    return Contest("census", "hands", tuple(by_size), variants, agree=agree)
+    return Contest("census", "hands", tuple(rules_of), variants, agree=agree)

@@ -1,6 +1,6 @@
 """Listing Balda's moves, the greedy tournament, and looking ahead."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from functools import partial
 from random import Random
 from typing import Any
@@ -28,16 +28,14 @@ def _moves(solver: balda.Solver, nouns: words.WordList, seed: int) -> Contest:
         return [game.undo(len(game.history) // 2) for game in games]
 
     def listing(moves: Any, games: list[balda.Game]) -> list[Any]:
-        """Keeping every move would mostly time the garbage collector. A word may have several paths."""
+        """A few moves of each, less their paths: keeping all would time the garbage collector."""
         lists = (moves(game.board, used=game.used) for game in games)
         return [(len(found), [move[:4] for move in found[:LONGEST]]) for found in lists]
 
-    variants = {
-        "reference": sampling(75, partial(listing, partial(balda.reference.moves, words=nouns)))
-    }
-    variants |= {
-        method: partial(listing, partial(solver.moves, method=method)) for method in METHODS
-    }
+    plain = partial(balda.reference.moves, words=nouns)
+    variants = {"reference": sampling(75, partial(listing, plain))}
+    for method in METHODS:
+        variants[method] = partial(listing, partial(solver.moves, method=method))
     return Contest("all moves", "positions", (30, 300), variants, positions)
 
 
@@ -51,24 +49,18 @@ def _tournament(solver: balda.Solver, nouns: words.WordList, seed: int) -> Conte
         method: partial(balda.Solver.tournament, method=method, **ONE_CORE) for method in METHODS
     }
     sizes = (len(nouns) // 10, len(nouns))
-    return Contest(
-        "tournament",
-        "words",
-        sizes,
-        variants,
-        solver_of,
-        same,
-        lambda games: f"{len(games):,} games",
-    )
+    return Contest("tournament", "words", sizes, variants, solver_of, same, _games)
+
+
+def _games(table: Sized) -> str:
+    return f"{len(table):,} games"
 
 
 def _look_ahead(solver: balda.Solver) -> Contest:
     game = solver.replay("балда").undo(16)
     variants = {"look-ahead": lambda nodes: balda.LookAhead(nodes).analyse(game, progress=False)}
-    return Contest(
-        "one move",
-        "nodes",
-        (10_000, 100_000),
-        variants,
-        note=lambda advice: f"{advice.depth} turns deep",
-    )
+    return Contest("one move", "nodes", (10_000, 100_000), variants, note=_depth)
+
+
+def _depth(advice: Any) -> str:
+    return f"{advice.depth} turns deep"

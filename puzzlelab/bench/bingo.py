@@ -40,13 +40,15 @@ def _dealing(task: str, tickets_each: int, size: int, ours: Any, seed: int) -> C
         "housie": sampling(1000, by_housie) if find_spec("housie") else None,
         "uniform": ours,
     }
-    return Contest(
-        task, task, (size, 10 * size), variants, agree=lambda a, b: _valid(a) and _valid(b)
-    )
+    return Contest(task, task, (size, 10 * size), variants, agree=_both_valid)
+
+
+def _both_valid(first: Any, other: Any) -> bool:
+    """Different generators deal different cards, so all that they can agree on is the rules."""
+    return _valid(first) and _valid(other)
 
 
 def _valid(cards: Any) -> bool:
-    """Different generators deal different cards, so all that they can agree on is the rules."""
     grids = [_grid(card.rows) if hasattr(card, "rows") else card for card in cards[:CHECKED]]
     return bingo.audit(np.array(grids), numbering="uk").invalid == 0
 
@@ -59,14 +61,14 @@ def _grid(rows: list[list[int]]) -> list[list[int]]:
 def _retries(seed: int) -> Contest:
     def attempts(card: int) -> int:
         tried = reference.attempts(partial(reference.random_row, Stream(seed, card)), 3, 5)
-        return next(
-            number for number, (layout, _) in enumerate(tried, 1) if reference.is_valid(layout)
-        )
+        layouts = (layout for layout, _ in tried)
+        return next(count for count, each in enumerate(layouts, 1) if reference.is_valid(each))
+
+    def compiled(cards: int) -> Any:
+        return bingo.retry_counts(cards, seed=seed, **ONE_CORE)["attempts"].to_numpy()
 
     variants = {
         "reference": sampling(500, lambda cards: [attempts(card) for card in range(cards)]),
-        "retry": lambda cards: bingo.retry_counts(cards, seed=seed, **ONE_CORE)[
-            "attempts"
-        ].to_numpy(),
+        "retry": compiled,
     }
     return Contest("retries", "cards", (200_000, 2_000_000), variants)

@@ -4,7 +4,6 @@ import logging
 import math
 import multiprocessing
 import tempfile
-import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
@@ -15,6 +14,7 @@ from typing import Any
 from puzzlelab import tetromino
 from puzzlelab.bench.contest import Contest
 from puzzlelab.lab.timing.agreement import same
+from puzzlelab.lab.timing.stopwatch import stopwatch
 
 WORKERS = 2
 SIMULATION_SECONDS = 20
@@ -27,24 +27,23 @@ LOOPBACK = {
 
 
 def contests(seed: int) -> Iterator[Contest]:
-    simulate = partial(
-        tetromino.simulate, tetromino.load("medium"), seed=seed, workers=WORKERS, progress=False
-    )
+    program = tetromino.load("medium")
+    options: dict[str, Any] = {"seed": seed, "workers": WORKERS, "progress": False}
 
     def play(executor: Executor | None, games: int) -> Any:
-        return simulate(games=games, executor=executor).mean
+        return tetromino.simulate(program, games=games, executor=executor, **options).mean
 
-    play(None, 1)
-    started = time.perf_counter()
-    play(None, PILOT_GAMES)
-    games = int(float(f"{PILOT_GAMES * SIMULATION_SECONDS / (time.perf_counter() - started):.2g}"))
+    play(None, 1)  # compiles
+    with stopwatch() as pilot:
+        play(None, PILOT_GAMES)
+    fitting = PILOT_GAMES * SIMULATION_SECONDS / pilot.seconds
+    games = int(float(f"{fitting:.2g}"))
     with ExitStack() as stack:
         dask = _local_dask(stack) if find_spec("distributed") else None
+        spawn = multiprocessing.get_context("spawn")
         pools = {
             "Dask": dask,
-            "processes": stack.enter_context(
-                ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"))
-            ),
+            "processes": stack.enter_context(ProcessPoolExecutor(WORKERS, spawn)),
             "threads": stack.enter_context(ThreadPoolExecutor(WORKERS)),
         }
         waiting = {
@@ -71,7 +70,6 @@ def _local_dask(stack: ExitStack) -> Executor:
         **LOOPBACK,
     }
     cluster = stack.enter_context(LocalCluster(n_workers=WORKERS, threads_per_worker=1, **options))
-    executor: Executor = stack.enter_context(Client(cluster, set_as_default=False)).get_executor(
-        pure=False
-    )
+    client = stack.enter_context(Client(cluster, set_as_default=False))
+    executor: Executor = client.get_executor(pure=False)
     return executor

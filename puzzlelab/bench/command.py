@@ -1,8 +1,8 @@
-"""`puzzlelab bench`."""
+"""What `puzzlelab bench` does: run, print and save."""
 
-import argparse
 import sys
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from puzzlelab.bench import report
-from puzzlelab.bench.running import PUZZLES, REPEATS, SEED, SUITES, run
+from puzzlelab.bench.contest import MOST_REPEATS
+from puzzlelab.bench.running import SUITES, run
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io import files
@@ -20,52 +21,29 @@ from puzzlelab.lab.saving import results
 FOLDER = Path("results")
 
 
-def main(argv: list[str]) -> int:
-    """Run the benchmarks that the arguments name, print their ratios and save them. Returns the exit status."""
-    options = _parser().parse_args(argv)
-    puzzles = [checks.choice("a puzzle", name, SUITES) for name in options.puzzles or PUZZLES]
-    checks.integer("--repeats", options.repeats, 1, 10_000)
-    checks.integer("--seed", options.seed)
-    path = _new_path() if options.output is None else files.as_path(options.output)
+def run_and_save(names: Iterable[str], output: str | None, repeats: int, seed: int) -> None:
+    """Run some benchmarks, print their ratios and save them. An interrupt saves what finished."""
+    puzzles = [checks.choice("a puzzle", name, SUITES) for name in names]
+    checks.integer("--repeats", repeats, 1, MOST_REPEATS)
+    checks.integer("--seed", seed)
+    path = _new_path() if output is None else files.as_path(output)
     _require_writable(path)
     print(f"Timing {', '.join(puzzles)}. A first run also compiles the solvers.", file=sys.stderr)
     try:
-        table, status = run(puzzles, repeats=options.repeats, seed=options.seed), 0
+        table = run(puzzles, repeats=repeats, seed=seed)
     except Interrupted as stopped:
-        table, status = stopped.partial, 130
-        print(f"Stopped. Tasks finished: {table['task'].nunique()}.", file=sys.stderr)
-    if len(table):
-        results.save_results(table, path)
-        encoding = sys.stdout.encoding or "utf-8"  # redirected output on Windows may have no × or µ
-        print(f"{_report(table)}\nSaved in {path}".encode(encoding, "replace").decode(encoding))
-    return status
+        print(f"Stopped. Tasks finished: {stopped.partial['task'].nunique()}.", file=sys.stderr)
+        if len(stopped.partial):
+            _save(stopped.partial, path)
+        raise
+    _save(table, path)
 
 
-def _parser() -> argparse.ArgumentParser:
-    about = "Time each puzzle's fast path beside its reference and the installed peers, and save the results."
-    parser = argparse.ArgumentParser(prog="puzzlelab bench", description=about)
-    names = (
-        f"any of {', '.join(PUZZLES)} (default: all), or cluster, which times Dask against threads"
-    )
-    parser.add_argument("puzzles", nargs="*", metavar="PUZZLE", help=names)
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", help=f"the CSV to write (default: a new one in {FOLDER}/)"
-    )
-    parser.add_argument(
-        "--repeats",
-        type=int,
-        default=REPEATS,
-        metavar="N",
-        help="of each timing (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--seed",
-        type=int,
-        default=SEED,
-        metavar="N",
-        help="chooses the inputs (default: %(default)s)",
-    )
-    return parser
+def _save(table: pd.DataFrame, path: Path) -> None:
+    results.save_results(table, path)
+    message = f"{_report(table)}\nSaved in {path}"
+    encoding = sys.stdout.encoding or "utf-8"  # redirected output on Windows may have no × or µ
+    print(message.encode(encoding, "replace").decode(encoding))
 
 
 def _new_path() -> Path:
@@ -81,23 +59,21 @@ def _require_writable(path: Path) -> None:
         results.require_replaceable(path)
     except InputError as error:  # its remedy is for Python
         raise InputError(f"{str(error).rpartition(';')[0]}; choose another --output") from None
-    try:
+    with files.explained("write", path):
         tempfile.TemporaryFile(dir=path.parent).close()
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def _report(table: pd.DataFrame) -> str:
     known = table.attrs
-    parts = [
-        f"{puzzle}\n{report.text(rows)}\n" for puzzle, rows in table.groupby("puzzle", sort=False)
-    ]
-    parts += [report.LEGEND, *(f"Skipped {name}: {why}." for name, why in known["skipped"].items())]
+    by_puzzle = table.groupby("puzzle", sort=False)
+    parts = [f"{puzzle}\n{report.text(rows)}\n" for puzzle, rows in by_puzzle]
+    parts.append(report.LEGEND)
+    parts += (f"Skipped {name}: {why}." for name, why in known["skipped"].items())
     if known["seconds"]:
-        took, compiling = (sum(known[name].values()) for name in ("seconds", "compile_seconds"))
-        parts.append(
-            f"It took {took:.0f} s, of which {compiling:.0f} s went on compiling or loading solvers."
-        )
+        took = sum(known["seconds"].values())
+        compiling = sum(known["compile_seconds"].values())
+        share = f"{compiling:.0f} s went on compiling or loading solvers"
+        parts.append(f"It took {took:.0f} s, of which {share}.")
     return "\n".join(parts)

@@ -1,4 +1,4 @@
-"""One race of the benchmarks. Each module that is named after a puzzle yields its own from `contests(seed)`."""
+"""One race of the benchmarks. Each puzzle's module yields its own from `contests(seed)`."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -11,10 +11,11 @@ from puzzlelab.lab.timing.agreement import same
 from puzzlelab.lab.timing.racing import Variant, race
 
 ONE_CORE: dict[str, Any] = {"workers": 1, "progress": False}
+MOST_REPEATS = 10_000
 
 
 class Sample(NamedTuple):
-    """The answer of a variant that did this `share` of the work. Its time is scaled to the whole."""
+    """The answer of a variant that did this `share` of the work. Its time is scaled up."""
 
     answer: Any
     share: float
@@ -38,9 +39,10 @@ def same_start(first: Any, other: Any) -> bool:
 
 @dataclass(frozen=True)
 class Contest:
-    """Variants of one `task`: the reference first, and the fast path last. A peer that is not installed is None.
+    """Variants of one `task`: the reference first, and the fast path last.
 
-    `sizes` count `unit`s. `note` says in a few words what an answer was. The rest is as in `lab.race`.
+    A peer that is not installed is None. `sizes` count `unit`s. `note` says in a few words what an
+    answer was. The rest is as in `lab.race`.
     """
 
     task: str
@@ -52,7 +54,7 @@ class Contest:
     note: Callable[[Any], str] = lambda _: ""
     fresh: bool = False
     budget: float = 20.0
-    most_repeats: int = 10_000
+    most_repeats: int = MOST_REPEATS
 
     def run(self, repeats: int, stop: threading.Event | None = None) -> pd.DataFrame:
         """`lab.race`'s table, with each row's task, unit, share and note."""
@@ -60,11 +62,11 @@ class Contest:
 
         def entrant(name: str, function: Variant) -> Variant:
             def call(given: tuple[int, object]) -> Any:
-                found = function(given[1])
-                latest[name, given[0]] = kept = (
-                    found if isinstance(found, Sample) else Sample(found, 1.0)
-                )
-                return kept.answer
+                size, problem = given
+                found = function(problem)
+                sample = found if isinstance(found, Sample) else Sample(found, 1.0)
+                latest[name, size] = sample
+                return sample.answer
 
             return call
 
@@ -80,12 +82,8 @@ class Contest:
             stop=stop,
         )
         keys = list(zip(table["variant"], table["size"], strict=True))
-        notes: dict[Any, Any] = {
-            key: self.note(sample.answer) or None for key, sample in latest.items()
-        }
-        table = table.assign(
-            task=self.task, unit=self.unit, share=[latest[key].share for key in keys]
-        )
-        return table.assign(
-            seconds=table["seconds"] / table["share"], note=[notes[key] for key in keys]
-        )
+        notes = {key: self.note(sample.answer) or None for key, sample in latest.items()}
+        table["share"] = [latest[key].share for key in keys]
+        table["seconds"] /= table["share"]
+        table["note"] = [notes[key] for key in keys]
+        return table.assign(task=self.task, unit=self.unit)

@@ -7,13 +7,30 @@ from puzzlelab.lab.timing.summary import require_columns, speedups, summarise
 from puzzlelab.lab.units import seconds_text
 
 RACE = ["puzzle", "task", "size"]
-LEGEND = "A ratio is a time over the last variant's in the same repeat. * marks a time scaled up from a sample."
+LEGEND = (
+    "A ratio is a time over the last variant's in the same repeat. "
+    "* marks a time scaled up from a sample."
+)
+ALIGNMENTS = "<<<>>><"  # of the columns of `lines`
 
 
 def ratios(table: pd.DataFrame) -> pd.DataFrame:
-    """For each task, size and variant of a run: its median `seconds`, and its time's `ratio` to the `baseline`'s.
+    """Sum up a run of the benchmarks: how many times as long as the fast path each variant takes.
 
-    The baseline is the task's fast path, and `low` and `high` bound the ratio as in `lab.summarise`.
+    Args:
+        table: From `bench.run` or `lab.load_results`.
+
+    Returns:
+        A row for each puzzle, task, size and variant, with unit, share, note, seconds (the median),
+        baseline (the task's fast path), ratio (of the times), and its low and high as in
+        `lab.summarise`.
+
+    Example:
+        >>> from puzzlelab import bench, lab
+        >>> shipped = bench.ratios(lab.load_results("bench"))
+        >>> tickets = shipped.query("task == 'tickets' and size == 200_000")
+        >>> tickets.sort_values("ratio")["variant"].tolist()
+        ['uniform', 'housie', 'reference']
     """
     require_columns(table, [*RACE, "variant", "seconds", "unit", "share", "note"])
     keys = [*RACE, "variant"]
@@ -28,32 +45,35 @@ def ratios(table: pd.DataFrame) -> pd.DataFrame:
 
 def rounded(ratio: float) -> str:
     """To the two or three digits that a timing deserves."""
-    return f"{float(f'{ratio:.{3 if 1 <= ratio < 2 else 2}g}'):,.10g}"
+    digits = 3 if 1 <= ratio < 2 else 2
+    shown = float(f"{ratio:.{digits}g}")
+    return f"{shown:,.10g}"
 
 
 def lines(table: pd.DataFrame) -> list[list[str]]:
     """The cells of a table of ratios, under their headings. A task and a size are named once."""
     found = [["task", "size", "variant", "time", "ratio", "range", "result"]]
     rows = ratios(table)
-    new_task, new_size = (~rows.duplicated(keys) for keys in (RACE[:2], RACE))
-    for row, names_task, names_size in zip(
-        rows.to_dict("records"), new_task, new_size, strict=True
-    ):
-        size = f"{row['size']:,} {row['unit']}".replace(" %", "%")
-        time = seconds_text(row["seconds"]) + "*" * (row["share"] < 1)
-        compared = [f"{rounded(row['ratio'])}×", f"{rounded(row['low'])}–{rounded(row['high'])}"]
-        compared = ["", ""] if row["variant"] == row["baseline"] else compared
+    rows["same_task"] = rows.duplicated(["puzzle", "task"])
+    rows["same_size"] = rows.duplicated(RACE)
+    for row in rows.to_dict("records"):
+        task = "" if row["same_task"] else row["task"]
+        size = "" if row["same_size"] else f"{row['size']:,} {row['unit']}".replace(" %", "%")
+        time = seconds_text(row["seconds"])
+        if row["share"] < 1:
+            time += "*"
+        ratio = span = ""
+        if row["variant"] != row["baseline"]:
+            ratio = f"{rounded(row['ratio'])}×"
+            span = f"{rounded(row['low'])}–{rounded(row['high'])}"
         note = "" if pd.isna(row["note"]) else row["note"]
-        found.append(
-            [row["task"] * names_task, size * names_size, row["variant"], time, *compared, note]
-        )
+        found.append([task, size, row["variant"], time, ratio, span, note])
     return found
 
 
 def text(table: pd.DataFrame) -> str:
     """The table of ratios, for a terminal."""
-    cells = lines(table)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(map("{:{}{}}".format, row, "<<<>>><", widths)).rstrip() for row in cells
-    )
+    rows = lines(table)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    formats = [f"{side}{width}" for side, width in zip(ALIGNMENTS, widths, strict=True)]
+    return "\n".join("  ".join(map(format, row, formats)).rstrip() for row in rows)

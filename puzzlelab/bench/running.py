@@ -2,12 +2,13 @@
 
 import importlib
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
 import pandas as pd
 
+from puzzlelab.bench.contest import MOST_REPEATS, Contest
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Progress, Watch
@@ -42,25 +43,47 @@ def run(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """Run the benchmarks of some puzzles, or of "cluster": a row for each task, variant, size and repeat.
+    """Time some puzzles' fast paths beside their references and the installed peers.
 
-    `seconds` is for the whole `size`. A slow variant does only a `share` of the work, and its time is scaled.
-    `attrs` has the machine, what was `skipped` and why, and each puzzle's `seconds` and `compile_seconds`.
+    Args:
+        puzzles: Any of tetromino, bingo, arithmetic, words and balda, or "cluster", which times
+            Dask against threads. Each takes from several seconds to a few minutes.
+        repeats: Of each timing.
+        seed: Chooses the inputs. The default is fixed, so that two runs time the same work.
+        progress: True shows a bar after a second. A function is given the table so far.
+        stop: An event that ends the run as an interrupt does, between two timed calls.
+
+    Returns:
+        A row for each repeat: puzzle, task, variant, size, unit, repeat, seconds (for the whole
+        size), share (of the work that a slow variant did, its time being scaled up), note and
+        compile_seconds. `attrs` has the machine, what was `skipped` and why, and each puzzle's
+        `seconds` and `compile_seconds`.
+
+    Example:
+        >>> import threading
+        >>> from puzzlelab import bench, lab
+        >>> stop = threading.Event()  # set after the first task, as all of them take a while
+        >>> try:
+        ...     bench.run(["bingo"], repeats=1, stop=stop, progress=lambda table: stop.set())
+        ... except lab.Interrupted as stopped:
+        ...     print(stopped.partial[["task", "size", "variant"]].tail(1).to_string(index=False))
+           task    size variant
+        tickets 2000000 uniform
     """
-    chosen = list(
-        dict.fromkeys(
-            checks.choice("a puzzle", p, SUITES) for p in checks.collection("puzzles", puzzles)
-        )
-    )
+    names = checks.collection("puzzles", puzzles)
+    chosen = list(dict.fromkeys(checks.choice("a puzzle", name, SUITES) for name in names))
     if not chosen:
         raise InputError(f"name at least one of {', '.join(SUITES)}")
-    repeats, seed = checks.integer("repeats", repeats, 1, 10_000), resolve_seed(seed)
+    repeats = checks.integer("repeats", repeats, 1, MOST_REPEATS)
+    seed = resolve_seed(seed)
     attrs = {
         "seed": seed,
         "parameters": {"puzzles": chosen, "repeats": repeats},
         **machine.describe(*PEERS),
+        "skipped": {},
+        "seconds": {},
+        "compile_seconds": {},
     }
-    attrs |= {"skipped": {}, "seconds": {}, "compile_seconds": {}}
     rows: list[Any] = []
 
     def table() -> pd.DataFrame:
@@ -71,26 +94,20 @@ def run(
     with Watch("Benchmarks", table, progress, stop) as watch:
         for done, puzzle in enumerate(chosen):
             module = importlib.import_module(f"puzzlelab.bench.{puzzle}")
-            with _clocked(attrs, puzzle), closing(module.contests(seed)) as contests:
+            # Unlike a race's own clock, this one also sees what is compiled to make the inputs.
+            with stopwatch() as elapsed, closing(module.contests(seed)) as contests:
                 for number, contest in enumerate(contests, 1):
                     found = contest.run(repeats, stop)
                     rows += found.assign(puzzle=puzzle).to_dict("records")
-                    attrs["skipped"] |= {
-                        name: "not installed" for name, f in contest.variants.items() if not f
-                    }
-                    attrs["skipped"] |= {
-                        f"{v} in {contest.task}": why for v, why in found.attrs["dropped"].items()
-                    }
-                    watch.step(
-                        (done + number / (number + 1)) / len(chosen)
-                    )  # how many remain is not known
+                    attrs["skipped"] |= _skipped(contest, found)
+                    share = number / (number + 1)  # how many remain is not known
+                    watch.step((done + share) / len(chosen))
+            attrs["seconds"][puzzle] = round(elapsed.seconds + elapsed.compile_seconds, 1)
+            attrs["compile_seconds"][puzzle] = round(elapsed.compile_seconds, 1)
     return table()
 
 
-@contextmanager
-def _clocked(attrs: dict[str, Any], puzzle: str) -> Iterator[None]:
-    """Unlike a race's own timer, this one also sees what is compiled to prepare the inputs."""
-    with stopwatch() as elapsed:
-        yield
-    attrs["seconds"][puzzle] = round(elapsed.seconds + elapsed.compile_seconds, 1)
-    attrs["compile_seconds"][puzzle] = round(elapsed.compile_seconds, 1)
+def _skipped(contest: Contest, found: pd.DataFrame) -> dict[str, str]:
+    absent = {name: "not installed" for name, variant in contest.variants.items() if not variant}
+    dropped = {f"{name} in {contest.task}": why for name, why in found.attrs["dropped"].items()}
+    return absent | dropped

@@ -10,16 +10,15 @@ from puzzlelab import tetromino
 from puzzlelab.bench.contest import ONE_CORE, Contest, Sample, sampling
 from puzzlelab.lab.estimate import Z95, Estimate
 from puzzlelab.lab.running.runner import usable_cores
+from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.players import Player
 
 
 def contests(seed: int) -> Iterator[Contest]:
-    medium, strong, dellacherie = (
-        tetromino.load("medium"),
-        tetromino.load("strong"),
-        tetromino.heuristic("dellacherie"),
-    )
+    medium = tetromino.load("medium")
+    strong = tetromino.load("strong")
+    dellacherie = tetromino.heuristic("dellacherie")
     yield _pieces(f"{len(medium)} patterns", medium, 300_000, 10_000, seed)
     yield _pieces(f"{len(strong)} patterns", strong, 300_000, 20_000, seed)
     yield _pieces("heuristic player", dellacherie, 50_000, 20_000, seed)
@@ -47,11 +46,10 @@ def _pieces(task: str, player: Player, size: int, one_in: int, seed: int) -> Con
 
 def _threads(player: Player, seed: int) -> Contest:
     def play(workers: int, games: int) -> Any:
-        return tetromino.simulate(
-            player, games=games, seed=seed, workers=workers, progress=False
-        ).mean
+        run = tetromino.simulate(player, games=games, seed=seed, workers=workers, progress=False)
+        return run.mean
 
-    variants = {f"{n} thread{'s' * (n > 1)}": partial(play, n) for n in (1, usable_cores())}
+    variants = {count_text(n, "thread"): partial(play, n) for n in (1, usable_cores())}
     return Contest("threads", "games", (1_000, 10_000), variants, agree=Estimate.__eq__)
 
 
@@ -62,9 +60,8 @@ def _lines(mean: Estimate) -> str:
 def _consistent(a: Estimate, b: Estimate) -> bool:
     """Within four standard errors, which chance exceeds once in 16,000 times."""
     lower, upper = sorted((a, b), key=float)
-    return upper.value - lower.value <= 4 / Z95 * math.hypot(
-        lower.high - lower.value, upper.value - upper.low
-    )
+    error = math.hypot(lower.high - lower.value, upper.value - upper.low) / Z95
+    return upper.value - lower.value <= 4 * error
 
 
 def _splitting(player: Player, seed: int) -> Contest:

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 MAX_RANGE = 10_000_000
 INT64_MAX = 2**63 - 1
+SMALL_BYTES = 2**24  # not worth asking the system about
 
 
 def brief(value: object) -> str:
@@ -29,15 +30,12 @@ def brief(value: object) -> str:
 
 
 def integer(name: str, value: object, low: int = 0, high: int = INT64_MAX) -> int:
-    """`value` as a Python int from `low` to `high`. NumPy integers pass; bools and floats do not."""
+    """`value` as a Python int within the bounds. NumPy integers pass; bools and floats don't."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise InputError(f"{name} must be a whole number, not {brief(value)}")
     if not low <= int(value) <= high:
-        bounds = (
-            f"at least {low:,}"
-            if int(value) < low and high == INT64_MAX
-            else f"from {low:,} to {high:,}"
-        )
+        is_open = int(value) < low and high == INT64_MAX
+        bounds = f"at least {low:,}" if is_open else f"from {low:,} to {high:,}"
         raise InputError(f"{name} must be {bounds}, not {brief(value)}")
     return int(value)
 
@@ -69,9 +67,8 @@ def flag(name: str, value: object) -> bool:
 def choice(name: str, value: object, options: Collection[str]) -> str:
     """`value`, which must be one of the named options."""
     if not isinstance(value, str) or value not in options:
-        raise InputError(
-            f"{name} must be one of {', '.join(map(repr, options))}, not {brief(value)}"
-        )
+        listed = ", ".join(map(repr, options))
+        raise InputError(f"{name} must be one of {listed}, not {brief(value)}")
     return str(value)
 
 
@@ -85,11 +82,8 @@ def instance(name: str, value: object, kind: type[T]) -> T:
 
 def collection(name: str, value: Iterable[T]) -> list[T]:
     """The items of `value`. A bare str is refused, since it would be taken letter by letter."""
-    if (
-        isinstance(value, str | bytes)
-        or not isinstance(value, Iterable)
-        or getattr(value, "ndim", 1) == 0
-    ):
+    is_single = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    if is_single or not isinstance(value, Iterable):
         raise InputError(f"{name} must be a list or another collection, not {brief(value)}")
     if isinstance(value, range) and value[MAX_RANGE:]:  # it takes no memory until it is listed
         raise InputError(f"{name} is a range of over {MAX_RANGE:,} items, which is too many")
@@ -101,18 +95,20 @@ def usable_memory() -> int:
     limits = [int(psutil.virtual_memory().available)]
     if sys.platform == "linux":
         process = psutil.Process()
+        used = process.memory_info()
         with suppress(OSError, ValueError):  # no container, or its limit reads "max"
-            limits.append(
-                int(Path("/sys/fs/cgroup/memory.max").read_text()) - process.memory_info().rss
-            )
-        if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-            limits.append(cap - process.memory_info().vms)
+            limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+        cap, _ = process.rlimit(psutil.RLIMIT_AS)
+        if cap != psutil.RLIM_INFINITY:
+            limits.append(cap - used.vms)
     return max(0, min(limits))
 
 
 def require_memory(what: str, size: float) -> None:
     """Refuse, before allocating, a request for `size` bytes that would not fit."""
-    if size > 2**24 and size > (free := usable_memory()):
-        raise InputError(
-            f"{what} would need {bytes_text(size)} of memory, and {bytes_text(free)} is free"
-        )
+    if size <= SMALL_BYTES:
+        return
+    free = usable_memory()
+    if size > free:
+        need = f"{what} would need {bytes_text(size)} of memory"
+        raise InputError(f"{need}, and {bytes_text(free)} is free")

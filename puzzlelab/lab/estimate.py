@@ -11,6 +11,7 @@ from scipy import special
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import count_text
 
 Z95 = float(special.ndtri(0.975))
 ONE_SIGNED = 30  # fewer samples of one sign don't rule out the other, so Student's near arm stays
@@ -22,6 +23,20 @@ class Estimate:
     """A `value` from `n` samples, and its 95% interval.
 
     A lower bound has an infinite `high`, and shows as "at least" its `low`.
+
+    Args:
+        value: The best guess, which `float()` gives too.
+        low: The interval's lower end.
+        high: The interval's upper end.
+        n: How many samples it rests on.
+
+    Example:
+        >>> from puzzlelab import lab
+        >>> mean = lab.Estimate.of([12, 15, 11, 14, 13, 16, 12, 15])
+        >>> mean
+        13.5 ± 1.6
+        >>> mean.value, mean.n
+        (13.5, 8)
     """
 
     value: float
@@ -34,7 +49,14 @@ class Estimate:
         """The mean of independent samples, with an interval that allows for skew.
 
         Samples of one sign may have a long tail that hasn't shown yet, so the arm away from zero is
-        longer than Student's. With `signed`, as for differences, it is Student's interval.
+        longer than Student's.
+
+        Args:
+            samples: A flat list or array of finite numbers.
+            signed: They could have had either sign, as differences can: use Student's interval.
+
+        Returns:
+            The mean. With one sample it has no interval.
         """
         try:
             values = np.asarray(samples, dtype=np.float64)
@@ -56,17 +78,27 @@ class Estimate:
 
     @classmethod
     def proportion(cls, hits: int, trials: int) -> Self:
-        """The chance of a hit, with Wilson's interval."""
+        """The chance of a hit, with Wilson's interval.
+
+        Args:
+            hits: How many of the trials succeeded.
+            trials: How many there were, at least 1.
+
+        Returns:
+            The chance, from 0 to 1.
+
+        Example:
+            >>> from puzzlelab import lab
+            >>> lab.Estimate.proportion(300, 1000)
+            0.300 ± 0.028
+        """
         trials = checks.integer("trials", trials, 1)
         hits = checks.integer("hits", hits, 0, trials)
         centre = (hits + Z95**2 / 2) / (trials + Z95**2)
         arm = Z95 * math.sqrt(hits * (trials - hits) / trials + Z95**2 / 4) / (trials + Z95**2)
-        return cls(
-            hits / trials,
-            centre - arm if hits else 0.0,
-            centre + arm if hits < trials else 1.0,
-            trials,
-        )
+        low = centre - arm if hits else 0.0
+        high = centre + arm if hits < trials else 1.0
+        return cls(hits / trials, low, high, trials)
 
     @property
     def precision(self) -> float:
@@ -91,10 +123,9 @@ class Estimate:
         if far == 0:
             return f"{self.value:,.10g} ± 0"
         if far > LOPSIDED * near:
-            value, low, high = (
-                _rounded(end, near or far) for end in (self.value, self.low, self.high)
-            )
-            return f"{value} ({low} to {high})"
+            digit = near or far
+            ends = f"{_rounded(self.low, digit)} to {_rounded(self.high, digit)}"
+            return f"{_rounded(self.value, digit)} ({ends})"
         arm = (near + far) / 2
         return f"{_rounded(self.value, arm)} ± {_rounded(arm, arm)}"
 
@@ -102,9 +133,8 @@ class Estimate:
         return format(self.value, spec) if spec else repr(self)
 
     def _repr_html_(self) -> str:
-        return (
-            f'<span title="95% interval, from {self.n:,} samples">{html.escape(repr(self))}</span>'
-        )
+        title = f"95% interval, from {count_text(self.n, 'sample')}"
+        return f'<span title="{title}">{html.escape(repr(self))}</span>'
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,9 +149,9 @@ def mean_interval(
 ) -> tuple[float, float]:
     """The 95% interval of a mean.
 
-    Values that can't be negative are taken as gamma distributed, with the spread that was seen; the
-    tails are as wide as Student's. That covers skewed samples, and tends to the t interval as the
-    spread shrinks or the sample grows.
+    Values that can't be negative are taken as gamma distributed, with the spread that was seen;
+    the tails are as wide as Student's. That covers skewed samples, and tends to the t interval as
+    the spread shrinks or the sample grows.
     """
     if count < 2:
         return -math.inf, math.inf
@@ -132,10 +162,8 @@ def mean_interval(
         return low if signed else max(low, 0.0), mean + student * error
     shape: Any = (mean / error) ** 2
     tail = special.ndtr(-student)
-    low, high = (
-        mean * shape / special.gammainccinv(shape, tail),
-        mean * shape / special.gammaincinv(shape, tail),
-    )
+    low = mean * shape / special.gammainccinv(shape, tail)
+    high = mean * shape / special.gammaincinv(shape, tail)
     return float(low), float(high)
 
 

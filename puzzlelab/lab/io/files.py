@@ -50,7 +50,7 @@ def as_path(path: object) -> Path:
 
 
 def locate(source: object, named: Mapping[str, Path]) -> Path:
-    """The file that `source` means: a shipped item if it is a str in `named`, and otherwise a path."""
+    """The file that `source` means: a shipped item if it is a str in `named`, or else a path."""
     path = as_path(source)
     if isinstance(source, str) and source in named:
         if path.is_file():
@@ -60,21 +60,21 @@ def locate(source: object, named: Mapping[str, Path]) -> Path:
             )
         return named[source]
     if isinstance(source, str) and not os.path.lexists(path):
-        raise InputError(
-            f"there is no file {checks.brief(source)}, and the shipped names are {', '.join(named)}"
-        )
+        shipped_names = f"the shipped names are {', '.join(named)}"
+        raise InputError(f"there is no file {checks.brief(source)}, and {shipped_names}")
     return path
 
 
 def require_replaceable(
     path: PathLike, kind: str, is_own: Callable[[Path], object], *, overwrite: bool
 ) -> None:
-    """The rule of every writer: without `overwrite`, it replaces only a writable file of its own kind.
+    """Every writer's rule: without `overwrite`, replace only a writable file of its own kind.
 
-    `is_own(file)` is false, or raises an InputError, if the file is not `kind`, such as "a program".
+    `is_own(file)` is false, or raises an InputError, if the file isn't `kind`, such as "a program".
     """
     target = as_path(path)
-    if checks.flag("overwrite", overwrite) or not os.path.isfile(target):  # noqa: PTH113  (is_file raises for a long name)
+    is_file = os.path.isfile(target)  # noqa: PTH113  (Path.is_file raises for a long name)
+    if checks.flag("overwrite", overwrite) or not is_file:
         return
     status = target.stat()
     if not (status.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
@@ -99,27 +99,26 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """A temporary path to write to. It takes `path`'s place if the block succeeds."""
     target = Path(os.path.realpath(as_path(path)))  # through a link, not over it
     temporary = target.parent / f".puzzlelab-{_HOST}-{os.getpid()}-{secrets.token_hex(4)}.tmp"
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(
-                f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not a plain file'}"
-            )
+    with explained("write", path):
+        exists = target.exists()
+        if exists and not target.is_file():
+            what = "a folder" if target.is_dir() else "not a plain file"
+            raise InputError(f"cannot write {path}: it is {what}")
         if not target.parent.is_dir():
             raise InputError(f"cannot write {path}: its folder does not exist")
         _remove_abandoned(target.parent)
         # The new version of a private file is private while it is written, too.
-        temporary.touch(target.stat().st_mode & 0o666 | 0o600 if target.exists() else 0o666)
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
+        temporary.touch(target.stat().st_mode & 0o666 | 0o600 if exists else 0o666)
+        try:
+            yield temporary
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
 
 
 def _remove_abandoned(folder: Path) -> None:
@@ -137,8 +136,6 @@ def write_text(path: PathLike, text: str, *, encoding: str = "utf-8") -> None:
     try:
         content = text.encode(encoding)
     except UnicodeEncodeError as error:
-        raise InputError(
-            f"cannot write {path}: {error.object[error.start]!r} is not valid text"
-        ) from None
+        raise InputError(f"cannot write {path}: {text[error.start]!r} is not valid text") from None
     with replacing(path) as temporary:
         temporary.write_bytes(content)

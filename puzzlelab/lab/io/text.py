@@ -1,4 +1,4 @@
-"""Reading text files as people really save them. Every reader in the package comes through here."""
+"""Reading text files as people really save them. Every reader comes through here."""
 
 import gzip
 import io
@@ -10,7 +10,7 @@ import chardet
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.io.files import PathLike, as_path
+from puzzlelab.lab.io.files import PathLike, as_path, explained
 from puzzlelab.lab.units import bytes_text
 
 MAX_BYTES = 500_000_000
@@ -38,19 +38,12 @@ def read_text(path: PathLike, *, encoding: str | None = None, limit: int = MAX_B
 
 def read_bytes(path: PathLike, *, limit: int = MAX_BYTES) -> bytes:
     """A file's bytes, or enough of them for `decode` to tell that it is over the limit."""
-    try:
-        with as_path(path).open("rb") as file:
-            return _read_up_to(file, limit)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    with explained("read", path), as_path(path).open("rb") as file:
+        return _read_up_to(file, limit)
 
 
 def decode(
-    content: bytes,
-    name: str,
-    *,
-    encoding: str | None = None,
-    limit: int = MAX_BYTES,
+    content: bytes, name: str, *, encoding: str | None = None, limit: int = MAX_BYTES
 ) -> str:
     """A file's bytes, gzipped or not, as text with no byte order mark and with "\\n" line ends.
 
@@ -60,11 +53,7 @@ def decode(
 
 
 def decoded(
-    content: bytes,
-    name: str,
-    *,
-    encoding: str | None = None,
-    limit: int = MAX_BYTES,
+    content: bytes, name: str, *, encoding: str | None = None, limit: int = MAX_BYTES
 ) -> Decoded:
     """`decode`, for a reader that shows the encoding too."""
     if content.startswith(b"\x1f\x8b") and len(content) <= limit:

@@ -23,7 +23,21 @@ _last_partial: list[Any] = [None]
 
 
 class Interrupted(KeyboardInterrupt):
-    """Long work was interrupted or stopped. `partial` is the result of the part that had finished."""
+    """Long work was interrupted, or stopped by its `stop` event.
+
+    Args:
+        partial: The result of the part that had finished, kept as `.partial`.
+
+    Example:
+        >>> import threading
+        >>> from puzzlelab import lab
+        >>> stop = threading.Event()
+        >>> try:
+        ...     lab.sweep(lambda n: n * n, {"n": [3, 4]}, stop=stop, progress=lambda _: stop.set())
+        ... except lab.Interrupted as stopped:
+        ...     print(stopped.partial["value"].tolist())
+        [9]
+    """
 
     def __init__(self, partial: Any = None) -> None:
         super().__init__("stopped early; lab.last_partial() has the result so far")
@@ -31,18 +45,34 @@ class Interrupted(KeyboardInterrupt):
 
 
 class WidgetStop(threading.Event):
-    """Stops a widget's own background work, whose partial result is not the user's `last_partial`."""
+    """Stops a widget's background work, whose partial result is not the user's `last_partial`."""
 
 
 def last_partial() -> Any:
-    """The `partial` of the latest `Interrupted`, for when a notebook's Stop button swallowed it."""
+    """What the latest interrupted call had finished, for when a notebook's Stop button ended it.
+
+    Returns:
+        The `partial` of the latest `Interrupted`, or None if there has been none.
+
+    Example:
+        >>> from contextlib import suppress
+        >>> from puzzlelab import lab
+        >>> def square(n):
+        ...     if n == 5:
+        ...         raise KeyboardInterrupt  # as the Stop button does
+        ...     return n * n
+        >>> with suppress(KeyboardInterrupt):
+        ...     lab.sweep(square, {"n": [3, 4, 5]})
+        >>> lab.last_partial()["value"].tolist()
+        [9, 16]
+    """
     return _last_partial[0]
 
 
 class Watch:
-    """Around long work: reports progress, and turns an interrupt into `Interrupted` with `result()`.
+    """Reports long work's progress, and turns an interrupt into `Interrupted` with `result()`.
 
-    Call `step` at least every few tenths of a second. Where watches nest, the outer one's result wins.
+    Call `step` every few tenths of a second. Where watches nest, the outer one's result wins.
     """
 
     def __init__(
@@ -54,7 +84,9 @@ class Watch:
     ) -> None:
         if stop is not None and not hasattr(stop, "is_set"):
             raise InputError(f"stop must be a threading.Event, not {checks.brief(stop)}")
-        self._label, self._result, self._stop = label, result, stop
+        self._label = label
+        self._result = result
+        self._stop = stop
         self._progress = progress if callable(progress) else checks.flag("progress", progress)
         self._started = time.monotonic()
         self._next_report = -math.inf
@@ -77,7 +109,7 @@ class Watch:
             self._progress(self._result())
 
     def step(self, fraction: float, *, news: bool = True) -> None:
-        """Note how much is done, from 0 to 1, and stop if asked to. Without `news` no callback is made."""
+        """Note the share that is done, and stop if asked to. Only `news` reaches a callback."""
         now = time.monotonic()
         if callable(self._progress):
             if news and now >= self._next_report:
@@ -101,7 +133,7 @@ class Watch:
 
 
 class _CellLine(io.TextIOBase):
-    """A notebook cell's output that shows the last line written to it, and nothing once that is blank.
+    """A cell's output that shows the last line written to it, and nothing once that is blank.
 
     tqdm's own bar for notebooks is a widget, which a saved notebook keeps as "model not found".
     """

@@ -26,25 +26,14 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MISTAKABLE = re.compile(
     rf"(?:null|none|nan?|n/a|inf|infinity|(?:{_MONTHS})[a-z]*\W*\d.*)\Z", re.IGNORECASE
 )
-_TRUTHS = {  # as spreadsheets write them in various languages
-    **dict.fromkeys(
-        [
-            "true",
-            "1",
-            "wahr",
-            "vrai",
-            "verdadero",
-            "verdadeiro",
-            "vero",
-            "waar",
-            "prawda",
-            "истина",
-            "істина",
-        ],
-        True,
-    ),
-    **dict.fromkeys("false 0 falsch faux falso onwaar fałsz ложь хибність".split(), False),  # noqa: SIM905
-}
+# As spreadsheets write them in various languages.
+_TRUE = "true 1 wahr vrai verdadero verdadeiro vero waar prawda истина істина"
+_FALSE = "false 0 falsch faux falso onwaar fałsz ложь хибність"
+_TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+_KINDS = re.compile(
+    r"u?(int)(?:8|16|32|64)|(float)(?:16|32|64)|(bool)(?:ean)?|(str)(?:ing)?"
+    r"|(datetime)64\[.+]|(object)"
+)
 _INTEGER = re.compile(r"([-+]?[0-9]+)(?:[.,]00?)?")
 _FLOAT = re.compile(
     r"[-+]?(?:(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[-+]?[0-9]+)?|inf|nan)", re.IGNORECASE
@@ -57,13 +46,13 @@ def plain(value: Any) -> Any:
         value = value.tolist()
     if value is pd.NA or value is pd.NaT or (isinstance(value, float) and math.isnan(value)):
         return None
-    if isinstance(value, list | tuple):
-        return (list if isinstance(value, list) else tuple)(map(plain, value))
-    return (
-        {plain(key): plain(item) for key, item in value.items()}
-        if isinstance(value, dict)
-        else value
-    )
+    if isinstance(value, list):
+        return [plain(item) for item in value]
+    if isinstance(value, tuple):
+        return tuple(map(plain, value))
+    if isinstance(value, dict):
+        return {plain(key): plain(item) for key, item in value.items()}
+    return value
 
 
 def write(value: Any, dtype: str) -> str:
@@ -80,17 +69,12 @@ def write(value: Any, dtype: str) -> str:
 
 def write_text(text: str) -> str:
     """The cell for a text."""
-    if (
-        not text[:1].isalpha()
-        or text.lower() in _TRUTHS
-        or _MISTAKABLE.match(text)
-        or re.search(_UNSAFE, text)
-    ):
+    is_word = text[:1].isalpha() and text.lower() not in _TRUTHS and not _MISTAKABLE.match(text)
+    if not is_word or re.search(_UNSAFE, text):
         text = GUARD + re.sub(rf"\\|{_UNSAFE}", lambda found: f"\\u{ord(found[0]):04x}", text)
     if len(text) > MAX_CHARACTERS:
-        raise InputError(
-            f"{checks.brief(text)} is too long: a spreadsheet's cell holds {MAX_CHARACTERS:,} characters"
-        )
+        limit = f"a spreadsheet's cell holds {MAX_CHARACTERS:,} characters"
+        raise InputError(f"{checks.brief(text)} is too long: {limit}")
     return text
 
 
@@ -98,7 +82,10 @@ def read(cell: str, dtype: str) -> Any:
     """The value in a stripped cell. A ValueError says what it should have been."""
     if not cell:
         return None
-    text, kind = read_text(cell), kind_of(dtype)
+    text = read_text(cell)
+    kind = kind_of(dtype)
+    if kind == "str":
+        return text
     if kind == "int":
         if found := _INTEGER.fullmatch(text):
             return int(found[1])
@@ -112,13 +99,7 @@ def read(cell: str, dtype: str) -> Any:
             return _TRUTHS[text.lower()]
         raise ValueError("True or False")
     try:
-        return (
-            ast.literal_eval(text)
-            if kind == "object"
-            else _moment(text)
-            if kind == "datetime"
-            else text
-        )
+        return ast.literal_eval(text) if kind == "object" else _moment(text)
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
         raise ValueError("a Python literal" if kind == "object" else "an ISO date") from None
 
@@ -131,10 +112,19 @@ def read_text(cell: str) -> str:
 
 
 def kind_of(dtype: str) -> str:
-    """Which of int, float, bool, str, datetime and object a pandas type's cells are; "" for none."""
-    kinds = r"[uU]?(int)(?:8|16|32|64)|(float)(?:16|32|64)|(bool)(?:ean)?|(str)(?:ing)?|(datetime)64\[.+]|(object)"
-    found = re.fullmatch(kinds, dtype.lower())
+    """Which of int, float, bool, str, datetime and object a pandas type's cells are, or ""."""
+    found = _KINDS.fullmatch(dtype.lower())
     return found[found.lastindex or 0] if found else ""
+
+
+def series(values: list[Any], dtype: str) -> "pd.Series[Any]":
+    """A column of `plain` values. Whole numbers and truths with gaps get pandas' nullable types."""
+    if dtype == "str":  # pandas 2 would turn None into "None"
+        return pd.Series(values, dtype=pd.Series(["text"]).dtype)
+    if None in values and kind_of(dtype) in ("int", "bool"):
+        numpy_type = dtype.lower().removesuffix("ean")
+        dtype = str(pd.array(np.zeros(1, numpy_type)).dtype)
+    return pd.Series(values, dtype=dtype)
 
 
 def _moment(text: str) -> pd.Timestamp:
@@ -149,6 +139,5 @@ def _literal(value: Any) -> str:
             return text
     except (ValueError, SyntaxError, TypeError, RecursionError):
         pass
-    raise InputError(
-        f"a {type(value).__name__}, {checks.brief(value)}, cannot be saved: turn it into numbers or text"
-    )
+    shown = f"a {type(value).__name__}, {checks.brief(value)},"
+    raise InputError(f"{shown} cannot be saved: turn it into numbers or text")

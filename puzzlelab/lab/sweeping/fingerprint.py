@@ -3,6 +3,9 @@
 `joblib.hash` does the hashing. Given an object whole, it would know a function only by its name,
 and would be swayed by a frozenset's order, a DataFrame's layout and a `cached_property`. So a
 value is first taken apart into a flat list of plain pieces.
+
+A library's function or class, ours too, counts by its own name alone: not by its module, its code
+or its docstring.
 """
 
 import inspect
@@ -35,7 +38,8 @@ def digest(value: object) -> str:
 def uses(function: Callable[..., Any]) -> dict[str, str]:
     """A digest, by name, of each function and class of the user's own that `function` can reach,
     and of each global, captured variable and default that those read."""
-    walk, found = _Walk(), defaultdict[str, list[str]](list)
+    walk = _Walk()
+    found = defaultdict[str, list[str]](list)
     while isinstance(function, partial):
         walk.waiting += [("a bound argument", function.args), *function.keywords.items()]
         function = function.func
@@ -119,7 +123,8 @@ class _Walk:
 
     def _callable_parts(self, value: Any) -> list[Any]:
         if inspect.ismethod(value) or inspect.isbuiltin(value):
-            name, owner = value.__name__, value.__self__
+            name = value.__name__
+            owner = value.__self__
             library = sys.modules.get(type(owner).__module__)
             if getattr(library, name, None) is value and not user_code.is_own(type(owner)):
                 return [name]  # such as random.shuffle, whose hidden generator is never the same
@@ -156,7 +161,8 @@ def _state(value: Any) -> list[Any]:
     """What pickle would keep of an object, less its cached properties."""
     kind = type(value)
     with suppress(Exception):  # pickle refuses a lock or an open file, each in its own way
-        if isinstance(reduced := value.__reduce_ex__(4), str):
+        reduced = value.__reduce_ex__(4)
+        if isinstance(reduced, str):
             return [reduced]
         _, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
         if isinstance(state, dict):

@@ -13,11 +13,13 @@ from types import CodeType
 from typing import Any
 
 from puzzlelab.lab.saving import csv_cells
-from puzzlelab.lab.sweeping import fingerprint
+from puzzlelab.lab.sweeping import fingerprint, user_code
 
 # For each name, the digests that it may have. None is for a log, a counter or a memo: any will do.
 Record = dict[str, list[str] | None]
 _EMPTY: tuple[object, ...] = (None, 0, [], {}, set())  # what such a value starts as
+# Release 0.1 digested a player's repr, which then had nine weights.
+_UNUSED_TENTH_WEIGHT = re.compile(r"(Heuristic\(weights=\((?:[^,()]+, ){8}[^,()]+), 0\.0\)\)")
 
 
 class Version:
@@ -31,8 +33,9 @@ class Version:
 
     def resume(self, saved: Mapping[Any, Any]) -> list[str]:
         """Take over the record in a file's `attrs`, and name what has changed since."""
-        if not isinstance(earlier := saved.get("uses"), dict):
-            unchanged = saved.get("code") == first_digest(self._function)
+        earlier = saved.get("uses")
+        if not isinstance(earlier, dict):
+            unchanged = _is_only_ours(self._function) or saved.get("code") == _code(self._function)
             return [] if unchanged else [fingerprint.name_of(self._function)]
         changed = []
         for name in filter(earlier.__contains__, self._start):
@@ -47,38 +50,44 @@ class Version:
         empty = list(map(fingerprint.digest, _EMPTY))
         before = dict(self.record)
         for name, digest in fingerprint.uses(self._function).items():
-            if (known := self.record.get(name)) and digest != self._start[name]:
+            known = self.record.get(name)
+            if known and digest != self._start[name]:
                 self.record[name] = None if known[0] in empty else [known[0], digest]
         return self.record != before
 
 
-def first_digest(function: Callable[..., Any]) -> str:
+def _is_only_ours(function: Callable[..., Any]) -> bool:
+    """Whether this is a call of ours with nothing bound, which leaves the user nothing to edit."""
+    owner = getattr(function, "__self__", None)
+    is_bound = owner is not None and not inspect.isclass(owner)
+    is_ours = inspect.isroutine(function) and str(function.__module__).startswith("puzzlelab.")
+    return is_ours and not is_bound
+
+
+def _code(function: Callable[..., Any]) -> str:
     """All that release 0.1 recorded of a function, as `code`: its source and its simple values."""
     bound: list[Any] = []
     inner: Any = function
     while isinstance(inner, partial):
         bound += [inner.args, sorted(inner.keywords.items())]
         inner = inner.func
-    if not inspect.isfunction(
-        inner := inspect.unwrap(inner)
-    ):  # a method, or an object that can be called
+    inner = inspect.unwrap(inner)
+    if not inspect.isfunction(inner):  # a method, or an object that can be called
         bound.append(getattr(inner, "__self__", inner))
     inner = getattr(inner, "__func__", inner) if inspect.isroutine(inner) else type(inner).__call__
     if inspect.isfunction(inner):
-        captured = []
-        for cell in inner.__closure__ or ():
-            with suppress(ValueError):  # not yet assigned
-                captured.append(cell.cell_contents)
-        settings = [*(inner.__defaults__ or ()), *(inner.__kwdefaults__ or {}).values(), *captured]
-        bound += [
-            _source(inner),
-            *(value for value in settings if isinstance(value, int | float | str | tuple)),
+        settings = [
+            *(inner.__defaults__ or ()),
+            *(inner.__kwdefaults__ or {}).values(),
+            *user_code.captured(inner).values(),
         ]
+        bound.append(_source(inner))
+        bound += (value for value in settings if isinstance(value, int | float | str | tuple))
     return hashlib.sha256(_steady(bound).encode()).hexdigest()[:16]
 
 
 def _source(function: Any) -> object:
-    """The source less comments and layout. A lambda shares its line with other code, so it gives its bytecode."""
+    """The source less comments and layout. A lambda shares its line, so it gives its bytecode."""
     with suppress(OSError, SyntaxError):
         if function.__name__ != "<lambda>":
             return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
@@ -89,6 +98,9 @@ def _steady(value: Any) -> str:
     """A text for `value` that is the same in every process."""
     if isinstance(value, CodeType):
         return _steady([value.co_code, value.co_names, value.co_consts])
-    if isinstance(value, list | tuple | set | frozenset):
-        return str((list if isinstance(value, list | tuple) else sorted)(map(_steady, value)))
-    return re.sub(r" at 0x\w+", "", ascii(csv_cells.plain(value)))
+    if isinstance(value, list | tuple):
+        return str([_steady(item) for item in value])
+    if isinstance(value, set | frozenset):
+        return str(sorted(map(_steady, value)))
+    text = re.sub(r" at 0x\w+", "", ascii(csv_cells.plain(value)))
+    return _UNUSED_TENTH_WEIGHT.sub(r"\1))", text)

@@ -9,15 +9,20 @@ import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab.io import files
-from puzzlelab.lab.saving import csv_cells, machine, results
+from puzzlelab.lab.saving import csv_cells, csv_reader, csv_writer, machine
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.sweeping import fingerprint, function_edits
 
 Row = dict[str, Any]
 
+_TYPES = {type(None): "", bool: "bool", float: "float64", str: "str"}
 
-class Journal:
-    """The finished rows. With a `path`, whose lock the caller holds, it starts from that file and keeps it current."""
+
+class SweepFile:
+    """The finished rows. With a `path`, it starts from that file and keeps it current.
+
+    The caller holds the file's lock.
+    """
 
     def __init__(
         self,
@@ -29,27 +34,28 @@ class Journal:
         encoding: str | None,
     ) -> None:
         self.rows: list[Row] = []
-        self._path, self._appending, self._title = path, False, ""
+        self._path = path
+        self._appending = False
+        self._title = ""
         self._version = function_edits.Version(function) if path else None
         about = {"function": fingerprint.name_of(function), "parameters": parameters}
         host = machine.describe()
-        if path and self._version and path.exists() and (path.stat().st_size or not path.is_file()):
-            saved = results.read(path, encoding)
-            if not saved.is_sweep:
-                raise InputError(
-                    f"{path} holds results that are not a sweep's: choose another file"
-                )
+        if path and self._version and path.exists() and not _is_empty_file(path):
+            saved = csv_reader.read(path, encoding)
             attrs = saved.table.attrs
-            _require_same_sweep(path, attrs, about, seed)
-            if (changed := self._version.resume(attrs)) and not accept_edits:
+            _require_same_sweep(path, saved, about, seed)
+            changed = self._version.resume(attrs)
+            if changed and not accept_edits:
                 raise InputError(
                     f"{path} was made with another version of {', '.join(changed)}: choose another "
                     "file, or pass accept_edits=True if the finished points still hold"
                 )
-            seed, self._title = attrs["seed"], saved.title
-            self.rows = [csv_cells.plain(row) for row in saved.table.to_dict("records")]
+            seed = attrs["seed"]
+            self._title = saved.title
+            self.rows = csv_cells.plain(saved.table.to_dict("records"))
             first = {name: attrs.get(name) for name in host}
-            host = first if first | {"date": host["date"]} == host else first | {"resumed_on": host}
+            is_same_machine = first | {"date": host["date"]} == host
+            host = first if is_same_machine else first | {"resumed_on": host}
         self.seed = resolve_seed(seed)
         self.attrs = {"seed": self.seed, **about, **host}
         self._types = _types(self.rows, {})
@@ -72,15 +78,16 @@ class Journal:
         types = self._stored_types()
         rows = (map(each.get, types) for each in self.rows)
         attrs = self.attrs | {"uses": self._version.record}
-        files.write_text(self._path, results.table_text(types, rows, self._title, attrs=attrs))
+        files.write_text(self._path, csv_writer.table_text(types, rows, self._title, attrs=attrs))
 
     def _stored_types(self) -> dict[str, str]:
         return {name: dtype or "float64" for name, dtype in self._types.items()}
 
     def add(self, row: Row) -> None:
-        """Keep a row. The first one of a call, or one that needs wider columns, rewrites the file."""
+        """Keep a row. A call's first, or one that needs wider columns, rewrites the file."""
         self.rows.append(row)
-        before, self._types = self._types, _types([row], self._types)
+        before = self._types
+        self._types = _types([row], before)
         if self._path is None:
             return
         if not self._appending or before != self._types:
@@ -89,30 +96,27 @@ class Journal:
             return
         self._appending = False  # until the line is safely written
         types = self._stored_types()
-        line = results.row_text(types, map(row.get, types)).encode()
-        try:
-            with self._path.open("r+b") as file:
-                results.require_loadable(file.seek(0, os.SEEK_END) + len(line))
-                file.write(line)
-        except OSError as error:
-            raise InputError(f"cannot write {self._path}: {error.strerror or error}") from error
+        line = csv_writer.row_text(types, map(row.get, types)).encode()
+        with files.explained("write", self._path), self._path.open("r+b") as file:
+            size = file.seek(0, os.SEEK_END)
+            csv_writer.require_loadable(size + len(line))
+            file.write(line)
         self._appending = True
 
 
 def frame(rows: list[Row], first_columns: Iterable[str]) -> pd.DataFrame:
     """Rows as a table, with the types that a file of them loads with."""
     types = _types(rows, dict.fromkeys(first_columns, ""))
-    return pd.DataFrame(
-        {
-            name: results.series([r.get(name) for r in rows], types[name] or "float64")
-            for name in types
-        }
-    )
+    columns = {
+        name: csv_cells.series([row.get(name) for row in rows], dtype or "float64")
+        for name, dtype in types.items()
+    }
+    return pd.DataFrame(columns)
 
 
 def require_storable(row: Row) -> None:
     """Refuse a row that no file could hold."""
-    results.row_text(_types([row], {}), row.values())
+    csv_writer.row_text(_types([row], {}), row.values())
 
 
 def _types(rows: list[Row], known: Mapping[str, str]) -> dict[str, str]:
@@ -120,37 +124,40 @@ def _types(rows: list[Row], known: Mapping[str, str]) -> dict[str, str]:
     types = dict(known)
     for row in rows:
         for name, value in row.items():
-            own = {type(None): "", bool: "bool", float: "float64", str: "str"}.get(
-                type(value), "object"
-            )
-            own = "int64" if type(value) is int and value.bit_length() < 64 else own
-            both = {own, types.get(name, "")} - {""} or {""}
-            types[name] = (
-                both.pop()
-                if len(both) == 1
-                else "float64"
-                if both == {"int64", "float64"}
-                else "object"
-            )
+            types[name] = _wider(types.get(name, ""), _type_of(value))
     return types
 
 
+def _type_of(value: object) -> str:
+    if type(value) is int and value.bit_length() < 64:
+        return "int64"
+    return _TYPES.get(type(value), "object")
+
+
+def _wider(one: str, other: str) -> str:
+    if one == other or not (one and other):
+        return one or other
+    return "float64" if {one, other} == {"int64", "float64"} else "object"
+
+
+def _is_empty_file(path: Path) -> bool:
+    return path.is_file() and not path.stat().st_size
+
+
 def _require_same_sweep(
-    path: Path, saved: Mapping[Any, Any], about: dict[str, Any], seed: int | None
+    path: Path, saved: csv_reader.Saved, about: dict[str, Any], seed: int | None
 ) -> None:
-    if not (isinstance(saved.get("parameters"), dict) and type(saved.get("seed")) is int):
-        raise InputError(
-            f"{path} is damaged: its description has lost the sweep's seed or parameters"
-        )
-    if saved.get("function") != about["function"]:
-        raise InputError(
-            f"{path} is a sweep of {saved.get('function')}, not {about['function']}: choose another file"
-        )
-    if seed not in (None, saved["seed"]):
-        raise InputError(
-            f"{path} has the seed {saved['seed']}, not {seed}: leave seed out, or choose another file"
-        )
-    if set(saved["parameters"]) != set(about["parameters"]):
-        raise InputError(
-            f"{path} has the parameters {', '.join(saved['parameters'])}: choose another file"
-        )
+    attrs = saved.table.attrs
+    if not saved.is_sweep:
+        fault = "holds results that are not a sweep's:"
+    elif not (isinstance(attrs.get("parameters"), dict) and type(attrs.get("seed")) is int):
+        fault = "is damaged, and has lost the sweep's seed or parameters:"
+    elif attrs.get("function") != about["function"]:
+        fault = f"is a sweep of {attrs.get('function')}, not {about['function']}:"
+    elif seed not in (None, attrs["seed"]):
+        fault = f"has the seed {attrs['seed']}, not {seed}: leave seed out, or"
+    elif set(attrs["parameters"]) != set(about["parameters"]):
+        fault = f"has the parameters {', '.join(attrs['parameters'])}:"
+    else:
+        return
+    raise InputError(f"{path} {fault} choose another file")

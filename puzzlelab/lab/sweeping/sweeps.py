@@ -7,8 +7,8 @@ import pickle
 import random
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
 from contextlib import closing, nullcontext, suppress
 from functools import partial
 from itertools import islice, product
@@ -22,16 +22,16 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.io import files
 from puzzlelab.lab.running.progress import Progress
-from puzzlelab.lab.running.runner import POLL_SECONDS, Runner
+from puzzlelab.lab.running.runner import Failed, Runner
 from puzzlelab.lab.saving import csv_cells, results
+from puzzlelab.lab.saving.csv_writer import ABOUT
 from puzzlelab.lab.sweeping import sweep_file
-from puzzlelab.lab.sweeping.sweep_file import Journal, Row
+from puzzlelab.lab.sweeping.sweep_file import Row, SweepFile
 
 MAX_POINTS = 1_000_000
-LISTED_CHARACTERS = (
-    1_000  # a parameter with more values than fit in this is abridged in the description
-)
-EXACT_DIGITS, ROUNDED_DIGITS = 15, 4
+LISTED_CHARACTERS = 1_000  # a longer list of a parameter's values is abridged in the description
+EXACT_DIGITS = 15
+ROUNDED_DIGITS = 4  # what is left of a value that a spreadsheet has rounded
 Outcome = Row | str  # a finished row, or what went wrong
 
 
@@ -49,163 +49,164 @@ def sweep(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """A row for `function(**point, seed=...)` at every combination of the grid's values, in the grid's order.
+    """Call a function at every combination of the grid's values, in a run that can be resumed.
 
-    The function returns a value, an Estimate, or a dict of them; it need not take a seed. A point's seed
-    depends only on `seed`, its values and its repeat. Each row is added to the file at `path` as it finishes,
-    and the same call later does only the points that are missing. It refuses the file of another
-    seed or function. Without `accept_edits`, it also refuses if the function has changed, or a value
-    or a helper of yours that it uses. Points that raise are left out, named in a warning and in
-    `attrs["failed"]`, and tried again by the next call. Points run one at a time, unless you ask for
-    more `workers` or give an `executor`. `encoding` is as in `load_results`.
+    Points that raise are left out, named in a warning, and tried again by the next call.
+
+    Args:
+        function: Called with a point's values by name, and with `seed` if it takes one. It returns
+            a value, an `Estimate`, or a dict of them.
+        grid: Each parameter's values, for up to a million points.
+        path: A CSV file that gets each row as it finishes. The same call then does only what is
+            missing. The file of another function or seed is refused.
+        repeats: How often to run each point, each time with another seed.
+        seed: With a point's values and repeat, it decides that point's seed. None takes the
+            file's, or draws a fresh one.
+        accept_edits: Resume even if the function, or a value or helper that it uses, has changed.
+        encoding: The file's encoding. By default it is detected.
+        workers: How many points to run at once. By default one, or all that `executor` can take.
+        executor: Processes or a cluster, in place of threads.
+        progress: True shows a bar after a second. A function is given the table so far.
+        stop: An event that ends the call as an interrupt does.
+
+    Returns:
+        A row for each point, in the grid's order: the parameters, repeat, seed and the results.
+        A lone result is `value`, and an estimate `x` brings `x_low` and `x_high`. `attrs` has the
+        sweep's `seed`, and the points that `failed`.
+
+    Example:
+        >>> from puzzlelab import lab
+        >>> def throws(dice, sides):
+        ...     return sides**dice
+        >>> table = lab.sweep(throws, {"dice": [1, 2], "sides": [6, 20]}, "dice.csv")
+        >>> table["value"].tolist()
+        [6, 20, 36, 400]
     """
-    runner = Runner(
-        1 if workers is None and executor is None else workers, executor, progress, stop
-    )
+    if workers is None and executor is None:
+        workers = 1  # the function may keep state, or seed a global generator
+    runner = Runner(workers, executor, progress, stop)
     axes = _axes(grid, checks.integer("repeats", repeats, 1, MAX_POINTS))
     call = partial(_evaluate, function, _arguments(function, list(grid)))
     parameters = {name: _abridged(axes[name]) for name in grid}
     accept_edits = checks.flag("accept_edits", accept_edits)
     seed = None if seed is None else checks.integer("seed", seed)
     target = None if path is None else files.as_path(path)
+    generators = _global_generators()
     with (
         results.locked(target) if target else nullcontext(),
-        closing(Journal(target, function, parameters, seed, accept_edits, encoding)) as log,
+        closing(SweepFile(target, function, parameters, seed, accept_edits, encoding)) as file,
     ):
-        table = _fill(log, axes, call, runner)
+        table = _fill(file, axes, call, runner)
+    if executor is None and runner.width() > 1 and generators != _global_generators():
+        fault = "threads shared a global random generator, so the seed won't repeat this"
+        advice = "use np.random.default_rng(seed) or random.Random(seed), or one worker"
+        warnings.warn(f"{fault}: {advice}", stacklevel=2)
     if failed := table.attrs["failed"]:
-        listed = "".join(f"\n  {failure['point']}: {failure['error']}" for failure in failed[:5])
-        warnings.warn(
-            f"{len(failed):,} of the points failed; attrs['failed'] has them all.{listed}",
-            stacklevel=2,
-        )
+        fault = f"{len(failed):,} of the points failed; attrs['failed'] has them all."
+        listed = [f"  {failure['point']}: {failure['error']}" for failure in failed[:5]]
+        warnings.warn("\n".join([fault, *listed]), stacklevel=2)
     return table
 
 
 def _fill(
-    log: Journal, axes: dict[str, list[Any]], call: Callable[[Row], Outcome], runner: Runner
+    file: SweepFile, axes: dict[str, list[Any]], call: Callable[[Row], Outcome], runner: Runner
 ) -> pd.DataFrame:
-    """Run the points that the journal lacks."""
-    names = sorted(axes)
-
-    def identity(row: Row, digits: int = EXACT_DIGITS) -> str:
-        return _key([row.get(name) for name in ["seed", *names]], digits)
-
-    points = {}
-    for values in product(*axes.values()):
-        point = dict(zip(axes, values, strict=True))
-        digest = hashlib.sha256(_key([log.seed, *sorted(point.items())]).encode()).digest()
-        point["seed"] = int.from_bytes(digest[:4])  # 32 bits, which every library takes
-        points[identity(point)] = point
-    done = {identity(row): row for row in log.rows}
-    # A spreadsheet may have rounded a row's values, and its seed then tells it from its neighbours.
-    if strays := {
-        identity(row, ROUNDED_DIGITS): row for key, row in done.items() if key not in points
-    }:
-        for key, point in points.items():
-            if key not in done and (row := strays.pop(identity(point, ROUNDED_DIGITS), None)):
-                done[key] = row
+    """Run the points that the file lacks."""
+    names = [*axes, "seed"]
+    points = {_identity(point, names): point for point in _points(axes, file.seed)}
+    done = _finished(points, file.rows, names)
+    todo = [key for key in points if key not in done]
     errors: dict[str, str] = {}
-    todo = {key: point for key, point in points.items() if key not in done}
     if todo:
-        log.require_writable()
+        file.require_writable()
 
     def table() -> pd.DataFrame:
         rows = [done[key] | point for key, point in points.items() if key in done]
-        frame = sweep_file.frame(rows, [*axes, "seed"])
-        failed = [
-            {"point": point, "error": errors[key]} for key, point in points.items() if key in errors
-        ]
-        frame.attrs = log.attrs | {"failed": failed}
+        frame = sweep_file.frame(rows, names)
+        failed = [{"point": points[key], "error": errors[key]} for key in todo if key in errors]
+        frame.attrs = file.attrs | {"failed": failed}
         return frame
 
     left = len(todo)
     with (
         runner.watch("Sweeping", table) as watch,
-        closing(_as_finished(call, todo, runner)) as batches,
+        closing(runner.as_finished(call, map(points.get, todo))) as arrivals,
     ):
         watch.step(1 - left / len(points), news=False)
-        for batch in batches:
-            for key, outcome in batch:
-                if isinstance(outcome, str):
+        for arrived in arrivals:
+            for number, outcome in arrived:
+                key = todo[number]
+                if isinstance(outcome, Failed):  # the executor's own, such as a worker that died
+                    errors[key] = _error_text(outcome.error)
+                elif isinstance(outcome, str):
                     errors[key] = outcome
                 else:
-                    log.add(done.setdefault(key, outcome))
-            left -= len(batch)
-            watch.step(1 - left / len(points), news=bool(batch))
+                    done[key] = outcome
+                    file.add(outcome)
+            left -= len(arrived)
+            watch.step(1 - left / len(points), news=bool(arrived))
     return table()
 
 
-def _as_finished(
-    call: Callable[[Row], Outcome], todo: dict[str, Row], runner: Runner
-) -> Generator[list[tuple[str, Outcome]], None, None]:
-    """Outcomes as they come. `Runner.run` keeps order, so a slow point would leave finished ones unsaved."""
-    workers, waiting = runner.width(), iter(todo.items())
-    if runner.executor is None and workers == 1:
-        yield from ([(key, call(point))] for key, point in waiting)
-        return
-    pool = runner.executor or ThreadPoolExecutor(workers, "puzzlelab")
-    running: dict[Future[Outcome], str] = {}
-    generators = _global_generators()
-    try:
-        while True:
-            for key, point in islice(waiting, 2 * workers - len(running)):
-                running[pool.submit(partial(call, point))] = key
-            if not running:
-                break
-            finished = wait(running, POLL_SECONDS, FIRST_COMPLETED).done
-            yield [(running.pop(task), _outcome(task)) for task in finished]
-    finally:
-        for task in running:
-            task.cancel()
-        if runner.executor is None:
-            pool.shutdown(wait=False)
-    if runner.executor is None and generators != _global_generators():
-        advice = "use np.random.default_rng(seed) or random.Random(seed), or one worker"
-        warnings.warn(
-            f"threads shared a global random generator, so the seed won't repeat this: {advice}",
-            stacklevel=4,
-        )
+def _points(axes: dict[str, list[Any]], seed: int) -> Iterator[Row]:
+    """Every combination, with a seed that depends on no other point."""
+    for values in product(*axes.values()):
+        point = dict(zip(axes, values, strict=True))
+        digest = hashlib.sha256(_key([seed, *sorted(point.items())]).encode()).digest()
+        yield point | {"seed": int.from_bytes(digest[:4])}  # 32 bits, which every library takes
+
+
+def _identity(row: Row, names: list[str], digits: int = EXACT_DIGITS) -> str:
+    return _key([row.get(name) for name in names], digits)
+
+
+def _finished(points: dict[str, Row], rows: list[Row], names: list[str]) -> dict[str, Row]:
+    """The saved rows, by their points' keys. If one was rounded, its seed still tells it apart."""
+    done = {_identity(row, names): row for row in rows}
+    strays = [row for key, row in done.items() if key not in points]
+    rounded = {_identity(row, names, ROUNDED_DIGITS): row for row in strays}
+    for key, point in points.items():
+        if rounded and key not in done:
+            row = rounded.pop(_identity(point, names, ROUNDED_DIGITS), None)
+            if row:
+                done[key] = row
+    return done
 
 
 def _global_generators() -> bytes:
     return pickle.dumps([random.getstate(), np.random.get_state()])  # noqa: NPY002
 
 
-def _outcome(task: Future[Outcome]) -> Outcome:
-    try:
-        return task.result()
-    except Exception as error:  # the executor's own, such as a worker that this point keeps killing
-        return f"{type(error).__name__}: {error}"
+def _error_text(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 def _evaluate(function: Callable[..., object], arguments: list[str], point: Row) -> Outcome:
+    """An error comes back as text, since it may not survive pickling."""
     try:
         # `plain` copies, so that a function that changes a list does not change the grid.
-        found = _columns(function(**{name: csv_cells.plain(point[name]) for name in arguments}))
+        given = {name: csv_cells.plain(point[name]) for name in arguments}
+        found = _columns(function(**given))
         for name, value in found.items():
-            if (
-                not isinstance(name, str)
-                or name == results.ABOUT
-                or point.get(name, value) != value
-            ):
+            if not isinstance(name, str) or name == ABOUT or point.get(name, value) != value:
                 raise InputError(f"a result cannot be called {checks.brief(name)}")
         sweep_file.require_storable(found)
     except Exception as error:
-        return f"{type(error).__name__}: {error}"
+        return _error_text(error)
     return point | found
 
 
 def _columns(result: Any) -> Row:
-    result = result._asdict() if hasattr(result, "_asdict") else result
+    if hasattr(result, "_asdict"):
+        result = result._asdict()
+    elif not isinstance(result, Mapping | pd.Series):
+        result = {"value": result}
     row: Row = {}
-    for name, value in (
-        result.items() if isinstance(result, Mapping | pd.Series) else [("value", result)]
-    ):
+    for name, value in result.items():
         if isinstance(value, Estimate):
-            row |= {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}  # type: ignore[dict-item]
+            row |= {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}
         else:
-            row[name] = value  # type: ignore[index]
+            row[name] = value
     return {name: csv_cells.plain(value) for name, value in row.items()}
 
 
@@ -222,30 +223,27 @@ def _key(value: Any, digits: int = EXACT_DIGITS) -> str:
 
 def _axes(grid: Mapping[str, Iterable[Any]], repeats: int) -> dict[str, list[Any]]:
     if not isinstance(grid, Mapping):
-        raise InputError(
-            f"the grid must be a dict from names to lists of values, not {checks.brief(grid)}"
-        )
+        wanted = "a dict from names to lists of values"
+        raise InputError(f"the grid must be {wanted}, not {checks.brief(grid)}")
     axes = {}
     for name, values in grid.items():
-        if checks.instance("a parameter's name", name, str) in ("seed", "repeat", results.ABOUT):
-            raise InputError(
-                f"a parameter cannot be called {name!r}: the sweep has seed= and repeats= of its own"
-            )
+        if checks.instance("a parameter's name", name, str) in ("seed", "repeat", ABOUT):
+            reason = "the sweep has seed= and repeats= of its own"
+            raise InputError(f"a parameter cannot be called {name!r}: {reason}")
         if isinstance(values, range | Iterator):  # either may be all but endless
             values = islice(values, MAX_POINTS + 1)
         axes[name] = csv_cells.plain(checks.collection(f"the values of {name}", values))
     axes["repeat"] = list(range(repeats))
-    if not 0 < (count := math.prod(map(len, axes.values()))) <= MAX_POINTS:
-        raise InputError(
-            f"a sweep has from 1 to {MAX_POINTS:,} points, and this grid has {'more' if count else 'none'}"
-        )
+    count = math.prod(map(len, axes.values()))
+    if not 0 < count <= MAX_POINTS:
+        has = "more" if count else "none"
+        raise InputError(f"a sweep has from 1 to {MAX_POINTS:,} points, and this grid has {has}")
     for name, values in axes.items():
         for value in values:
             sweep_file.require_storable({name: value})
         if len(set(map(_key, values))) < len(values):
-            raise InputError(
-                f"a value of {name} comes twice in {checks.brief(values)}: use repeats= for that"
-            )
+            fault = f"a value of {name} comes twice in {checks.brief(values)}"
+            raise InputError(f"{fault}: use repeats= for that")
     return axes
 
 
@@ -268,8 +266,6 @@ def _arguments(function: Callable[..., object], names: list[str]) -> list[str]:
 
 
 def _abridged(values: list[Any]) -> list[Any] | str:
-    return (
-        values
-        if len(ascii(values)) <= LISTED_CHARACTERS
-        else f"{len(values):,} values: {checks.brief(values)}"
-    )
+    if len(ascii(values)) <= LISTED_CHARACTERS:
+        return values
+    return f"{len(values):,} values: {checks.brief(values)}"

@@ -23,7 +23,7 @@ _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 
 
 def is_own(value: object) -> bool:
-    """Whether this is a function, class or module of the user's, and not of an installed library."""
+    """Whether this is a function, class or module of the user's, and not a library's."""
     if isinstance(value, FunctionType):
         return _is_own_namespace(value.__globals__)
     if inspect.isclass(value):
@@ -79,7 +79,7 @@ def captured(function: FunctionType) -> dict[str, Any]:
 
 
 def instructions(code: CodeType) -> list[Any]:
-    """What runs, less comments and layout. The source file may have been edited since its import."""
+    """What runs, less comments and layout. The source may have been edited since its import."""
     steps = [step for step in dis.get_instructions(code) if step.opname not in _PADDING]
     offsets = [step.offset for step in steps]
     found: list[Any] = [code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]]

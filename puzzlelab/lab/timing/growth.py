@@ -67,10 +67,19 @@ class _Fit(NamedTuple):
 class Growth:
     """A verdict on how a cost grows.
 
-    `model` is constant, logarithmic, linear, n log n, polynomial, exponential, factorial or undecided,
-    and `candidates` are the laws that the data leave open. `parameter` is the base of an exponential,
-    b in c·(n!)ᵇ, and otherwise the exponent of n; when undecided, it is the first candidate's.
-    `ranking` lists every law, best first, with its typical error as a share of the cost.
+    Args:
+        model: constant, logarithmic, linear, n log n, polynomial, exponential, factorial or
+            undecided.
+        parameter: The base of an exponential, b in c·(n!)ᵇ, and otherwise the exponent of n. When
+            undecided, it is the first candidate's.
+        candidates: The laws that the data leave open.
+        ranking: Every law, best first, with its typical error as a share of the cost.
+
+    Example:
+        >>> from puzzlelab import lab
+        >>> growth = lab.fit_growth(range(2, 10), [5 * 3**n for n in range(2, 10)])
+        >>> growth.model, round(growth.parameter.value), round(growth.predict(10))
+        ('exponential', 3, 295245)
     """
 
     model: str
@@ -80,7 +89,14 @@ class Growth:
     _fit: _Fit = field(kw_only=True)
 
     def predict(self, sizes: ArrayLike) -> Any:
-        """The cost at a size, or at each of several, by the first law in the ranking."""
+        """The cost by the first law in the ranking.
+
+        Args:
+            sizes: A size above zero, or several.
+
+        Returns:
+            A float for one size, and an array for several.
+        """
         with np.errstate(over="ignore"):
             costs = np.exp(self._fit.log_cost(np.exp(_logs("sizes", np.ravel(sizes)))))
         return costs.reshape(np.shape(sizes)) if np.ndim(sizes) else float(costs[0])
@@ -93,15 +109,28 @@ class Growth:
 
 
 def fit_growth(sizes: Iterable[float], costs: Iterable[float]) -> Growth:
-    """The simplest law that fits `costs` (times, counts or bytes) about as well as the best one does.
+    """The simplest law that fits the costs about as well as the best one does.
 
-    Repeats at one size count as their median. Each law may add a fixed overhead, at the price of one
-    more parameter. With fewer than four sizes the verdict is always "undecided".
+    Each law may add a fixed overhead, at the price of one more parameter.
+
+    Args:
+        sizes: Each above zero. With fewer than four different ones the verdict is "undecided".
+        costs: A time, count or number of bytes for each. Repeats at a size count as their median.
+
+    Returns:
+        The verdict, which can also predict.
+
+    Example:
+        >>> from puzzlelab import lab
+        >>> sizes = [10, 20, 40, 80, 160]
+        >>> lab.fit_growth(sizes, [n**2 for n in sizes])
+        polynomial, exponent 2.0000 ± 0.0020
     """
     log_sizes, log_costs = _logs("sizes", sizes), _logs("costs", costs)
     if len(log_sizes) != len(log_costs):
         raise InputError(
-            f"there are {len(log_sizes):,} sizes and {len(log_costs):,} costs: give a cost for each size"
+            f"there are {len(log_sizes):,} sizes and {len(log_costs):,} costs: "
+            "give a cost for each size"
         )
     medians = pd.Series(log_costs).groupby(log_sizes).median()
     if len(medians) < 2 or medians.index[-1] > math.log(1e100):

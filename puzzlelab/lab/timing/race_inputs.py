@@ -8,14 +8,16 @@ import io
 import pickle
 from collections.abc import Callable, Iterator
 from types import BuiltinFunctionType, FunctionType, ModuleType
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab.sweeping import fingerprint
+from puzzlelab.lab.timing.agreement import equals_only_itself
 
-BATCH_BYTES, LARGEST_BATCH = 2**18, 100  # of copies held at once: they should stay in the cache
+BATCH_BYTES = 2**18  # of copies held at once: they should stay in the cache
+LARGEST_BATCH = 100
 _PLAIN = {type(None), bool, int, float, str, bytes, list, tuple, dict, set, frozenset}
 _CONSTANT = (type, FunctionType, BuiltinFunctionType, ModuleType)
 
@@ -29,10 +31,10 @@ class Input:
     def __init__(self, make: Callable[[], object], *, remake: bool) -> None:
         self.shared = make()
         if isinstance(self.shared, Iterator):
-            raise InputError(
-                "setup returns an iterator, which the first variant would use up: return a list"
-            )
-        self.fresh, self._for_trial, self.batch = make, make, 1
+            fault = "setup returns an iterator, which the first variant would use up"
+            raise InputError(f"{fault}: return a list")
+        self.fresh = self._for_trial = make
+        self.batch = 1
         if remake:
             return
         try:
@@ -48,13 +50,15 @@ class Input:
     def lend(self, call: Callable[[Any], object], *, spoils: bool) -> tuple[object, object, bool]:
         """`call`'s answer on an unused input, what it left of it, and whether it changed it."""
         given = self.fresh() if spoils else self._for_trial()
-        before, changed = _state(given), True
+        before = _state(given)
+        changed = True  # if the call raises
         try:
             answer = call(given)
             changed = _state(given) != before
         finally:
             if changed and not spoils and self._for_trial != self.fresh:  # it reached `shared`
-                self._for_trial, self.shared = self.fresh, self.fresh()
+                self._for_trial = self.fresh
+                self.shared = self.fresh()
         if not changed and (answer is None or answer is given) and self._for_trial != self.fresh:
             given = self.fresh()  # or a later variant's change would show in this one's result
             answer = None if answer is None else given
@@ -68,9 +72,11 @@ class _Snapshot(pickle.Pickler):
     """
 
     def __init__(self, value: object, *, keep_individuals: bool = False) -> None:
-        super().__init__(stream := io.BytesIO(), protocol=4)
+        stream = io.BytesIO()
+        super().__init__(stream, protocol=4)
         self._kept: dict[int, object] = {}
-        self._keep_individuals, self.has_individuals = keep_individuals, False
+        self._keep_individuals = keep_individuals
+        self.has_individuals = False
         self.dump(value)
         self.clear_memo()
         self.content = stream.getvalue()
@@ -87,13 +93,12 @@ class _Snapshot(pickle.Pickler):
         if isinstance(value, _CONSTANT) or type(value) is object:
             return True
         try:
-            if isinstance(
-                value.__reduce_ex__(4), str
-            ):  # known by its name, as a cached function is
-                return True
+            reduced = value.__reduce_ex__(4)
         except Exception:  # pickle refuses a lock or an open file, each in its own way
             return True
-        is_individual = cast(object, type(value).__eq__) is object.__eq__
+        if isinstance(reduced, str):  # known by its name, as a cached function is
+            return True
+        is_individual = equals_only_itself(value)
         self.has_individuals |= is_individual
         return is_individual and self._keep_individuals
 

@@ -29,7 +29,7 @@ SAMPLE_SECONDS = 0.01  # a quick call is looped for this long, so that the clock
 FAR_QUICKER = 3  # by this factor on a used input: more than the processor's caches explain
 LEAST_SAVING = 2e-5  # seconds, over a batch of calls: any less may be the clock's noise
 STEEPEST_POWER = 3.5  # growth beyond this power of the size is extrapolated as exponential
-_COLUMNS = ["variant", "size", "repeat", "seconds", "calls", "compile_seconds"]
+_COLUMNS = ["variant", "size", "repeat", "seconds", "calls", "compile_seconds", "peak_bytes"]
 
 
 def race(
@@ -45,40 +45,60 @@ def race(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """Time each `variant(setup(size))`; without `setup`, a variant is given the size itself.
-
-    At each size the answers must be equal before anything is timed; `agree(a, b)` replaces that test,
-    and False skips it. A variant drops out when one call takes, or is predicted to take, over `budget`
-    seconds, or when it refuses a larger size with an InputError. `attrs["dropped"]` gives the reasons.
+    """Time each `variant(setup(size))`, once their answers at that size have been seen to agree.
 
     A variant that works in place, and returns None, is judged by what it leaves. One that changes
     its input, or is far quicker on an input that it has seen, gets a copy for every call, off the
-    clock. With `fresh`, every variant gets a new `setup(size)` for every call.
+    clock.
 
-    There is a row for each repeat: variant, size, repeat, seconds (for one call), calls (looped in that
-    repeat), compile_seconds (numba's, left out of seconds) and, with `memory`, peak_bytes.
+    Args:
+        variants: Functions of one argument, by name.
+        sizes: Raced from the smallest up. Begin with small ones: no call is cut short.
+        setup: Makes the input for a size. By default a variant is given the size itself.
+        repeats: Timings at each size, up to 10,000.
+        budget: A variant drops out when a call takes, or is predicted to take, more seconds than
+            this. So does one that refuses a larger size with an InputError.
+        agree: True wants equal answers, and False skips the test. `agree(a, b)` replaces it.
+        memory: Also measure each call's peak of allocated bytes.
+        fresh: Call `setup` anew before every call, off the clock.
+        progress: True shows a bar after a second. A function is given the table so far.
+        stop: An event that ends the race as an interrupt does.
+
+    Returns:
+        A row for each repeat: variant, size, repeat, seconds (for one call), calls (looped in that
+        repeat), compile_seconds (numba's, left out of seconds) and, with `memory`, peak_bytes.
+        `attrs["dropped"]` says why variants dropped out.
+
+    Example:
+        >>> from puzzlelab import lab
+        >>> variants = {"loop": lambda n: sum(range(n)), "formula": lambda n: n * (n - 1) // 2}
+        >>> times = lab.race(variants, sizes=[100_000], repeats=3)
+        >>> times.groupby("variant")["seconds"].median().idxmin()
+        'formula'
     """
     fresh = checks.flag("fresh", fresh)
     entrants = _entrants(variants, fresh)
     grid = _grid(sizes)
-    repeats = checks.integer("repeats", repeats, 1, 10_000)
-    budget = (
-        math.inf
-        if isinstance(budget, float) and budget == math.inf
-        else checks.number("budget", budget, 0)
+    if not (isinstance(budget, float) and budget == math.inf):
+        budget = checks.number("budget", budget, 0)
+    equal = agree if callable(agree) else None
+    if equal is None and checks.flag("agree", agree):
+        equal = same
+    rules = _Rules(
+        repeats=checks.integer("repeats", repeats, 1, 10_000),
+        budget=budget,
+        equal=equal,
+        memory=checks.flag("memory", memory),
     )
-    equal = agree if callable(agree) else same if checks.flag("agree", agree) else None
-    columns = _COLUMNS + ["peak_bytes"] * checks.flag("memory", memory)
-    rules = _Rules(repeats, budget, equal, memory)
     if setup is not None and not callable(setup):
         raise InputError(f"setup must be a function of the size, not {checks.brief(setup)}")
     rows: list[tuple[Any, ...]] = []
 
     def table() -> pd.DataFrame:
-        frame = pd.DataFrame(rows, columns=[*_COLUMNS, "peak_bytes"])[columns]
-        frame.attrs["dropped"] = {
-            entrant.name: entrant.dropped for entrant in entrants if entrant.dropped
-        }
+        frame = pd.DataFrame(rows, columns=_COLUMNS)
+        if not memory:
+            del frame["peak_bytes"]
+        frame.attrs["dropped"] = {each.name: each.dropped for each in entrants if each.dropped}
         return frame
 
     with Watch("Racing", table, progress, stop) as watch:
@@ -118,7 +138,8 @@ class _Entrant:
     peak_bytes: int = 0
 
     def stays_for(self, size: float, budget: float) -> bool:
-        if not self.dropped and (seconds := _predicted(self.best, size)) > budget:
+        seconds = _predicted(self.best, size)
+        if not self.dropped and seconds > budget:
             self.dropped = f"size {size:,} would take about {seconds_text(seconds)} or more"
         return not self.dropped
 
@@ -132,9 +153,8 @@ class _Entrant:
         self.compile_seconds = 0.0
         trial = Trial(self.name, *source.lend(call, spoils=self.needs_fresh))
         if isinstance(trial.answer, Iterator):
-            raise InputError(
-                f"{self.name!r} returns an iterator, which does no work until it is read: return a list"
-            )
+            fault = "returns an iterator, which does no work until it is read"
+            raise InputError(f"{self.name!r} {fault}: return a list")
         self.needs_fresh |= trial.changed
         return trial
 
@@ -158,7 +178,8 @@ class _Entrant:
             on_used = self._timed(used, count)[0]
             if on_new < FAR_QUICKER * on_used:
                 return False
-            on_new, used = min(on_new, self._timed(new, count)[0]), new
+            on_new = min(on_new, self._timed(new, count)[0])
+            used = new
         return on_new >= FAR_QUICKER * on_used and (on_new - on_used) * count >= LEAST_SAVING
 
     def sample(self, size: float, source: Input) -> float:
@@ -176,7 +197,8 @@ class _Entrant:
 
     def weigh(self, source: Input) -> None:
         """numba and NumPy report their allocations to tracemalloc, as Python does."""
-        (own,), tracing = self._inputs(source, 1), tracemalloc.is_tracing()
+        (own,) = self._inputs(source, 1)
+        tracing = tracemalloc.is_tracing()
         self._forget()
         gc.collect()  # also empties Python's free lists, whose objects would go uncounted
         tracemalloc.start()
@@ -223,22 +245,17 @@ def _heat(
         yield 0.0
     for lap in range(rules.repeats):
         for entrant in in_turn(running, lap):
-            # A slow call is not made again, unless it was the very first, which may have built tables.
-            again = entrant.best[size] <= rules.budget or (lap == 0 and len(entrant.best) == 1)
-            if lap == 0 or again:
-                seconds = entrant.sample(size, source) if again else entrant.best[size]
-                rows.append(
-                    (
-                        entrant.name,
-                        size,
-                        lap,
-                        seconds,
-                        entrant.calls,
-                        entrant.compile_seconds,
-                        entrant.peak_bytes,
-                    )
-                )
-                yield lap / rules.repeats
+            is_slow = entrant.best[size] > rules.budget
+            if is_slow and lap > 0:
+                continue
+            # A slow call is made again only if it was the very first, which may have built tables.
+            if is_slow and len(entrant.best) > 1:
+                seconds = entrant.best[size]
+            else:
+                seconds = entrant.sample(size, source)
+            costs = entrant.calls, entrant.compile_seconds, entrant.peak_bytes
+            rows.append((entrant.name, size, lap, seconds, *costs))
+            yield lap / rules.repeats
 
 
 def _qualify(
@@ -272,34 +289,29 @@ def _predicted(best: dict[float, float], size: float) -> float:
     (small, quick), (large, slow) = points
     rise = max(math.log(slow / quick), 0.0)
     power = rise / math.log(large / small)
-    steep = power > STEEPEST_POWER
-    steps = (
-        (size - large) / (large - small)
-        if steep
-        else math.log(size / large) / math.log(large / small)
-    )
+    if power > STEEPEST_POWER:
+        steps = (size - large) / (large - small)
+    else:
+        steps = math.log(size / large) / math.log(large / small)
     return slow * math.exp(min(rise * steps, 600))
 
 
 def _entrants(variants: Mapping[str, Variant], fresh: bool) -> list[_Entrant]:
     if not isinstance(variants, Mapping) or not variants:
-        raise InputError(
-            f"variants must be a dict from names to functions, not {checks.brief(variants)}"
-        )
+        wanted = "a dict from names to functions"
+        raise InputError(f"variants must be {wanted}, not {checks.brief(variants)}")
     for name, function in variants.items():
         if not callable(function):
-            raise InputError(
-                f"the variant {checks.brief(name)} must be a function, not {checks.brief(function)}"
-            )
+            fault = f"must be a function, not {checks.brief(function)}"
+            raise InputError(f"the variant {checks.brief(name)} {fault}")
         checks.instance("a variant's name", name, str)
     return [_Entrant(name, function, fresh) for name, function in variants.items()]
 
 
 def _grid(sizes: Iterable[float]) -> list[float]:
-    grid = [
-        size.item() if isinstance(size, np.generic) else size
-        for size in checks.collection("sizes", sizes)
-    ]
-    if not [checks.number("a size", size, 0) for size in grid]:
+    given = checks.collection("sizes", sizes)
+    if not given:
         raise InputError("sizes must hold at least one size")
-    return sorted(set(grid))
+    for size in given:
+        checks.number("a size", size, 0)
+    return sorted({size.item() if isinstance(size, np.generic) else size for size in given})

@@ -24,15 +24,31 @@ def summarise(
     by: str | None = "variant",
     baseline: str | None = None,
 ) -> pd.DataFrame:
-    """The median of `y` for each `by` and `x` (and puzzle and task), as value, low, high and n.
+    """The median of repeated measurements, with an interval that assumes nothing about the noise.
 
-    `low` and `high` are the median's 95% interval, which assumes nothing about the noise. Below six
-    repeats there is no such interval, and they are the range. If `y` is an estimate, with columns
-    for its own low and high, the interval also spans their medians. With a `baseline`, each `y` is
-    first divided by the baseline's in the same repeat; where the baseline did not run there is no
-    row. An `x` or `by` that is itself called value, low, high or n gains an underscore.
+    Rows that differ in another parameter are no repeats, and are refused. The columns puzzle and
+    task, if there are any, also part the rows.
 
-    Rows that differ in another parameter are no repeats, and are refused.
+    Args:
+        table: From `race`, `sweep` or `load_results`, or any with a row for each measurement.
+        y: The column to sum up. If it has `_low` and `_high` columns, as an estimate does, the
+            interval also spans their medians.
+        x: The column that a figure would have across.
+        by: The column that names the variants, or None if there is none.
+        baseline: A value of `by`. Each `y` is first divided by the baseline's in the same repeat,
+            and where the baseline did not run there is no row.
+
+    Returns:
+        A row for each `x` and `by`, with value (the median), low and high (its 95% interval, or
+        the range below six repeats) and n. An `x` or `by` with one of those names gains a "_".
+
+    Example:
+        >>> import pandas as pd
+        >>> from puzzlelab import lab
+        >>> times = pd.DataFrame({"variant": "mine", "size": 10, "seconds": [2.0, 3.0, 7.0]})
+        >>> lab.summarise(times)
+           size variant  value  low  high  n
+        0    10    mine    3.0  2.0   7.0  3
     """
     chosen = [x] if by is None else [x, by]
     require_columns(table, [y, *chosen])
@@ -40,9 +56,8 @@ def summarise(
     keys = list(dict.fromkeys([*(name for name in CONTEXT if name in table), *chosen]))
     for key in keys:
         if not all(map(pd.api.types.is_hashable, table[key])):
-            raise InputError(
-                f"the column {key!r} holds lists or the like, which can't be grouped: use tuples or text"
-            )
+            fault = "holds lists or the like, which can't be grouped"
+            raise InputError(f"the column {key!r} {fault}: use tuples or text")
     for name in pooled_parameters(table, keys):
         raise InputError(
             f"rows that differ in {name!r} are not repeats: choose one value, as in "
@@ -66,9 +81,8 @@ def parameters(table: pd.DataFrame) -> list[str]:
     named = table.attrs.get("parameters")
     columns = list(table.columns)
     leading = columns[: columns.index("repeat")] if "repeat" in table else []
-    return [
-        name for name in columns if name in leading or (isinstance(named, dict) and name in named)
-    ]
+    known = {*leading, *named} if isinstance(named, dict) else leading
+    return [name for name in columns if name in known]
 
 
 def pooled_parameters(table: pd.DataFrame, keys: list[str]) -> list[str]:
@@ -78,9 +92,8 @@ def pooled_parameters(table: pd.DataFrame, keys: list[str]) -> list[str]:
         return len(table[names].map(repr).drop_duplicates())  # a value may be a list
 
     groups = kinds(keys)
-    return [
-        name for name in parameters(table) if name not in keys and kinds([*keys, name]) > groups
-    ]
+    others = [name for name in parameters(table) if name not in keys]
+    return [name for name in others if kinds([*keys, name]) > groups]
 
 
 def is_estimate(table: pd.DataFrame, name: str) -> bool:
@@ -101,11 +114,28 @@ def compare_runs(
     baseline: str | None = None,
     threshold: float = 0.2,
 ) -> pd.DataFrame:
-    """Each variant's speed over the `baseline` of its own run, in two runs, and whether it changed.
+    """Whether each variant got faster or slower between two runs, perhaps on different machines.
 
-    Ratios within a run cancel most of what the machine does. The default baseline is the first variant of
-    each race. `change` is after over before. The `verdict` is "faster" or "slower" when the two intervals do
-    not overlap and the change exceeds `threshold`; otherwise "noise", or "too few repeats" to tell.
+    It compares speeds over a baseline in the same run, which cancels most of what a machine does.
+
+    Args:
+        before: The earlier table, from `race` or `bench.run`.
+        after: The later one.
+        baseline: The variant to measure against. By default it is the first of each race.
+        threshold: The least change that counts, as a share.
+
+    Returns:
+        A row for each size and variant, with baseline, before and after (the speeds), change
+        (after over before) and verdict. That is "faster" or "slower" if the intervals don't
+        overlap and the change exceeds `threshold`, and otherwise "noise" or "too few repeats".
+
+    Example:
+        >>> import pandas as pd
+        >>> from puzzlelab import lab
+        >>> runs = pd.DataFrame({"variant": ["plain", "mine"] * 5, "size": 10})
+        >>> lab.compare_runs(runs.assign(seconds=[8, 4] * 5), runs.assign(seconds=[6, 1] * 5))
+           size variant baseline  before  after  change verdict
+        0    10    mine    plain     2.0    6.0     3.0  faster
     """
     threshold = checks.number("threshold", threshold, 0)
     for table in (before, after):
@@ -116,19 +146,14 @@ def compare_runs(
     if shared.empty:
         raise InputError("the two runs have no variant and size in common")
     firsts = shared.drop_duplicates(keys)[[*keys, "variant"]]
-    firsts = (
-        firsts
-        if baseline is None
-        else firsts.assign(variant=checks.instance("baseline", baseline, str))
-    )
+    if baseline is not None:
+        firsts = firsts.assign(variant=checks.instance("baseline", baseline, str))
     old, new = (speedups(table, firsts) for table in (before, after))
     both = old.merge(new, on=[*keys, "variant", "baseline"], suffixes=("_before", "_after"))
     both = both[both["variant"] != both["baseline"]].reset_index(drop=True)
     change = both["value_after"] / both["value_before"]
-    n_before, n_after = (
-        both["n_before"].astype(int),
-        both["n_after"].astype(int),
-    )  # with no rows they are objects
+    n_before = both["n_before"].astype(int)  # with no rows they are objects
+    n_after = both["n_after"].astype(int)
     verdicts: dict[str, Any] = {
         "too few repeats": special.comb(n_before + n_after, n_after) < ORDERINGS,
         "faster": (both["low_after"] > both["high_before"]) & (change > 1 + threshold),
@@ -136,13 +161,12 @@ def compare_runs(
     }
     verdict = np.select(list(verdicts.values()), list(verdicts), "noise")
     both = both.rename(columns={"value_before": "before", "value_after": "after"})
-    return both[[*keys, "variant", "baseline", "before", "after"]].assign(
-        change=change, verdict=verdict
-    )
+    shown = both[[*keys, "variant", "baseline", "before", "after"]]
+    return shown.assign(change=change, verdict=verdict)
 
 
 def speedups(table: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
-    """`summarise` of each variant's speed over that of the one that `baselines` names for its race."""
+    """`summarise` of each variant's speed over the one that `baselines` names for its race."""
     named = table.merge(baselines.rename(columns={"variant": "baseline"}))
     rated = named.assign(speed=1 / named["seconds"])
     parts = [
@@ -158,9 +182,8 @@ def require_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
     checks.instance("the table", table, pd.DataFrame)
     for name in names:
         if not isinstance(name, str) or name not in table:
-            raise InputError(
-                f"the table has no column {checks.brief(name)}, only {', '.join(map(str, table))}"
-            )
+            listed = ", ".join(map(str, table))
+            raise InputError(f"the table has no column {checks.brief(name)}, only {listed}")
 
 
 def _require_numbers(table: pd.DataFrame, name: str) -> None:
@@ -175,9 +198,8 @@ def _ratios(
     is_baseline = table[by].isin([baseline])
     own = found[is_baseline].reindex(found.index)
     if own["value"].isna().all():
-        raise InputError(
-            f"the baseline {checks.brief(baseline)} is not among {checks.brief(table[by].unique().tolist())}"
-        )
+        known = checks.brief(table[by].unique().tolist())
+        raise InputError(f"the baseline {checks.brief(baseline)} is not among {known}")
 
     def medians(names: list[str]) -> pd.DataFrame:
         places: list[Any] = [np.zeros(len(table)), *(table[name] for name in names)]
@@ -195,7 +217,8 @@ def _ratios(
 
 def _median(group: pd.DataFrame) -> tuple[float, float, float, int]:
     rows = group.to_numpy()
-    ordered, count = np.sort(rows[:, 0]), len(rows)
+    ordered = np.sort(rows[:, 0])
+    count = len(rows)
     value, low, high = np.median(rows, axis=0)
     outside = max(math.floor(special.bdtrik(0.025, count, 0.5)), 0) if count > 5 else 0
     return value, min(ordered[outside], low), max(ordered[-1 - outside], high), count

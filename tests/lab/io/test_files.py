@@ -71,7 +71,7 @@ def test_a_private_file_is_private_while_it_is_written(tmp_path):
 def test_the_next_save_clears_up_after_a_killed_one_and_spares_the_living(tmp_path):
     killed = """
 import os, sys
-from puzzlelab.lab import files
+from puzzlelab.lab.io import files
 with files.replacing(sys.argv[1]) as temporary:
     temporary.write_text("half")
     os._exit(9)
@@ -91,7 +91,7 @@ with files.replacing(sys.argv[1]) as temporary:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are always Unicode")
 def test_a_name_outside_the_locales_charset_is_explained(tmp_path):
-    script = "from puzzlelab.lab import files; files.write_text('\\u044f.txt', 'text')"
+    script = "from puzzlelab.lab.io import files; files.write_text('\\u044f.txt', 'text')"
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [sys.executable, "-c", script]
     result = subprocess.run(command, env=os.environ | ascii_only, cwd=tmp_path, capture_output=True)

@@ -47,7 +47,8 @@ try:
     value = after(np.array([10, 20])[:1], 1)  # out of bounds, but inside the memory behind the view
 except IndexError:
     value = "IndexError"
-print(json.dumps({"value": value, "cached": bool(after.stats.cache_hits), "setting": numba.config.CACHE_DIR}))
+cached = bool(after.stats.cache_hits)
+print(json.dumps({"value": value, "cached": cached, "setting": numba.config.CACHE_DIR}))
 """
 
 
@@ -82,7 +83,7 @@ def warmed(tmp_path_factory):
 
 @pytest.fixture
 def toy(warmed):
-    """The toy package with a warm cache. It is put back in the same place, since numba's keys hold the path."""
+    """The toy package with a warm cache, put back in its place, as numba's keys hold the path."""
     toy, copy = warmed
     for part in toy.root.iterdir():
         shutil.rmtree(part)

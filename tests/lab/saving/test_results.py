@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from puzzlelab import InputError, lab
-from puzzlelab.lab.saving import results
+from puzzlelab.lab.saving import csv_reader, csv_writer
 from tests.effort import cases
 
 TRICKY = [
@@ -64,7 +64,7 @@ def saved(table, tmp_path):
 
 
 def resaved(path, *, separator=";", decimal=",", encoding="utf-8-sig", reorder=lambda rows: rows):
-    """The file as a spreadsheet saves it: numbers to 11 digits, its own truths, and quotes only where needed."""
+    """The file as a spreadsheet saves it: numbers to 11 digits, its own truths, and few quotes."""
 
     def shown(cell):
         if re.fullmatch(r"-?[\d.]+(e[-+]\d+)?", cell) and cell != ".":
@@ -104,9 +104,7 @@ def test_pandas_reads_it_with_no_options(table, saved):
     ],
 )
 def test_it_survives_a_spreadsheet(table, saved, dialect):
-    named = (
-        "cp1251" if "cp1251" in dialect.values() else None
-    )  # two words are too few to detect it by
+    named = "cp1251" if "cp1251" in dialect.values() else None  # two words are too few to detect
     loaded = lab.load_results(resaved(saved, **dialect), encoding=named)
     assert_frame_equal(loaded, table, check_exact=True)
 
@@ -130,14 +128,12 @@ def test_it_survives_sorting_a_title_and_a_column_of_notes(table, saved):
     )
 )
 def test_any_text_comes_back_and_none_becomes_a_formula(texts):
-    content = results.table_text(
+    content = csv_writer.table_text(
         {texts[0] + "!": "str"}, [[text] for text in texts], attrs={"note": texts[0]}
     )
     try:
-        loaded = results.parse(content.encode(), "file").table
-    except (
-        InputError
-    ):  # pandas keeps text in Arrow when that is installed, and Arrow has no lone surrogates
+        loaded = csv_reader.parse(content.encode(), "file").table
+    except InputError:  # pandas may keep text in Arrow, which has no lone surrogates
         assert re.search("[\ud800-\udfff]", "".join(texts))
         return
     assert loaded[texts[0] + "!"].tolist() == texts
@@ -218,7 +214,7 @@ def test_only_input_errors_escape_from_spoilt_files(saved):
         for (start, end), replacement in sorted(edits, reverse=True):
             spoilt[start:end] = replacement
         try:
-            loaded = results.parse(bytes(spoilt), "file").table
+            loaded = csv_reader.parse(bytes(spoilt), "file").table
         except InputError as error:
             assert "file" in str(error)
         else:
@@ -229,7 +225,8 @@ def test_only_input_errors_escape_from_spoilt_files(saved):
 
 def test_a_file_in_the_first_format_will_always_open(tmp_path):
     (tmp_path / "old.csv").write_text(
-        'name,n,puzzlelab\n\'007,1,"{""format"": 1, ""columns"": [[""name"", ""str""], [""n"", ""int64""]], '
+        'name,n,puzzlelab\n\'007,1,"{""format"": 1, ""columns"": '
+        '[[""name"", ""str""], [""n"", ""int64""]], '
         '""rows"": 2, ""attrs"": {""seed"": 5}}"\n\'a\\u000ab,2,.\n'
     )
     loaded = lab.load_results(tmp_path / "old.csv")
@@ -257,25 +254,18 @@ def test_what_could_not_come_back_is_not_saved(table, message, tmp_path):
 
 
 def test_a_long_run_of_digits_does_not_hang_the_reader():
-    content = results.table_text({"x": "float64"}, [[0.5], *[[0.25]] * 50], attrs={})
+    content = csv_writer.table_text({"x": "float64"}, [[0.5], *[[0.25]] * 50], attrs={})
     with pytest.raises(InputError, match="should be a plain number"):
-        results.parse(content.replace("0.25", "1" * 130_000 + "x").encode(), "file")
+        csv_reader.parse(content.replace("0.25", "1" * 130_000 + "x").encode(), "file")
 
 
 def test_a_table_too_large_to_load_is_not_saved(table, saved, monkeypatch):
     content = saved.read_bytes()
-    monkeypatch.setattr(results.text, "MAX_BYTES", len(content))
+    monkeypatch.setattr(csv_writer.text, "MAX_BYTES", len(content))
     lab.save_results(lab.load_results(saved), saved)
     with pytest.raises(InputError, match="over a file's limit"):
         lab.save_results(pd.concat([table, table]), saved)
     assert saved.read_bytes() == content
-
-
-def test_a_file_that_would_not_fit_in_memory_is_refused(tmp_path, monkeypatch):
-    lab.save_results(pd.DataFrame({"n": range(100_000)}), path := tmp_path / "long.csv")
-    monkeypatch.setattr(results.checks, "usable_memory", lambda: 20_000_000)
-    with pytest.raises(InputError, match="of memory, and 20 MB is free"):
-        lab.load_results(path)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,15 @@
 """A sweep resumes exactly when nothing that its function uses has changed."""
 
 import os
+import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from puzzlelab import InputError, lab
+from puzzlelab import InputError, lab, tetromino
 from puzzlelab.lab.sweeping import fingerprint
 
 NOTEBOOK = """
@@ -133,7 +135,7 @@ def test_helpers_are_followed_into_the_users_modules(tmp_path, monkeypatch, sour
 
 OURS = """
 from puzzlelab import arithmetic, balda, bingo, words
-from puzzlelab.lab import fingerprint
+from puzzlelab.lab.sweeping import fingerprint
 WORDS = words.WordList(["apple", "pear", "plum", "ёж"])
 OURS = [WORDS, words.build(WORDS), balda.Solver(WORDS), balda.LookAhead(9), bingo.Shape()]
 OURS += [tetromino.heuristic("bcts"), tetromino.Rules()]
@@ -155,6 +157,37 @@ def test_digests_are_the_same_in_every_process():
 
     assert b"'OURS'" in (first := printed("1"))
     assert printed("2") == first
+
+
+def test_moving_or_documenting_our_own_code_is_no_change(monkeypatch):
+    ours = [tetromino.Program, tetromino.Pattern, tetromino.Rules, tetromino.simulate]
+    program = tetromino.load("starter")
+    functions = [lambda: (program, ours), partial(tetromino.simulate, program)]
+    before = list(map(fingerprint.uses, functions))
+    for each in ours:
+        monkeypatch.setattr(each, "__module__", "puzzlelab.lab.units")
+        monkeypatch.setattr(each, "__doc__", "Reworded.")
+    assert list(map(fingerprint.uses, functions)) == before
+
+
+def weigh(player, n):
+    return n * player.weights[0]
+
+
+@pytest.mark.parametrize(
+    ("case", "function", "grid"),
+    [
+        ("of-ours", lab.Estimate.proportion, {"hits": [1, 2], "trials": [9]}),
+        ("of-a-player", partial(weigh, tetromino.heuristic("bcts")), {"n": [1, 2]}),
+    ],
+)
+def test_the_first_releases_sweeps_resume_though_our_code_changed(tmp_path, case, function, grid):
+    frozen = Path(__file__).parents[1] / "cases" / f"sweep-format-1-{case}.csv"
+    path = shutil.copy(frozen, tmp_path)
+    if isinstance(function, partial):
+        with pytest.raises(InputError, match="another version of weigh"):
+            lab.sweep(partial(weigh, tetromino.heuristic("dellacherie")), grid, path)
+    assert lab.sweep(function, grid, path).equals(lab.sweep(function, grid, seed=1))
 
 
 def test_cycles_and_long_chains_have_digests():
