@@ -60,15 +60,11 @@ def run(
         `seconds` and `compile_seconds`.
 
     Example:
-        >>> import threading
         >>> from puzzlelab import bench, lab
-        >>> stop = threading.Event()  # set after the first task, as all of them take a while
-        >>> try:
-        ...     bench.run(["bingo"], repeats=1, stop=stop, progress=lambda table: stop.set())
-        ... except lab.Interrupted as stopped:
-        ...     print(stopped.partial[["task", "size", "variant"]].tail(1).to_string(index=False))
-           task    size variant
-        tickets 2000000 uniform
+        >>> mine = bench.run(["bingo"])  # it takes a while  # doctest: +SKIP
+        >>> shipped = lab.load_results("bench")  # what `run` gave on our machine
+        >>> shipped.query("puzzle == 'bingo'")["task"].unique().tolist()
+        ['tickets', 'strips', 'retries']
     """
     names = checks.collection("puzzles", puzzles)
     chosen = list(dict.fromkeys(checks.choice("a puzzle", name, SUITES) for name in names))

@@ -11,7 +11,8 @@ from puzzlelab.lab.units import bytes_text
 from puzzlelab.words.timing import peers
 
 NAMES = ("set", "marisa-trie", "DAWG2", "packed", "double-array")
-WORKLOADS, QUERIES_EACH = ("random", "words", "near-misses"), 30_000
+WORKLOADS = ("random", "words", "near-misses")
+QUERIES_EACH = 30_000
 
 
 def contests(seed: int) -> Iterator[Contest]:
@@ -31,9 +32,8 @@ def contests(seed: int) -> Iterator[Contest]:
             for name in WORKLOADS
             for query in words.workload(word_list(size), name, QUERIES_EACH, seed=seed)
         ]
-        return {
-            name: known[name].make(word_list(size)) for name in NAMES if name in known
-        }, "\n".join(queries)
+        built = {name: known[name].make(word_list(size)) for name in NAMES if name in known}
+        return built, "\n".join(queries)
 
     def new_queries(size: int) -> tuple[dict[str, Any], list[str]]:
         """New strings for every call, as a str remembers its hash and its UTF-8."""
@@ -41,7 +41,8 @@ def contests(seed: int) -> Iterator[Contest]:
         return built, text.split("\n")
 
     def look_up(name: str, given: tuple[dict[str, Any], list[str]]) -> Any:
-        return known[name].contains(given[0][name], given[1])
+        built, queries = given
+        return known[name].contains(built[name], queries)
 
     def hold_the_same(first: set[str], other: Any) -> bool:
         return all(word in other and f"{word}?" not in other for word in sorted(first)[::100])
@@ -53,6 +54,5 @@ def contests(seed: int) -> Iterator[Contest]:
     task = f"{len(WORKLOADS) * QUERIES_EACH:,} look-ups"
     yield Contest(task, "words", (50_000, 500_000), askers, new_queries, same, fresh=True)
     makers = {name: known[name].make if name in known else None for name in NAMES}
-    yield Contest(
-        "building", "words", (10_000, 100_000), makers, word_list, hold_the_same, size_text
-    )
+    sizes = (10_000, 100_000)
+    yield Contest("building", "words", sizes, makers, word_list, hold_the_same, size_text)

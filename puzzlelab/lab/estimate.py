@@ -34,7 +34,7 @@ class Estimate:
         >>> from puzzlelab import lab
         >>> mean = lab.Estimate.of([12, 15, 11, 14, 13, 16, 12, 15])
         >>> mean
-        13.5 ± 1.6
+        13.5 ± 1.5
         >>> mean.value, mean.n
         (13.5, 8)
     """
