@@ -1,10 +1,9 @@
 """`compare`: is one player better than another?
 
-Both play the same pieces. The sample doubles until the difference stands out, and the looks share a
-5% chance of a false verdict equally between them. Strong players are measured by splitting instead.
+Both play the same pieces. The sample doubles until the difference stands out, and the looks share
+a 5% chance of a false verdict equally. Strong players are measured by splitting instead.
 """
 
-import html
 import math
 import threading
 from collections.abc import Iterator, Sequence
@@ -15,9 +14,11 @@ from typing import NamedTuple
 from scipy import special
 
 from puzzlelab.lab import checks
+from puzzlelab.lab.display import ShownAsText
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Runner
+from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino.engine.games import Engine
 from puzzlelab.tetromino.means.plain_games import (
     MAX_GAMES,
@@ -35,21 +36,31 @@ FALSE_VERDICTS = 0.05
 POWER = 0.9
 FIRST_GAMES = 32
 DEFAULT_GAMES = 32_768
-DEFAULT_SHORT_CALLS = (
-    40  # by default no look follows the one that passes this much work, about a second's
-)
+DEFAULT_SHORT_CALLS = 40  # by default the last look is the one that passes this work: a second's
 DEFAULT_REPEATS = 80
 CUT_GAMES = 3  # enough to show that a player outlasts the cap
 NOTHING = Estimate(math.nan, -math.inf, math.inf, 0)
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
-    """Whether the first player is "better" or "worse" than the second, or that is "undecided".
+class Comparison(ShownAsText):
+    """What `compare` found.
 
-    `a` and `b` are their means. The interval of `difference`, a − b, allows for the repeated looks.
-    When undecided, `games_needed` is about how many more games each would settle a difference of the
-    size seen; it is None if no number of games would. `method` is "plain games" or "splitting".
+    Attributes:
+        verdict: The first player is "better" or "worse" than the second, or that is "undecided".
+        difference: The `Estimate` of a − b, in lines. Its interval allows for the repeated looks.
+        a: The first player's mean.
+        b: The second player's mean.
+        games_needed: When undecided, about how many more games each would settle a difference of
+            the size seen. It is None if no number of games would.
+        method: "plain games" or "splitting".
+        seed: The seed that reproduces it.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> result = tetromino.compare(tetromino.load("starter"), tetromino.load("medium"), seed=1)
+        >>> result.verdict, result.a, result.b
+        ('worse', 12.3 (9.5 to 16.6), 190 (150 to 250))
     """
 
     verdict: str
@@ -61,17 +72,18 @@ class Comparison:
     seed: int
 
     def __repr__(self) -> str:
-        means = f"{self.a} against {self.b}{' by splitting' if self.method == SPLITTING else ''}"
+        means = f"{self.a} against {self.b}"
+        if self.method == SPLITTING:
+            means += " by splitting"
+        evidence = f"{means}, a difference of {self.difference}"
         if self.verdict != "undecided":
-            return f"{self.verdict}: {means}, a difference of {self.difference}"
+            return f"{self.verdict}: {evidence}"
         if self.games_needed is not None:
-            return f"undecided, about {self.games_needed:,} more games needed: {means}, a difference of {self.difference}"
-        return (
-            f"undecided: {'every game came out the same' if self.difference.high == 0 else means}"
-        )
-
-    def _repr_html_(self) -> str:
-        return f"<span>{html.escape(repr(self))}</span>"
+            more = count_text(self.games_needed, "more game")
+            return f"undecided, about {more} needed: {evidence}"
+        if self.difference.high == 0:
+            return "undecided: every game came out the same"
+        return f"undecided: {means}"
 
 
 class _Look(NamedTuple):
@@ -86,7 +98,8 @@ class _Look(NamedTuple):
 
 def _judge(look: _Look, looks: int, method: str, seed: int) -> Comparison:
     a, b, error = look.a, look.b, look.error
-    sigmas = float(special.stdtrit(min(a.n, b.n) - 1, 1 - FALSE_VERDICTS / looks / 2))
+    count = min(a.n, b.n)
+    sigmas = float(special.stdtrit(count - 1, 1 - FALSE_VERDICTS / looks / 2))
     gap = a.value - b.value
     # A mean that is a lower bound leaves the difference open on one side.
     low = -math.inf if math.isinf(b.high) else gap - sigmas * error
@@ -94,10 +107,11 @@ def _judge(look: _Look, looks: int, method: str, seed: int) -> Comparison:
     verdict = "better" if low > 0 else "worse" if high < 0 else "undecided"
     needed = None
     if verdict == "undecided" and error > 0 and math.isfinite(high - low):
-        # A gap that happens to be near 0 would promise an endless wait, so take at least half its error.
-        growth = ((sigmas + special.ndtri(POWER)) * error / max(abs(gap), error / 2)) ** 2
+        # A gap that happens to be near 0 would promise an endless wait.
+        likely_gap = max(abs(gap), error / 2)
+        growth = ((sigmas + special.ndtri(POWER)) * error / likely_gap) ** 2
         needed = int(float(f"{look.games * (growth - 1):.2g}"))
-    return Comparison(verdict, Estimate(gap, low, high, min(a.n, b.n)), a, b, needed, method, seed)
+    return Comparison(verdict, Estimate(gap, low, high, count), a, b, needed, method, seed)
 
 
 def _plain_looks(
@@ -109,13 +123,15 @@ def _plain_looks(
         runs = a, b = [
             play_games(engine, goal, runner, run) for engine, run in zip(engines, runs, strict=True)
         ]
-        first, second = a._records["lines"], b._records["lines"]
+        first, second = a.records["lines"], b.records["lines"]
         if len(first) == len(second):
             variance = (first - second).var(ddof=1) / len(first)
         else:  # the cap ended one run early
             variance = first.var(ddof=1) / len(first) + second.var(ddof=1) / len(second)
-        calls = sum(run.pieces / run._engine.short_call for run in (a, b)) if thrifty else 0
-        spent = max(size / sizes[-1], calls / DEFAULT_SHORT_CALLS, max(a.cut, b.cut) // CUT_GAMES)
+        spent = max(size / sizes[-1], max(a.cut, b.cut) // CUT_GAMES)
+        if thrifty:
+            calls = a.pieces / engines[0].short_call + b.pieces / engines[1].short_call
+            spent = max(spent, calls / DEFAULT_SHORT_CALLS)
         yield _Look(a.mean, b.mean, math.sqrt(variance), size, spent)
 
 
@@ -126,12 +142,11 @@ def _split_looks(
         a, b = (tally.extend(runner, repeats=size) for tally in tallies)
         if any(tally.cut for tally in tallies):
             return
-        # A player that never scores has no relative error, and adds nothing to the difference's.
+        # A player that never scores has no relative error, and adds none to the difference's.
         first, second = (tally.relative_error if tally.result().value else 0.0 for tally in tallies)
         worth = max(first, second, 1e-9) ** -2  # long games vary by as much as their mean
-        error = (
-            0.0 if a == b else math.hypot(first * a.value, second * b.value)
-        )  # equal: they played alike
+        played_alike = a == b
+        error = 0.0 if played_alike else math.hypot(first * a.value, second * b.value)
         yield _Look(a, b, error, worth, max(size / sizes[-1], worth / games))
 
 
@@ -140,7 +155,7 @@ def _doublings(first: int, last: int) -> list[int]:
 
 
 def _splitting_tallies(engines: list[Engine], watch: Watch) -> list[Repeats]:
-    """A tally for each player if either gains by splitting and both can be split; otherwise none."""
+    """A tally for each player, if either gains by splitting and both can be split."""
     tallies = []
     for engine in engines:
         levels, pieces = pilot(engine, watch)
@@ -163,11 +178,31 @@ def compare(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> Comparison:
-    """Say whether `a` is better or worse than `b`, wrongly at most 5% of the time when they are equal.
+    """Say whether one player is better or worse than another.
 
-    Each plays at most `games` games, or splits until it has as much evidence; by default, as many as
-    take a few seconds. Giving `max_pieces` keeps to plain games. A mean that is a lower bound, because a
-    game reached the cap, can win but never lose, and two such are never ranked.
+    Equal players get a false verdict at most 5% of the time. Strong ones are compared by
+    splitting. A mean that is a lower bound can win but never lose, and two such are never ranked.
+
+    Args:
+        a: The player that the verdict is about: a `Program`, a `heuristic` or a function.
+        b: The player to measure it against.
+        rules: The field, the pieces and the ending.
+        games: The most that each may play, from 32; splitting gathers as much evidence. By
+            default, as many as take a few seconds.
+        max_pieces: Where a game is cut off, 20 million by default. Giving it keeps to plain games.
+        seed: Decides the pieces, which both get. By default a fresh one is drawn, and recorded.
+        workers: How many threads. By default one for each core, or just one for a function.
+        executor: A `concurrent.futures.Executor` to play on instead. The result is the same.
+        progress: Whether to show a bar, or a function that is given the comparison so far.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the result so far.
+
+    Returns:
+        A `Comparison`, with the `verdict`, both means, and their `difference`.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> tetromino.compare(tetromino.load("medium"), tetromino.load("starter"), seed=1)
+        better: 190 (150 to 250) against 12.3 (9.5 to 16.6), a difference of 180 ± 80
     """
     games = None if games is None else checks.integer("games", games, FIRST_GAMES, MAX_GAMES)
     first = engine_for(a, rules, seed, max_pieces)
@@ -176,6 +211,7 @@ def compare(
     result = Comparison("undecided", NOTHING, NOTHING, NOTHING, None, PLAIN, first.seed)
 
     def settle(looks: Iterator[_Look], count: int, method: str) -> bool:
+        """Judge each of `count` looks in turn. False if they broke off before the end."""
         nonlocal result
         for look in looks:
             result = _judge(look, count, method, first.seed)
@@ -185,18 +221,14 @@ def compare(
         return False
 
     with runner.watch("comparing", lambda: result) as watch:
-        if max_pieces is None and (tallies := _splitting_tallies(engines, watch)):
-            sizes = _doublings(
-                MIN_REPEATS, DEFAULT_REPEATS if games is None else games + MIN_REPEATS
-            )
-            if settle(
-                _split_looks(tallies, sizes, games or math.inf, runner.quiet()),
-                len(sizes),
-                SPLITTING,
-            ):
+        tallies = _splitting_tallies(engines, watch) if max_pieces is None else []
+        if tallies:
+            most_repeats = DEFAULT_REPEATS if games is None else games + MIN_REPEATS
+            sizes = _doublings(MIN_REPEATS, most_repeats)
+            looks = _split_looks(tallies, sizes, games or math.inf, runner.quiet())
+            if settle(looks, len(sizes), SPLITTING):
                 return result
         sizes = _doublings(FIRST_GAMES, games or DEFAULT_GAMES)
-        settle(
-            _plain_looks(engines, sizes, runner.quiet(), thrifty=games is None), len(sizes), PLAIN
-        )
+        looks = _plain_looks(engines, sizes, runner.quiet(), thrifty=games is None)
+        settle(looks, len(sizes), PLAIN)
     return result

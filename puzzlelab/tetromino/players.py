@@ -22,8 +22,8 @@ FEATURES = (
     "diversity",
     "deep_wells",
 )
-# As listed by Scherrer, Ghavamzadeh, Gabillon, Lesner and Geist (JMLR, 2015). Their footnote 12 says
-# that DT-10 and DT-20 were learned with the other wells feature of mdptetris, which is deep_wells.
+# As listed by Scherrer, Ghavamzadeh, Gabillon, Lesner and Geist (JMLR, 2015). By their footnote 12,
+# DT-10 and DT-20 were learned with the other wells feature of mdptetris, which is deep_wells.
 PUBLISHED_WEIGHTS = {
     "dellacherie": (-1, 1, -1, -1, -4, -1),
     "bcts": (-12.63, 6.60, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04),
@@ -35,7 +35,11 @@ MAX_WEIGHT = 1e100  # keeps every score finite
 
 @dataclass(frozen=True)
 class Heuristic:
-    """A player that scores every placement by a weighted sum of features. Make one with `heuristic`."""
+    """A player that scores each placement by a weighted sum of features. `heuristic` makes one.
+
+    Attributes:
+        weights: One for each of the ten features, in the order that `heuristic` lists.
+    """
 
     weights: tuple[float, ...]
 
@@ -43,12 +47,13 @@ class Heuristic:
         given = checks.collection("weights", self.weights)
         if not 1 <= len(given) <= len(FEATURES):
             raise InputError(
-                f"expected up to {len(FEATURES)} weights, for {', '.join(FEATURES)}; got {len(given)}"
+                f"expected up to {len(FEATURES)} weights, for {', '.join(FEATURES)}; "
+                f"got {len(given)}"
             )
-        weights = [
-            checks.number("each weight", weight, -MAX_WEIGHT, MAX_WEIGHT) for weight in given
-        ]
-        object.__setattr__(self, "weights", (*weights, *[0.0] * (len(FEATURES) - len(weights))))
+        weights = [0.0] * len(FEATURES)
+        for at, weight in enumerate(given):
+            weights[at] = checks.number("each weight", weight, -MAX_WEIGHT, MAX_WEIGHT)
+        object.__setattr__(self, "weights", tuple(weights))
 
 
 Chooser = Callable[[Field, str, list[Cells]], Cells]
@@ -56,19 +61,32 @@ Player = Program | Heuristic | Chooser
 
 
 def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic:
-    """The player "dellacherie", "bcts", "dt10" or "dt20", or one with your own weights.
+    """A player that takes the placement with the highest weighted sum of features.
 
-    Give them by name, or in this order: landing_height, eroded_cells, row_transitions,
-    column_transitions, holes, wells, hole_depth, rows_with_holes, diversity, deep_wells.
-    Missing ones are 0.
+    It avoids losing moves, and breaks ties by rotation and then from the left. The features are
+    landing_height, eroded_cells, row_transitions, column_transitions, holes, wells, hole_depth,
+    rows_with_holes, diversity and deep_wells.
 
-    A well cell is empty, between two filled ones. For `wells` each counts itself and the empty cells
-    right under it. For `deep_wells` those are well cells too, so a shaft of k cells counts 1 + … + k.
+    A well cell is empty, between two filled ones. For `wells` each counts itself and the empty
+    cells right under it. For `deep_wells` those are well cells too, so a shaft of k cells counts
+    1 + … + k.
+
+    Args:
+        weights: A published player ("dellacherie", "bcts", "dt10" or "dt20"), or your own
+            weights, by name or in the order above. Missing ones are 0.
+
+    Returns:
+        The player, for `simulate` and the other calls. Its `weights` has all ten.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> player = tetromino.heuristic({"holes": -4, "landing_height": -1})
+        >>> tetromino.simulate(player, games=100, seed=1).mean
+        65 (53 to 80)
     """
     if isinstance(weights, str):
-        return Heuristic(
-            PUBLISHED_WEIGHTS[checks.choice("the heuristic", weights, PUBLISHED_WEIGHTS)]
-        )
+        name = checks.choice("the heuristic", weights, PUBLISHED_WEIGHTS)
+        return Heuristic(PUBLISHED_WEIGHTS[name])
     if isinstance(weights, pd.Series) and not pd.api.types.is_integer_dtype(weights.index):
         weights = dict(weights)  # its labels name the features
     if isinstance(weights, Mapping):
@@ -81,6 +99,7 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
 def check_player(player: Player) -> Player:
     if not isinstance(player, Program | Heuristic) and not callable(player):
         raise InputError(
-            f"the player must be a Program (see load), a heuristic(...) or a function, not {checks.brief(player)}"
+            "the player must be a Program (see load), a heuristic(...) or a function, "
+            f"not {checks.brief(player)}"
         )
     return player

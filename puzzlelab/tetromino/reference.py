@@ -7,7 +7,7 @@ from typing import NamedTuple
 from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.tetromino.players import Heuristic, Player
 from puzzlelab.tetromino.programs.pattern import FILLED, PIECE, Pattern, piece_cells
-from puzzlelab.tetromino.programs.program import Program
+from puzzlelab.tetromino.programs.program import Program, numbers_in_use
 from puzzlelab.tetromino.rules import (
     FALLBACK_X,
     SHAPES,
@@ -71,8 +71,8 @@ def lowest_matches(pattern: Pattern, filled: Cells, rules: Rules) -> list[Cells]
 def drop(cells: Cells, filled: Cells, rules: Rules) -> Cells:
     """Where the cells come to rest when they fall from above the field."""
     cells = moved(cells, 0, rules.height - corner(cells)[1])
-    while corner(lower := moved(cells, 0, -1))[1] >= 0 and not lower & filled:
-        cells = lower
+    while corner(cells)[1] > 0 and not moved(cells, 0, -1) & filled:
+        cells = moved(cells, 0, -1)
     return cells
 
 
@@ -98,9 +98,8 @@ def settle(cells: Cells, filled: Cells, rules: Rules) -> Outcome:
     after = frozenset(
         (x, y - sum(row < y for row in full)) for x, y in filled | cells if y not in full
     )
-    return Outcome(
-        after, len(full), rules.ending == "top-row" and any(y == rules.height - 1 for _, y in after)
-    )
+    reaches_top_row = any(y == rules.height - 1 for _, y in after)
+    return Outcome(after, len(full), lost=reaches_top_row and rules.ending == "top-row")
 
 
 def makes_hole(cells: Cells, filled: Cells) -> bool:
@@ -111,12 +110,8 @@ def decide(
     program: Program, filled: Cells, piece: str, rules: Rules
 ) -> tuple[int | None, list[Cells]]:
     """The number of the pattern that is used, if any, and the equally likely resting places."""
-    for number, pattern in enumerate(program):
-        if (
-            pattern.piece == piece
-            and not pattern.off
-            and (matches := lowest_matches(pattern, filled, rules))
-        ):
+    for number in numbers_in_use(program, piece):
+        if matches := lowest_matches(program.patterns[number], filled, rules):
             return number, [drop(cells, filled, rules) for cells in matches]
     return None, [options(piece, filled, rules)[FALLBACK_X[piece]]]
 
@@ -158,7 +153,7 @@ def features(cells: Cells, filled: Cells, rules: Rules) -> tuple[float, ...]:
 def score(player: Heuristic, cells: Cells, filled: Cells, rules: Rules) -> float:
     total = 0.0
     for weight, feature in zip(player.weights, features(cells, filled, rules), strict=True):
-        total += weight * feature  # not sum(), which rounds differently from one Python to the next
+        total += weight * feature  # not sum(), whose rounding differs between Pythons
     return total
 
 
@@ -176,7 +171,7 @@ def placements(player: Player, filled: Cells, piece: str, rules: Rules) -> list[
 def play(
     player: Player, rules: Rules, seed: int, game: int
 ) -> Iterator[tuple[str, Cells, Outcome]]:
-    """The moves of one game. One draw a move picks the piece by its high half, and breaks ties by its low."""
+    """The moves of one game. A move's draw deals by its high half, and breaks ties by its low."""
     random = Stream(seed, game)
     outcome = Outcome(frozenset(), 0, False)
     while not outcome.lost:

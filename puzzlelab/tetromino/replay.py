@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
+from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.engine.bitboard import cells_in
 from puzzlelab.tetromino.engine.games import MOVE, Engine, Position, Records
@@ -14,7 +15,7 @@ from puzzlelab.tetromino.engine.matching import NO_PATTERN
 from puzzlelab.tetromino.players import Heuristic
 from puzzlelab.tetromino.programs import svg
 from puzzlelab.tetromino.programs.pattern import Pattern
-from puzzlelab.tetromino.programs.program import Program
+from puzzlelab.tetromino.programs.program import Program, numbers_in_use
 from puzzlelab.tetromino.rules import SHAPES, Cells, Field, Rules, cells_of, corner, field_of, moved
 
 BLOCK = 4096  # moves between two saved positions
@@ -22,10 +23,12 @@ STATUSES = ("chosen", "matched", "too high", "obscured")
 
 
 class Region(NamedTuple):
-    """A place where a pattern's picture fits: the piece's `cells` there, and their `status`.
+    """A place where a pattern's picture fits.
 
-    That is "obscured" (something lies above), "too high" (a lower one exists, or it sticks out of the
-    top), "matched" (as low as any, but not drawn), or "chosen".
+    Attributes:
+        cells: The piece's cells there.
+        status: "obscured" (something lies above), "too high" (a lower one exists, or it sticks
+            out of the top), "matched" (as low as any, but not drawn), or "chosen".
     """
 
     cells: Cells
@@ -33,7 +36,13 @@ class Region(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """A pattern that was tried, its `number` in the program, and every region where its picture fits."""
+    """A pattern that was tried.
+
+    Attributes:
+        number: Its place in the program, from 0.
+        pattern: The pattern itself.
+        regions: Every place where its picture fits.
+    """
 
     number: int
     pattern: Pattern
@@ -50,7 +59,12 @@ class Attempt(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """Why a move was made: the patterns that were tried, in order, and a `summary` in words."""
+    """Why a move was made.
+
+    Attributes:
+        attempts: The patterns that were tried, in order.
+        summary: The reason, in words.
+    """
 
     attempts: tuple[Attempt, ...]
     summary: str
@@ -69,10 +83,19 @@ class Explanation:
 
 @dataclass(frozen=True, repr=False)
 class Move:
-    """Move `number` of a `game`, both from 0: the `field` and `score` before it, and where the `piece` came to rest.
+    """One move of a replay. In a notebook it shows as a picture.
 
-    `pattern` is the number of the pattern that was used, or None. The move removed `lines` rows, left a
-    `hole` right under the piece or not, and `lost` or not.
+    Attributes:
+        game: Its game's number, from 0.
+        number: Its place in that game, from 0.
+        score: The lines cleared before it.
+        piece: The piece's letter.
+        cells: Where the piece came to rest, as a set of (x, y).
+        pattern: The number of the pattern that was used, or None.
+        lines: The rows that it removed.
+        hole: Whether it left an empty cell right under the piece.
+        lost: Whether it ended the game.
+        field: The rows before it, top first, of "#" and ".".
     """
 
     game: int
@@ -88,43 +111,42 @@ class Move:
     field: Field
 
     def explain(self) -> Explanation:
-        """Which patterns were tried, and what became of each region that they fit."""
-        player, rules, filled = self._engine.player, self._engine.rules, cells_of(self.field, "#")
+        """Say why the piece went where it did.
+
+        Returns:
+            The patterns that were tried, and what became of each region that they fit.
+        """
+        player, rules = self._engine.player, self._engine.rules
+        filled = cells_of(self.field, "#")
         if isinstance(player, Heuristic):
+            if self.lost:
+                return Explanation((), "Every placement loses.")
             best = reference.score(player, self.cells, filled, rules)
-            return Explanation(
-                (),
-                "Every placement loses." if self.lost else f"No placement scores above {best:.4g}.",
-            )
+            return Explanation((), f"No placement scores above {best:.4g}.")
         if not isinstance(player, Program):
             return Explanation((), "The player's function chose this placement.")
-        tried = player.patterns if self.pattern is None else player.patterns[: self.pattern + 1]
-        attempts = tuple(
-            Attempt(number, pattern, _regions(pattern, filled, corner(self.cells)[0], rules))
-            for number, pattern in enumerate(tried)
-            if pattern.piece == self.piece and not pattern.off
-        )
-        if self.pattern is None:
-            return Explanation(
-                attempts, f"No pattern matched, so {self.piece} fell unturned near the left wall."
-            )
-        return Explanation(
-            attempts, "The first pattern that matches anywhere is used, at its lowest match."
-        )
+        chosen_x, _ = corner(self.cells)
+        attempts = []
+        summary = f"No pattern matched, so {self.piece} fell unturned near the left wall."
+        for number in numbers_in_use(player, self.piece):
+            pattern = player.patterns[number]
+            attempts.append(Attempt(number, pattern, _regions(pattern, filled, chosen_x, rules)))
+            if number == self.pattern:
+                summary = "The first pattern that matches anywhere is used, at its lowest match."
+                break
+        return Explanation(tuple(attempts), summary)
 
     def __repr__(self) -> str:
-        filled, rules = cells_of(self.field, "#"), self._engine.rules
-        top = max(y for _, y in filled | self.cells)
-        rows = (
-            "".join(
-                "o" if (x, y) in self.cells else ".#"[(x, y) in filled] for x in range(rules.width)
-            )
-            for y in range(top, -1, -1)
-        )
+        filled = cells_of(self.field, "#")
+        signs = dict.fromkeys(filled, "#") | dict.fromkeys(self.cells, "o")
+        xs = range(self._engine.rules.width)
+        top = max(y for _, y in signs)
+        rows = ["".join(signs.get((x, y), ".") for x in xs) for y in range(top, -1, -1)]
         return "\n".join([self._caption, *rows])
 
     def _repr_html_(self) -> str:
-        return f"<div>{self._caption}</div>{svg.field_svg(self.field, self.piece, self.cells, title=self._caption)}"
+        picture = svg.field_svg(self.field, self.piece, self.cells, title=self._caption)
+        return f"<div>{self._caption}</div>{picture}"
 
     @property
     def _caption(self) -> str:
@@ -148,11 +170,9 @@ def _regions(pattern: Pattern, filled: Cells, chosen_x: int, rules: Rules) -> tu
 
 def move_of(engine: Engine, record: Any) -> Move:
     shape = SHAPES[record["shape"]]
+    plain_fields = ("game", "number", "score", "lines", "hole", "lost")
     return Move(
-        **{
-            name: record[name].item()
-            for name in ("game", "number", "score", "lines", "hole", "lost")
-        },
+        **{name: record[name].item() for name in plain_fields},
         piece=shape.piece,
         cells=moved(shape.cells, int(record["x"]), int(record["y"])),
         pattern=None if record["pattern"] == NO_PATTERN else int(record["pattern"]),
@@ -162,7 +182,12 @@ def move_of(engine: Engine, record: Any) -> Move:
 
 
 class Replay(Sequence[Move]):
-    """The moves of one `game`, which scored `lines`. They are played again as they are asked for."""
+    """The moves of one game, as a sequence. They are played again as they are asked for.
+
+    Attributes:
+        game: Its number in the run.
+        lines: Its score.
+    """
 
     def __init__(self, engine: Engine, game: int, moves: int, lines: int) -> None:
         self.game, self.lines = game, lines
@@ -185,13 +210,15 @@ class Replay(Sequence[Move]):
         return move_of(self._engine, self._log(block)[at])
 
     def __repr__(self) -> str:
-        return f"<Replay of game {self.game:,}: {self._moves:,} moves, {self.lines:,} lines>"
+        counts = f"{count_text(self._moves, 'move')}, {count_text(self.lines, 'line')}"
+        return f"<Replay of game {self.game:,}: {counts}>"
 
     def _log(self, block: int) -> Records:
         shown, log = self._shown
         if shown != block:
             while len(self._starts) <= block:
-                self._starts.append(self._engine.play(self._starts[-1], BLOCK, 1)[1])
+                _, start, _ = self._engine.play(self._starts[-1], BLOCK, 1)
+                self._starts.append(start)
             log = np.zeros(min(BLOCK, self._moves - block * BLOCK), MOVE)
             self._engine.play(self._starts[block], len(log), 1, log)
             self._shown = block, log

@@ -1,6 +1,6 @@
 """The pieces, the field and the rules of a game.
 
-Cells are (x, y), with (0, 0) at the bottom left. A field is written as rows, top first, of "#" and ".".
+Cells are (x, y), from (0, 0) at the bottom left. A field is rows of "#" and ".", top first.
 """
 
 from collections.abc import Iterable, Sequence
@@ -85,8 +85,17 @@ def piece_name(piece: object) -> str:
 class Rules:
     """The field's size, the pieces that are dealt, and when a game ends.
 
-    A piece that sticks out of the top always ends the game. With `ending="top-row"` so does a cell
-    left in the top row; with "overflow", the research literature's rule, it does not.
+    Args:
+        width: From 4 to 16 cells.
+        height: From 4 to 24 cells.
+        pieces: Some of "ITSZOJL", each once. They are dealt independently, with equal chances.
+        ending: A piece that sticks out of the top always ends the game. With "top-row" so does a
+            cell left in the top row; with "overflow", the research literature's rule, it doesn't.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> tetromino.Rules(height=10, pieces="zs")
+        Rules(width=10, height=10, pieces='SZ', ending='top-row')
     """
 
     width: int = 10
@@ -95,22 +104,18 @@ class Rules:
     ending: str = "top-row"
 
     def __post_init__(self) -> None:
-        names = (
-            self.pieces
-            if isinstance(self.pieces, str)
-            else checks.collection("pieces", self.pieces)
-        )
-        dealt = [piece_name(name) for name in names]
+        names = list(self.pieces) if isinstance(self.pieces, str) else self.pieces
+        dealt = [piece_name(name) for name in checks.collection("pieces", names)]
         if not dealt or len(set(dealt)) < len(dealt):
             raise InputError(
                 f"pieces must name some of {PIECES}, each once, not {checks.brief(self.pieces)}"
             )
-        object.__setattr__(self, "width", checks.integer("width", self.width, MIN_SIDE, MAX_WIDTH))
-        object.__setattr__(
-            self, "height", checks.integer("height", self.height, MIN_SIDE, MAX_HEIGHT)
+        vars(self).update(  # past the frozen class's __setattr__
+            width=checks.integer("width", self.width, MIN_SIDE, MAX_WIDTH),
+            height=checks.integer("height", self.height, MIN_SIDE, MAX_HEIGHT),
+            pieces="".join(sorted(dealt, key=PIECES.index)),
+            ending=checks.choice("ending", self.ending, ENDINGS),
         )
-        object.__setattr__(self, "pieces", "".join(sorted(dealt, key=PIECES.index)))
-        checks.choice("ending", self.ending, ENDINGS)
 
 
 STANDARD = Rules()

@@ -1,6 +1,5 @@
-"""The result of a simulation: its games and their mean, and, by playing them again, everything else."""
+"""A simulation's result: its games and their mean, and, by playing them again, all the rest."""
 
-import html
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,41 +12,63 @@ from scipy import special
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.display import ShownAsText
 from puzzlelab.lab.estimate import Estimate, mean_interval
+from puzzlelab.lab.seeds import with_seed
+from puzzlelab.lab.units import count_text
+from puzzlelab.tetromino.engine.bitboard import SHAPE_PIECES
 from puzzlelab.tetromino.engine.games import CHOICE_BYTES, MOVE, Engine, Position, Records
 from puzzlelab.tetromino.engine.matching import NO_PATTERN
 from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.replay import Move, Replay, move_of
-from puzzlelab.tetromino.rules import PIECES, SHAPES
+from puzzlelab.tetromino.rules import PIECES
 
 MIN_FINISHED = 30  # under a budget of pieces, fewer games than this favour the short ones
 LOG_MOVES = 20_000
-_PIECE_OF_SHAPE = np.array([PIECES.index(shape.piece) for shape in SHAPES])
 
 
-class Run:
-    """What `simulate` returns.
+class Run(ShownAsText):
+    """The games that `simulate` played. It makes runs, so you need not.
 
-    `mean` is the mean game length in lines, `pieces` how many were dropped, and `cut` how many games
-    reached `max_pieces`. `player`, `rules` and `seed` reproduce the run.
+    Args:
+        engine: What played the games, and plays them again on demand.
+        records: The columns of `games`, as a NumPy structured array.
+        choices: If the player is a function, the shape and x of each of its moves, as bytes.
+        budgeted: Whether a budget of pieces could end the run.
+
+    Attributes:
+        mean: The mean game length in lines, as an `Estimate`. It is a lower bound if a game was
+            cut, or if a budget finished fewer than 30 games.
+        pieces: How many were dropped.
+        cut: How many games reached `max_pieces`.
+        player, rules, seed, max_pieces: What reproduces the run.
+        records, choices: As above.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> run = tetromino.simulate(tetromino.load("starter"), games=100, seed=1)
+        >>> run.replay(0)
+        <Replay of game 0: 38 moves, 2 lines>
+        >>> run.unmatched
+        {'I': 0, 'T': 0, 'S': 610, 'Z': 27, 'O': 0, 'J': 0, 'L': 0}
+        >>> run.find_unmatched().explain().summary
+        'No pattern matched, so Z fell unturned near the left wall.'
     """
 
     def __init__(
         self, engine: Engine, records: Records, choices: bytearray, *, budgeted: bool
     ) -> None:
-        self._engine, self._records, self._choices = engine, records, choices
-        self.player, self.rules, self.seed, self.max_pieces = (
-            engine.player,
-            engine.rules,
-            engine.seed,
-            engine.cap,
-        )
+        self._engine = engine
+        self.records, self.choices = records, choices
+        self.player, self.rules = engine.player, engine.rules
+        self.seed, self.max_pieces = engine.seed, engine.cap
         self.pieces = int(records["pieces"].sum())
         capped = ~records["finished"] & (records["pieces"] == engine.cap)
         self.cut = int(capped.sum())
         self.mean = _mean(records["lines"][records["finished"] | capped])
-        if len(records) and (self.cut or (budgeted and records["finished"].sum() < MIN_FINISHED)):
+        finished_few = budgeted and records["finished"].sum() < MIN_FINISHED
+        if len(records) and (self.cut or finished_few):
             # With no game over yet, the one under way is all there is to go on.
             value = self.mean.value if self.mean.n else float(records["lines"][0])
             low = _lower_bound(records["lines"])
@@ -55,30 +76,26 @@ class Run:
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each game, in order: lines, pieces, finished."""
-        games = pd.DataFrame(self._records).rename_axis("game")
-        games.attrs["seed"] = self.seed
-        return games
+        """A row for each game, in order: its `lines`, its `pieces`, and whether it `finished`."""
+        return with_seed(pd.DataFrame(self.records).rename_axis("game"), self.seed)
 
     @property
     def usage(self) -> pd.DataFrame:
-        """A row a pattern: how often it was `used`, its `share` of its piece's moves, and the `holes` it made."""
+        """A row for each pattern: its `piece` and `picture`, and how it played.
+
+        That is how often it was `used`, its `share` of its piece's moves, and the `holes` it made.
+        """
         used, holes = self._counts[:, len(PIECES) :]
         names = [pattern.piece for pattern in self._program]
-        dealt = (
-            pd.Series(self._counts[0], [*PIECES, *names]).groupby(level=0).sum()[names].to_numpy()
-        )
-        pictures = [pattern.picture for pattern in self._program]
+        dealt = pd.Series(self._counts[0], [*PIECES, *names]).groupby(level=0).sum()
         columns = {
             "piece": names,
-            "picture": pictures,
+            "picture": [pattern.picture for pattern in self._program],
             "used": used,
-            "share": used / dealt.clip(1),
+            "share": used / dealt[names].to_numpy().clip(1),
             "holes": holes,
         }
-        usage = pd.DataFrame(columns).rename_axis("pattern")
-        usage.attrs["seed"] = self.seed
-        return usage
+        return with_seed(pd.DataFrame(columns).rename_axis("pattern"), self.seed)
 
     @property
     def unused(self) -> list[Pattern]:
@@ -92,29 +109,47 @@ class Run:
         return {piece: int(self._counts[0, PIECES.index(piece)]) for piece in self.rules.pieces}
 
     def replay(self, game: int) -> Replay:
-        """The moves of a game, which is numbered as in `games`."""
-        game = checks.integer("game", game, 0, len(self._records) - 1)
-        first = CHOICE_BYTES * int(self._records["pieces"][:game].sum())
-        moves, lines = int(self._records["pieces"][game]), int(self._records["lines"][game])
-        script = bytes(self._choices[first : first + CHOICE_BYTES * moves])
+        """Play one game again.
+
+        Args:
+            game: Its number in `games`, from 0.
+
+        Returns:
+            Its moves, as a sequence. Each shows as a picture, and can `explain()` itself.
+        """
+        game = checks.integer("game", game, 0, len(self.records) - 1)
+        lines, moves, _ = self.records[game].item()
+        first = CHOICE_BYTES * int(self.records["pieces"][:game].sum())
+        script = bytes(self.choices[first : first + CHOICE_BYTES * moves])
         return Replay(replace(self._engine, script=script), game, moves, lines)
 
     def find_unmatched(self, *, after: Move | None = None) -> Move | None:
-        """The first move at which no pattern matched, or the next one `after` a move."""
+        """Find a move at which no pattern matched.
+
+        Args:
+            after: A move to go on from. By default the search starts with the run.
+
+        Returns:
+            The first such move, or None.
+        """
         return self._find(NO_PATTERN, after, holes_only=False)
 
     def find_hole(self, pattern: int, *, after: Move | None = None) -> Move | None:
-        """The first move at which a pattern, numbered as in `usage`, made a hole; or the next one."""
-        return self._find(
-            checks.integer("pattern", pattern, 0, len(self._program) - 1), after, holes_only=True
-        )
+        """Find a move at which a pattern made a hole.
+
+        Args:
+            pattern: Its number in `usage`, from 0.
+            after: A move to go on from. By default the search starts with the run.
+
+        Returns:
+            The first such move, or None.
+        """
+        pattern = checks.integer("pattern", pattern, 0, len(self._program) - 1)
+        return self._find(pattern, after, holes_only=True)
 
     def __repr__(self) -> str:
-        games = "1 game" if len(self._records) == 1 else f"{len(self._records):,} games"
-        return f"{self.mean} lines a game ({games}, {self.pieces:,} pieces, seed {self.seed})"
-
-    def _repr_html_(self) -> str:
-        return f"<span>{html.escape(repr(self))}</span>"
+        counts = f"{count_text(len(self.records), 'game')}, {count_text(self.pieces, 'piece')}"
+        return f"{self.mean} lines a game ({counts}, seed {self.seed})"
 
     @property
     def _program(self) -> Program:
@@ -125,37 +160,35 @@ class Run:
     @cached_property
     def _counts(self) -> NDArray[np.int64]:
         """Uses and holes: first of each piece's fallback, then of each pattern."""
-        counts = np.zeros((2, len(PIECES) + len(self._program)), np.int64)
+        size = len(PIECES) + len(self._program)
+        counts = np.zeros((2, size), np.int64)
         for log in self._logs(0):
-            slots = np.where(
-                log["pattern"] == NO_PATTERN,
-                _PIECE_OF_SHAPE[log["shape"]],
-                log["pattern"] + len(PIECES),
-            )
-            counts += [
-                np.bincount(chosen, minlength=counts.shape[1])
-                for chosen in (slots, slots[log["hole"]])
-            ]
+            unmatched = log["pattern"] == NO_PATTERN
+            slots = np.where(unmatched, SHAPE_PIECES[log["shape"]], log["pattern"] + len(PIECES))
+            counts[0] += np.bincount(slots, minlength=size)
+            counts[1] += np.bincount(slots[log["hole"]], minlength=size)
         return counts
 
     def _find(self, pattern: int, after: Move | None, *, holes_only: bool) -> Move | None:
-        self._program  # noqa: B018  (refuses other players, whose every move would count as unmatched)
-        game, number = (
-            (0, -1) if after is None else (checks.instance("after", after, Move).game, after.number)
-        )
+        self._program  # noqa: B018  (refuses other players, whose every move would be unmatched)
+        game, number = 0, -1
+        if after is not None:
+            checks.instance("after", after, Move)
+            game, number = after.game, after.number
         for log in self._logs(game):
             later = (log["game"] > game) | (log["number"] > number)
-            found = np.flatnonzero(
-                later & (log["pattern"] == pattern) & (log["hole"] | (not holes_only))
-            )
-            if found.size:
-                return move_of(self._engine, log[found[0]])
+            found = later & (log["pattern"] == pattern)
+            if holes_only:
+                found &= log["hole"]
+            if found.any():
+                return move_of(self._engine, log[found.argmax()])
         return None
 
     def _logs(self, first_game: int) -> Iterator[Records]:
         """The run's moves from a game on, a buffer at a time."""
         log = np.empty(min(LOG_MOVES, self._engine.short_call), MOVE)
-        position, left = Position(first_game), int(self._records["pieces"][first_game:].sum())
+        position = Position(first_game)
+        left = int(self.records["pieces"][first_game:].sum())
         while left:
             _, position, dropped = self._engine.play(position, min(left, len(log)), len(log), log)
             left -= dropped
@@ -163,14 +196,14 @@ class Run:
 
 
 def _mean(lines: NDArray[np.int64]) -> Estimate:
-    if len(lines) > 1 and not lines.any():
-        return Estimate(
-            0.0, 0.0, 3 / len(lines), len(lines)
-        )  # the rule of three: a line may still be that likely
-    if len(lines) < 2:
+    count = len(lines)
+    if count < 2:
         return Estimate.of(lines)
+    if not lines.any():  # by the rule of three, a line may still be this likely
+        return Estimate(0.0, 0.0, 3 / count, count)
     mean = float(lines.mean())
-    return Estimate(mean, *mean_interval(len(lines), mean, float(lines.var(ddof=1))), len(lines))
+    low, high = mean_interval(count, mean, float(lines.var(ddof=1)))
+    return Estimate(mean, low, high, count)
 
 
 def _lower_bound(lines: NDArray[np.int64]) -> float:

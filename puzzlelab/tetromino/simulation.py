@@ -1,4 +1,4 @@
-"""`simulate`: turning a request into a goal and a cap that suit the length of the player's games."""
+"""`simulate`: turning a request into a goal and a cap that suit the length of the games."""
 
 import threading
 import warnings
@@ -8,7 +8,7 @@ from dataclasses import replace
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Z95
-from puzzlelab.lab.running.progress import Progress
+from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.tetromino.engine.games import Engine, Position
 from puzzlelab.tetromino.means.plain_games import (
@@ -27,7 +27,7 @@ from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
 
 DEFAULT_PRECISION = 0.01
-DEFAULT_SHORT_CALLS = 500  # with no size given, a run ends after this much work: some ten seconds'
+DEFAULT_SHORT_CALLS = 500  # with no size given, a run ends after this much work: some ten seconds
 MAX_CUT_GAMES = 10  # at the default cap; more of them would say nothing new
 PROBE_PIECES, PROBE_GAMES = 50_000, 3  # a player that ends so many games so soon has short ones
 ROUGH_REPEATS = 4
@@ -40,10 +40,11 @@ def _pieces_a_game(engine: Engine, runner: Runner) -> float:
     """Roughly, by splitting. It is 0 where games are short, or may never end."""
     if callable(engine.player):
         return 0.0
-    if len(engine.play(Position(0), PROBE_PIECES, PROBE_GAMES)[0]) == PROBE_GAMES:
+    ended, _, _ = engine.play(Position(0), PROBE_PIECES, PROBE_GAMES)
+    if len(ended) == PROBE_GAMES:
         return 0.0
     nothing = play_games(engine, Goal(games=0), Runner(1, progress=False))
-    with runner.quiet().watch("", lambda: nothing) as watch:
+    with Watch("", lambda: nothing, stop=runner.stop) as watch:
         levels, pieces = pilot(engine, watch)
         if not levels:
             return 0.0
@@ -55,7 +56,7 @@ def _pieces_a_game(engine: Engine, runner: Runner) -> float:
 def _refuse_long_games(goal: Goal, length: float) -> None:
     """For a run that asks for games or a precision, where a game has about `length` pieces."""
     games = max(MIN_SAMPLE, (Z95 / goal.precision) ** 2) if goal.precision else goal.games
-    if goal.pieces <= MAX_PIECES:
+    if goal.is_budget:
         too_long = goal.precision and MIN_SAMPLE * length > goal.pieces
     else:
         too_long = length > LONG_GAME and games * length > LONG_RUN
@@ -81,16 +82,35 @@ def simulate(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> Run:
-    """Play games with a program, a heuristic, or a function `f(field, piece, options) -> option`.
+    """Play games, and measure their mean length in lines.
 
-    Give one of `pieces` (a budget; the game that it leaves unfinished stays out of the mean), `games`,
-    or `precision` (the interval's half-width over the mean). With none, it plays to a precision of
-    0.01 or for about ten seconds' work, and refuses games too long for that: see `splitting_mean`.
-    A function is played to 0.01, on one thread unless `workers` or `executor` is given.
+    Give one of `pieces`, `games` and `precision`. With none, it plays to a precision of 0.01 or,
+    unless the player is a function, for about ten seconds' work. Games too long to play out are
+    refused: `splitting_mean` measures those.
 
-    Some players never lose, so a game is cut off after `max_pieces` pieces, and the mean is then a
-    lower bound. One such game ends a run for `precision`. The default is 20 million, or far more than
-    any game of a player that is seen to lose, and then ten such games end any run.
+    Args:
+        player: A `Program`, a `heuristic`, or a function `f(field, piece, options)` that returns
+            one of the options, each a set of (x, y).
+        rules: The field, the pieces and the ending.
+        pieces: A budget, up to 10¹². The game that it leaves unfinished stays out of the mean.
+        games: How many to play, up to 20 million.
+        precision: The 95% interval's half-width over the mean, such as 0.05.
+        max_pieces: Some players never lose, so a game is cut off here, and the mean is then a
+            lower bound. One such game ends a run for `precision`. The default is 20 million, or
+            far more than any game of a player that is seen to lose; ten such games end any run.
+        seed: Decides the pieces and the ties. By default a fresh one is drawn, and recorded.
+        workers: How many threads. By default one for each core, or just one for a function.
+        executor: A `concurrent.futures.Executor` to play on instead. The result is the same.
+        progress: Whether to show a bar, or a function that is given the run so far.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the run so far.
+
+    Returns:
+        A `Run`, with the `mean`, a table of `games`, and a `replay` of any of them.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> tetromino.simulate(tetromino.load("starter"), games=1000, seed=1)
+        13.6 ± 0.5 lines a game (1,000 games, 69,541 pieces, seed 1)
     """
     if sum(size is not None for size in (pieces, games, precision)) > 1:
         raise InputError("give only one of pieces, games and precision")
@@ -109,13 +129,15 @@ def simulate(
         if max_pieces is None and not callable(player):
             goal = replace(goal, pieces=DEFAULT_SHORT_CALLS * engine.short_call)
     may_reach_cap = pieces is None or goal.pieces > engine.cap
-    if max_pieces is None and may_reach_cap and (length := _pieces_a_game(engine, runner)):
+    length = _pieces_a_game(engine, runner) if max_pieces is None and may_reach_cap else 0.0
+    if length:
         _refuse_long_games(goal, length)
-        engine = replace(engine, cap=min(max(engine.cap, int(CAP_IN_GAMES * length)), MAX_PIECES))
+        cap = max(engine.cap, int(CAP_IN_GAMES * length))
+        engine = replace(engine, cap=min(cap, MAX_PIECES))
     run = play_games(engine, goal, runner)
-    if games is None and len(run._records) == MAX_GAMES:
+    if games is None and len(run.records) == MAX_GAMES:
         warnings.warn(f"the run ended early, at the limit of {MAX_GAMES:,} games", stacklevel=2)
-    elif run.cut == cut_games and len(run._records) < goal.games and run.pieces < goal.pieces:
+    elif run.cut == cut_games and len(run.records) < goal.games and run.pieces < goal.pieces:
         warnings.warn(
             f"the run ended early: {run.cut} games reached the cap; set max_pieces to go on",
             stacklevel=2,

@@ -5,6 +5,7 @@ import pandas as pd
 
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import mean_interval
+from puzzlelab.lab.seeds import with_seed
 from puzzlelab.tetromino.run import Run
 
 FIRST_POINT = 5
@@ -12,26 +13,35 @@ POINTS = 200
 
 
 def running_mean(run: Run) -> pd.DataFrame:
-    """The `mean` and its interval, `low` to `high`, as `games` and `pieces` add up.
+    """How a run's mean settles as its games add up.
 
-    The steps grow geometrically. If the run's mean is a lower bound, every `high` is infinite.
+    Args:
+        run: What `simulate` returned.
+
+    Returns:
+        Up to 200 rows, from the fifth game on, in steps that grow geometrically: the `games` and
+        `pieces` so far, their `mean`, and its 95% interval from `low` to `high`. If the run's
+        mean is a lower bound, every `high` is infinite.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> run = tetromino.simulate(tetromino.load("starter"), games=6, seed=1)
+        >>> tetromino.running_mean(run).round(1)
+           games  pieces  mean  low  high
+        0      5     301   9.4  3.4  55.6
+        1      6     332   7.8  2.9  46.2
     """
-    records = checks.instance("run", run, Run)._records[: run.mean.n]
-    sizes = (
-        np.geomspace(FIRST_POINT, len(records), POINTS)
-        if len(records) >= FIRST_POINT
-        else np.zeros(0)
-    )
-    games = np.unique(sizes.round().astype(np.int64))
+    records = checks.instance("run", run, Run).records[: run.mean.n]
+    sizes = np.geomspace(FIRST_POINT, len(records), POINTS) if len(records) >= FIRST_POINT else []
+    games = np.unique(np.round(sizes).astype(np.int64))
     lines = records["lines"].astype(np.float64)
     means = lines.cumsum()[games - 1] / games
-    variances = (np.square(lines).cumsum()[games - 1] - games * means**2).clip(0) / (games - 1)
-    low, high = np.reshape(list(map(mean_interval, games, means, variances)), (-1, 2)).T
-    pieces = records["pieces"].cumsum()[games - 1]
+    squares = np.square(lines).cumsum()[games - 1]
+    variances = (squares - games * means**2).clip(0) / (games - 1)
+    intervals = list(map(mean_interval, games, means, variances))
+    low, high = np.reshape(intervals, (-1, 2)).T
     if np.isinf(run.mean.high):  # the games that ended are the short ones
         high = np.full_like(high, np.inf)
-    table = pd.DataFrame(
-        {"games": games, "pieces": pieces, "mean": means, "low": low, "high": high}
-    )
-    table.attrs["seed"] = run.seed
-    return table
+    pieces = records["pieces"].cumsum()[games - 1]
+    columns = {"games": games, "pieces": pieces, "mean": means, "low": low, "high": high}
+    return with_seed(pd.DataFrame(columns), run.seed)

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 from puzzlelab import tetromino
-from puzzlelab.tetromino import Pattern, Program, Rules
+from puzzlelab.tetromino import Pattern, Program, Rules, reference
 from puzzlelab.tetromino.programs.pattern import picture_of
 from puzzlelab.tetromino.rules import ENDINGS, PIECES, SHAPES, field_of
 from tests.effort import cases
@@ -33,24 +33,17 @@ def random_rules(rng):
 
 def random_cells(rng, rules):
     """A rough surface with holes under it, and no full row."""
-    level, roughness, density = (
-        rng.randint(0, rules.height),
-        rng.choice([0, 1, 2, 9]),
-        rng.choice([0.6, 0.9, 1]),
-    )
+    level = rng.randint(0, rules.height)
+    roughness = rng.choice([0, 1, 2, 9])
+    density = rng.choice([0.6, 0.9, 1])
     tops = [
         min(level + rng.randint(-roughness, roughness), rules.height) for _ in range(rules.width)
     ]
-    cells = {(x, y) for x, top in enumerate(tops) for y in range(top) if rng.random() < density}
-    gap = rng.randrange(rules.width)
-    return frozenset(
-        cells
-        - {
-            (gap, y)
-            for y in range(rules.height)
-            if all((x, y) in cells for x in range(rules.width))
-        }
+    cells = frozenset(
+        (x, y) for x, top in enumerate(tops) for y in range(top) if rng.random() < density
     )
+    gap = rng.randrange(rules.width)
+    return cells - {(gap, y) for y in reference.full_rows(cells, rules)}
 
 
 def random_field(rng, rules):
@@ -75,8 +68,5 @@ def random_program(rng):
 
 
 def random_heuristic(rng):
-    return tetromino.heuristic(
-        rng.choice(
-            ["dellacherie", "dt20", [rng.randint(-3, 3) for _ in range(rng.choice([9, 10]))]]
-        )
-    )
+    own = [rng.randint(-3, 3) for _ in range(rng.choice([9, 10]))]
+    return tetromino.heuristic(rng.choice(["dellacherie", "dt20", own]))

@@ -1,14 +1,14 @@
 """The article's claims, as the notebooks judge them."""
 
 import math
-from pathlib import Path
+from itertools import chain
 
-import nbformat
 import numpy as np
 import pytest
 
 from puzzlelab import tetromino
 from puzzlelab.tetromino import Rules, simulate
+from puzzlelab.tetromino.rules import corner
 from tests.tetromino.samples import IMMORTAL, MEDIUM
 
 
@@ -33,44 +33,36 @@ def test_counting_the_unfinished_games_lines_inflates_a_short_run():
 
 
 def test_the_mean_exists_when_s_and_z_are_dealt_and_need_not_otherwise():
-    assert (
-        tetromino.optimal_mean(rules=Rules(width=6, height=4, pieces="SZ", ending="overflow")) < 5
-    )
-    assert (
-        tetromino.optimal_mean(rules=Rules(width=6, height=4, pieces="S", ending="overflow"))
-        == math.inf
-    )
+    small = {"width": 6, "height": 4, "ending": "overflow"}
+    assert tetromino.optimal_mean(rules=Rules(pieces="SZ", **small)) < 5
+    assert tetromino.optimal_mean(rules=Rules(pieces="S", **small)) == math.inf
     assert tetromino.exact_mean(IMMORTAL, rules=Rules(pieces="O")) == math.inf
 
 
-@pytest.fixture
-def article():
-    """The article's algorithm as the notebook writes it, and the searches that it makes in some real moves."""
-    cells = nbformat.read(
-        Path(__file__).parents[2] / "notebooks/01_tetromino.ipynb", as_version=4
-    ).cells
-    names = {
-        "np": np,
-        "register_jitable": lambda function: function,
-        "tetromino": tetromino,
-        "medium": MEDIUM,
-    }
-    names["run"] = simulate(MEDIUM, games=5, seed=1)
-    for mark in ("def fits(", "searches, filterings, drops =", "def hoisted("):
-        exec(next(cell.source for cell in cells if mark in cell.source), names)
-    return names
+@pytest.fixture(scope="module")
+def attempts_by_move():
+    """The patterns that were tried in some real moves, with every region where each fits."""
+    run = simulate(MEDIUM, games=5, seed=1)
+    moves = [move for game in range(5) for move in run.replay(game) if move.pattern is not None]
+    return [move.explain().attempts for move in moves[::7][:200]]
 
 
-def test_matching_is_most_of_the_work_and_dropping_next_to_none(article):
-    tried = sum(
-        np.prod(np.subtract(grid.shape, picture.shape) + 1) for grid, picture in article["searches"]
-    )
-    sifted = sum(len(regions) for _, regions in article["filterings"])
-    assert tried > 10 * sifted > 20 * len(article["drops"])
+def test_matching_is_most_of_the_work_and_dropping_next_to_none(attempts_by_move):
+    tried = sifted = 0
+    for attempt in chain(*attempts_by_move):
+        rows = attempt.pattern.picture.split("/")
+        # A picture is tried wherever it lies within the field, its two walls and its floor.
+        tried += (12 - len(rows[0]) + 1) * (21 - len(rows) + 1)
+        sifted += len(attempt.regions)
+    dropped = len(attempts_by_move)
+    assert tried > 10 * sifted > 20 * dropped
 
 
-def test_the_hoisted_bound_as_printed_misses_most_regions(article):
-    searches, hoisted = article["searches"][:100], article["hoisted"]
-    found = [hoisted(*search) for search in searches]
-    assert found == [article["in_the_loop"](*search) for search in searches]
-    assert sum(hoisted(*search, as_printed=True) for search in searches) < sum(found) / 5
+def test_the_hoisted_bound_as_printed_misses_most_regions(attempts_by_move):
+    """As printed the bound on x is 1, so a picture is tried only with its left edge in the wall."""
+    left_edges = [
+        corner(region.cells)[0] + min(x for x, _ in attempt.pattern.cells)
+        for attempt in chain(*attempts_by_move)
+        for region in attempt.regions
+    ]
+    assert 0 < left_edges.count(-1) < len(left_edges) / 5

@@ -9,7 +9,7 @@ from puzzlelab.tetromino import Pattern, Program, Rules, compare
 from puzzlelab.tetromino.rules import ROTATIONS
 from tests.tetromino.samples import IMMORTAL, MEDIUM, ONLY_O, STARTER, STRONG
 
-# A piece that fits anywhere matches, so the mirror image is exactly as good, and yet plays other games.
+# Every piece always matches, so the mirror image is exactly as good, and yet plays other games.
 COMPLETE = Program(
     [*STARTER, *(Pattern(piece, picture) for piece in ROTATIONS for picture in ROTATIONS[piece])]
 )

@@ -43,16 +43,14 @@ SHAPE_BOTTOMS = np.array(
         for shape in SHAPES
     ]
 )
-# Each shape's columns follow 16 empty ones, so that loading from further back moves it to the right.
-SHAPE_COLUMNS = np.concatenate(
-    [part for s in SHAPES for part in (columns_of(frozenset()), columns_of(s.cells))]
-)
-FIRST_SHAPES = np.searchsorted(
-    [PIECES.index(shape.piece) for shape in SHAPES], range(len(PIECES) + 1)
-)
+# Each shape's columns follow 16 empty ones, so loading from further back moves it to the right.
+SHAPE_COLUMNS = np.concatenate([np.pad(columns_of(shape.cells), (LANES, 0)) for shape in SHAPES])
+SHAPE_PIECES = np.array([PIECES.index(shape.piece) for shape in SHAPES])
+# Piece p's shapes are FIRST_SHAPES[p] to FIRST_SHAPES[p + 1].
+FIRST_SHAPES = np.searchsorted(SHAPE_PIECES, range(len(PIECES) + 1))
 
 
-class Frame(NamedTuple):
+class CompiledRules(NamedTuple):
     """`Rules` for kernels."""
 
     width: int
@@ -62,13 +60,14 @@ class Frame(NamedTuple):
     inside: Words  # the cells of the field
 
 
-def frame_of(rules: Rules) -> Frame:
-    return Frame(
-        rules.width,
-        rules.height,
-        rules.height - (rules.ending == "top-row"),
-        np.array([PIECES.index(piece) for piece in rules.pieces], np.int64),
-        columns_of(frozenset((x, y) for x in range(rules.width) for y in range(rules.height))),
+def compile_rules(rules: Rules) -> CompiledRules:
+    cells = frozenset((x, y) for x in range(rules.width) for y in range(rules.height))
+    return CompiledRules(
+        width=rules.width,
+        height=rules.height,
+        ceiling=rules.height - 1 if rules.ending == "top-row" else rules.height,
+        dealt=np.array([PIECES.index(piece) for piece in rules.pieces], np.int64),
+        inside=columns_of(cells),
     )
 
 
@@ -106,14 +105,14 @@ def shape_at(shape: int, x: int, y: int) -> Lanes:
 
 
 @helper
-def land(frame: Frame, board: Lanes, shape: int, x: int, y: int) -> tuple[Lanes, int, bool]:
-    """The board with the shape on it and its full rows gone, those rows as bits, and whether it lost."""
+def land(rules: CompiledRules, board: Lanes, shape: int, x: int, y: int) -> tuple[Lanes, int, bool]:
+    """The board after the shape lands and full rows go, those rows as bits, and whether it lost."""
     board = board | shape_at(shape, x, y)
-    if y + SHAPE_HEIGHTS[np.uint64(shape)] > frame.height:
+    if y + SHAPE_HEIGHTS[np.uint64(shape)] > rules.height:
         return board, 0, True
-    full = rest = in_all(board | ~load(frame.inside, 0)) & ((1 << frame.height) - 1)
+    full = rest = in_all(board | ~load(rules.inside, 0)) & ((1 << rules.height) - 1)
     while rest:  # from the highest row down, so that the others stay where they are
         below = (1 << (63 - leading_zeros(rest))) - 1
         board = (board & below) | ((board >> 1) & ~below)
         rest &= below
-    return board, full, nonzero(board >> frame.ceiling) != 0
+    return board, full, nonzero(board >> rules.ceiling) != 0

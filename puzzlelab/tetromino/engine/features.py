@@ -22,7 +22,7 @@ from puzzlelab.tetromino.engine.bitboard import (
     FIRST_SHAPES,
     SHAPE_HEIGHTS,
     SHAPE_WIDTHS,
-    Frame,
+    CompiledRules,
     land,
     landing_row,
     shape_at,
@@ -30,9 +30,9 @@ from puzzlelab.tetromino.engine.bitboard import (
 from puzzlelab.tetromino.players import FEATURES
 
 Weights = NDArray[np.float64]
-Features = tuple[int, int, int, int, int, int, int]
+BoardCounts = tuple[int, int, int, int, int, int, int]
 
-# Adding across lanes is the slow step, so several counts share one word: none of these passes 10 bits.
+# Adding across lanes is the slow step, so several counts share a word: none passes 10 bits.
 COUNT_BITS = 10
 COUNT_MASK = (1 << COUNT_BITS) - 1
 SLOPES = 5  # the height differences -2 to 2
@@ -40,9 +40,9 @@ FIRST, WELLS, DEEP_WELLS = map(FEATURES.index, ("row_transitions", "wells", "dee
 
 
 @helper
-def _well_cells(frame: Frame, board: Lanes) -> Lanes:
-    wall = (1 << frame.height) - 1
-    inside = load(frame.inside, 0)
+def _well_cells(rules: CompiledRules, board: Lanes) -> Lanes:
+    wall = (1 << rules.height) - 1
+    inside = load(rules.inside, 0)
     walled = board | (~inside & wall)
     well: Lanes = inside & ~board & left_neighbours(walled, wall) & right_neighbours(walled, wall)
     return well
@@ -62,7 +62,8 @@ def _depths(cells: Lanes, board: Lanes) -> Lanes:
 def _under_wells(well: Lanes, board: Lanes) -> int:
     """What deep_wells adds to wells: the depths of the other empty cells that a well opens into."""
     others = ~(board | well)
-    under, added = (well >> 1) & others, 0
+    under = (well >> 1) & others
+    added = 0
     while nonzero(under):
         added += total(_depths(under, board))
         under = (under >> 1) & others
@@ -70,11 +71,12 @@ def _under_wells(well: Lanes, board: Lanes) -> int:
 
 
 @helper
-def board_features(frame: Frame, board: Lanes, with_wells: bool) -> Features:
+def board_features(rules: CompiledRules, board: Lanes, with_wells: bool) -> BoardCounts:
     """`FEATURES` from row_transitions to diversity. Wells are 0 unless they are asked for."""
-    wall = (1 << frame.height) - 1
-    inside = load(frame.inside, 0)
-    walled, empty = board | (~inside & wall), inside & ~board
+    wall = (1 << rules.height) - 1
+    inside = load(rules.inside, 0)
+    walled = board | (~inside & wall)
+    empty = inside & ~board
     heights = bit_lengths(board)
     holes = ((splat(1) << heights) - 1) ^ board
 
@@ -88,7 +90,7 @@ def board_features(frame: Frame, board: Lanes, with_wells: bool) -> Features:
         | bit_counts(holes) << 2 * COUNT_BITS
     )
 
-    depths = _depths(_well_cells(frame, board), board) if with_wells else splat(0)
+    depths = _depths(_well_cells(rules, board), board) if with_wells else splat(0)
     over_holes = board & ~(board ^ (board + 1))
     sums = total(bit_counts(over_holes) | depths << COUNT_BITS)
 
@@ -96,18 +98,18 @@ def board_features(frame: Frame, board: Lanes, with_wells: bool) -> Features:
     slopes &= ~((right_neighbours(inside, 0) & 1) - 1) & ((1 << SLOPES) - 1)
     seen = in_any(holes << SLOPES | slopes)
     return (
-        2 * (counts & COUNT_MASK),
-        2 * (counts >> COUNT_BITS & COUNT_MASK) + frame.width,
-        counts >> 2 * COUNT_BITS,
-        sums >> COUNT_BITS,
-        sums & COUNT_MASK,
-        count_ones(seen >> SLOPES),
-        count_ones(seen & ((1 << SLOPES) - 1)),
+        2 * (counts & COUNT_MASK),  # row_transitions
+        2 * (counts >> COUNT_BITS & COUNT_MASK) + rules.width,  # column_transitions
+        counts >> 2 * COUNT_BITS,  # holes
+        sums >> COUNT_BITS,  # wells
+        sums & COUNT_MASK,  # hole_depth
+        count_ones(seen >> SLOPES),  # rows_with_holes
+        count_ones(seen & ((1 << SLOPES) - 1)),  # diversity
     )
 
 
 @helper
-def _weighted(value: float, weights: Weights, features: Features, wells: int) -> float:
+def _weighted(value: float, weights: Weights, features: BoardCounts, wells: int) -> float:
     """Always added up in one order, so that rounding breaks no tie."""
     for at in range(len(features)):
         value += weights[FIRST + at] * (wells if FIRST + at == WELLS else features[at])
@@ -116,20 +118,20 @@ def _weighted(value: float, weights: Weights, features: Features, wells: int) ->
 
 @helper
 def score(
-    frame: Frame, weights: Weights, board: Lanes, shape: int, x: int, y: int, best: float
+    rules: CompiledRules, weights: Weights, board: Lanes, shape: int, x: int, y: int, best: float
 ) -> float:
     """The weighted features of one placement; minus infinity if it loses or can't beat `best`."""
-    after, full, lost = land(frame, board, shape, x, y)
+    after, full, lost = land(rules, board, shape, x, y)
     if lost:
         return -np.inf
     eroded = count_ones(full) * total(bit_counts(shape_at(shape, x, y) & full)) if full else 0
     value: float = weights[0] * (y + (SHAPE_HEIGHTS[shape] - 1) / 2) + weights[1] * eroded
-    features = board_features(frame, after, False)
+    features = board_features(rules, after, False)
     # Wells take loops to count, and most placements fall short even without them.
     wells_cost = weights[WELLS] <= 0 and weights[DEEP_WELLS] <= 0
     if wells_cost and _weighted(value, weights, features, 0) <= best:
         return -np.inf
-    well = _well_cells(frame, after)
+    well = _well_cells(rules, after)
     wells = total(_depths(well, after))
     value = _weighted(value, weights, features, wells)
     if weights[DEEP_WELLS]:
@@ -139,13 +141,13 @@ def score(
 
 @helper
 def best_placement(
-    frame: Frame, weights: Weights, board: Lanes, piece: int, heights: Words
+    rules: CompiledRules, weights: Weights, board: Lanes, piece: int, heights: Words
 ) -> tuple[int, int]:
     """The shape and x with the best score. Ties go to the first rotation, and then to the left."""
     best, best_shape, best_x = -np.inf, FIRST_SHAPES[piece], 0
     for shape in range(FIRST_SHAPES[piece], FIRST_SHAPES[piece + 1]):
-        for x in range(frame.width - SHAPE_WIDTHS[shape] + 1):
-            value = score(frame, weights, board, shape, x, landing_row(heights, shape, x), best)
+        for x in range(rules.width - SHAPE_WIDTHS[shape] + 1):
+            value = score(rules, weights, board, shape, x, landing_row(heights, shape, x), best)
             if value > best:
                 best, best_shape, best_x = value, shape, x
     return best_shape, best_x

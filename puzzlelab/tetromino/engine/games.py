@@ -1,4 +1,4 @@
-"""Playing games in order, a bounded number of pieces at a time, so that any game can be suspended."""
+"""Playing games in order, so many pieces at a time, so that any game can be suspended."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,12 +15,12 @@ from puzzlelab.tetromino.engine.moves import (
     AS_TOLD,
     BY_PATTERNS,
     BY_SCORES,
+    CompiledPlayer,
     Scratch,
-    Tables,
     ask,
+    compile_player,
     make_move,
     new_scratch,
-    tables_of,
 )
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import Rules
@@ -52,7 +52,7 @@ class Position(NamedTuple):
 
 @kernel
 def _play(
-    tables: Tables,
+    player: CompiledPlayer,
     seed: int,
     cap: int,
     start: Position,
@@ -65,29 +65,32 @@ def _play(
 
     Returns the games ended, the pieces dropped, and the current game's pieces and lines.
     """
-    board, pieces, lines = load(start.columns, 0), start.pieces, start.lines
+    board = load(start.columns, 0)
+    pieces, lines = start.pieces, start.lines
     state = skip(stream(seed, start.game), pieces)
     ended = dropped = 0
     while dropped < budget and ended < games.size:
         state, bits = draw(state)
-        step = make_move(tables, board, bits, scratch)
+        step = make_move(player, board, bits, scratch)
         if log.size:
             move = log[dropped]
-            move["game"], move["number"], move["score"] = start.game + ended, pieces, lines
-            move["pattern"], move["shape"], move["x"], move["y"] = (
-                step.pattern,
-                step.shape,
-                step.x,
-                step.y,
-            )
+            move["game"], move["number"] = start.game + ended, pieces
+            move["pattern"], move["shape"] = step.pattern, step.shape
+            move["x"], move["y"] = step.x, step.y
             move["lines"], move["lost"] = step.lines, step.lost
             move["hole"] = leaves_gap(scratch.heights, step.shape, step.x, step.y)
+            move["score"] = lines
             store(move["columns"], 0, board)
-        board, pieces, lines, dropped = step.board, pieces + 1, lines + step.lines, dropped + 1
+        board = step.board
+        lines += step.lines
+        pieces += 1
+        dropped += 1
         if step.lost or pieces == cap:
             game = games[ended]
             game["lines"], game["pieces"], game["finished"] = lines, pieces, step.lost
-            board, pieces, lines, ended = splat(0), 0, 0, ended + 1
+            board = splat(0)
+            pieces = lines = 0
+            ended += 1
             state = stream(seed, start.game + ended)
     store(start.columns, 0, board)
     return ended, dropped, pieces, lines
@@ -101,7 +104,7 @@ def choices_in(log: Records) -> bytes:
 class Engine:
     """The endless series of games that a player plays under a seed, each cut off at `cap` pieces.
 
-    A function may not choose the same way twice, so its game is replayed from a `script` of its choices.
+    A function may not choose the same way twice, so it is replayed from a `script` of its choices.
     """
 
     player: Player
@@ -111,48 +114,43 @@ class Engine:
     script: bytes = b""
 
     @cached_property
-    def tables(self) -> Tables:
-        return tables_of(self.player, self.rules)
+    def compiled(self) -> CompiledPlayer:
+        return compile_player(self.player, self.rules)
 
     @cached_property
     def short_call(self) -> int:
         """How many pieces to drop before looking for an interrupt."""
-        most_steps = int(np.diff(self.tables.matcher.first_steps).max())
-        return min(SHORT_CALL_PIECES[self.tables.method], SHORT_CALL_STEPS // (most_steps + 1))
+        most_steps = int(np.diff(self.compiled.matcher.first_steps).max())
+        return min(SHORT_CALL_PIECES[self.compiled.method], SHORT_CALL_STEPS // (most_steps + 1))
 
     def play(
         self, start: Position, pieces: int, games: int, log: Records = NO_LOG
     ) -> tuple[Records, Position, int]:
-        """Go on for at most so many pieces and games. Returns the games ended, the position, and the pieces.
+        """Go on for at most so many pieces and games. A `log` needs room for `pieces` moves.
 
-        A `log` needs room for `pieces` moves.
+        Returns the games ended, the position reached, and the pieces dropped.
         """
         ended = np.empty(min(games, pieces), GAME)
-        scratch, at = (
-            new_scratch(self.tables.frame),
-            start._replace(columns=np.array(start.columns)),
-        )
+        scratch = new_scratch(self.compiled.rules)
+        at = start._replace(columns=np.array(start.columns))
+        is_told = self.compiled.method == AS_TOLD
+        budget = 1 if is_told else pieces
         count = dropped = 0
         while dropped < pieces and count < games:
-            tables, budget = (
-                (self._told(at), 1) if self.tables.method == AS_TOLD else (self.tables, pieces)
+            player = self.compiled._replace(told=self._choice(at)) if is_told else self.compiled
+            more, spent, game_pieces, game_lines = _play(
+                player, self.seed, self.cap, at, budget, scratch, ended[count:], log[dropped:]
             )
-            more, spent, *game = _play(
-                tables, self.seed, self.cap, at, budget, scratch, ended[count:], log[dropped:]
-            )
-            at, count, dropped = (
-                Position(at.game + more, game[0], game[1], at.columns),
-                count + more,
-                dropped + spent,
-            )
+            at = Position(at.game + more, game_pieces, game_lines, at.columns)
+            count += more
+            dropped += spent
         return ended[:count].copy(), at, dropped
 
-    def _told(self, at: Position) -> Tables:
+    def _choice(self, at: Position) -> tuple[int, int]:
+        """The shape and x of a function's next move."""
         assert callable(self.player)
         if self.script:
             first = CHOICE_BYTES * at.pieces
-            return self.tables._replace(told=(self.script[first], self.script[first + 1]))
-        piece = self.rules.pieces[
-            Stream(self.seed, at.game).skip(at.pieces).below(len(self.rules.pieces))
-        ]
-        return self.tables._replace(told=ask(self.player, cells_in(at.columns), piece, self.rules))
+            return self.script[first], self.script[first + 1]
+        dealt = Stream(self.seed, at.game).skip(at.pieces).below(len(self.rules.pieces))
+        return ask(self.player, cells_in(at.columns), self.rules.pieces[dealt], self.rules)

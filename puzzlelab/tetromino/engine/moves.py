@@ -13,9 +13,9 @@ from puzzlelab.lab.jit.random_streams import below
 from puzzlelab.lab.jit.simd import Lanes, Words, load
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.engine.bitboard import (
-    Frame,
+    CompiledRules,
     columns_of,
-    frame_of,
+    compile_rules,
     land,
     landing_row,
     measure,
@@ -43,10 +43,10 @@ from puzzlelab.tetromino.rules import (
 BY_PATTERNS, BY_SCORES, AS_TOLD = range(3)
 
 
-class Tables(NamedTuple):
-    """The rules and a player, for kernels. Every kind of player has the same type, so one kernel serves."""
+class CompiledPlayer(NamedTuple):
+    """A player and its rules, for kernels. All kinds of player share it, so one kernel serves."""
 
-    frame: Frame
+    rules: CompiledRules
     method: int
     matcher: Matcher
     weights: Weights
@@ -54,7 +54,7 @@ class Tables(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """A kernel call's working space. Threads can share `Tables`, but not this."""
+    """A kernel call's working space. Threads can share `CompiledPlayer`, but not this."""
 
     planes: Words
     heights: Words
@@ -72,29 +72,32 @@ class Step(NamedTuple):
     y: int
 
 
-def tables_of(player: Player, rules: Rules) -> Tables:
-    player, frame = check_player(player), frame_of(checks.instance("rules", rules, Rules))
-    method = (
-        BY_PATTERNS
-        if isinstance(player, Program)
-        else BY_SCORES
-        if isinstance(player, Heuristic)
-        else AS_TOLD
+def compile_player(player: Player, rules: Rules) -> CompiledPlayer:
+    player = check_player(player)
+    compiled = CompiledPlayer(
+        rules=compile_rules(checks.instance("rules", rules, Rules)),
+        method=AS_TOLD,
+        matcher=matcher_of(Program()),
+        weights=np.zeros(0),
+        told=(0, 0),
     )
-    matcher = matcher_of(player if isinstance(player, Program) else Program())
-    weights = np.array(player.weights if isinstance(player, Heuristic) else (), np.float64)
-    return Tables(frame, method, matcher, weights, (0, 0))
+    if isinstance(player, Program):
+        return compiled._replace(method=BY_PATTERNS, matcher=matcher_of(player))
+    if isinstance(player, Heuristic):
+        return compiled._replace(method=BY_SCORES, weights=np.array(player.weights, np.float64))
+    return compiled
 
 
-def new_scratch(frame: Frame) -> Scratch:
-    return Scratch(new_planes(frame), new_heights())
+def new_scratch(rules: CompiledRules) -> Scratch:
+    return Scratch(new_planes(rules), new_heights())
 
 
 def ask(
     chooser: Chooser, filled: Cells, piece: str, rules: Rules, *, times: int = 1
 ) -> tuple[int, int]:
-    """The shape and x of the option that a Python function chooses, the same each of so many `times`."""
-    options, field = reference.options(piece, filled, rules), field_of(filled, rules)
+    """The shape and x that a Python function chooses. It must say the same so many `times`."""
+    options = reference.options(piece, filled, rules)
+    field = field_of(filled, rules)
     answer, *again = (chooser(field, piece, list(options)) for _ in range(times))
     if not isinstance(answer, set | frozenset) or answer not in options:
         raise InputError(
@@ -110,47 +113,74 @@ def ask(
 
 
 @helper
-def choose(tables: Tables, board: Lanes, piece: int, scratch: Scratch) -> tuple[int, int, int]:
-    """The pattern that is used, the shape, and as bits each equally likely x. It fills `scratch.heights`."""
+def choose(
+    player: CompiledPlayer, board: Lanes, piece: int, scratch: Scratch
+) -> tuple[int, int, int]:
+    """The pattern used, the shape, and as bits each equally likely x. Fills `scratch.heights`."""
     measure(board, scratch.heights)
-    if tables.method == BY_PATTERNS:
-        return match(tables.frame, tables.matcher, board, piece, scratch.planes)
-    shape, x = tables.told
-    if tables.method == BY_SCORES:
-        shape, x = best_placement(tables.frame, tables.weights, board, piece, scratch.heights)
+    if player.method == BY_PATTERNS:
+        return match(player.rules, player.matcher, board, piece, scratch.planes)
+    shape, x = player.told
+    if player.method == BY_SCORES:
+        shape, x = best_placement(player.rules, player.weights, board, piece, scratch.heights)
     return NO_PATTERN, shape, 1 << x
 
 
 @helper
-def make_move(tables: Tables, board: Lanes, bits: np.uint64, scratch: Scratch) -> Step:
-    """Deal a piece by the high half of the random bits, and break its ties by the low half."""
-    dealt = tables.frame.dealt
-    pattern, shape, xs = choose(tables, board, dealt[np.uint64(below(bits, dealt.size))], scratch)
-    for _ in range(below(bits << np.uint64(32), count_ones(xs))):
+def break_tie(xs: int, bits: np.uint64) -> int:
+    """One of the equally likely x, which are given as bits, by the high half of the random bits."""
+    for _ in range(below(bits, count_ones(xs))):
         xs &= xs - 1
-    x = trailing_zeros(xs)
+    return trailing_zeros(xs)
+
+
+@helper
+def make_move(player: CompiledPlayer, board: Lanes, bits: np.uint64, scratch: Scratch) -> Step:
+    """Deal a piece by the high half of the random bits, and break its ties by the low half."""
+    dealt = player.rules.dealt
+    piece = dealt[np.uint64(below(bits, dealt.size))]
+    pattern, shape, xs = choose(player, board, piece, scratch)
+    x = break_tie(xs, bits << np.uint64(32))
     y = landing_row(scratch.heights, shape, x)
-    after, full, lost = land(tables.frame, board, shape, x, y)
+    after, full, lost = land(player.rules, board, shape, x, y)
     return Step(after, count_ones(full), lost, pattern, shape, x, y)
 
 
 @kernel
-def _choose(tables: Tables, columns: Words, piece: int, scratch: Scratch) -> tuple[int, int, int]:
-    return choose(tables, load(columns, 0), piece, scratch)
+def _choose(
+    player: CompiledPlayer, columns: Words, piece: int, scratch: Scratch
+) -> tuple[int, int, int]:
+    return choose(player, load(columns, 0), piece, scratch)
 
 
 def placements(
     player: Player, field: Iterable[str], piece: str, *, rules: Rules = STANDARD
 ) -> list[Cells]:
-    """The equally likely resting places of `piece`, from the left, each a set of (x, y).
+    """Where a player would put a piece on a field.
 
-    The field's rows are top first, of "#" and "."; empty rows above may be left out.
+    Args:
+        player: A `Program`, a `heuristic`, or a function as for `simulate`.
+        field: Rows of "#" and ".", top first. Empty rows above may be left out.
+        piece: One of "ITSZOJL".
+        rules: They give the field's size.
+
+    Returns:
+        The equally likely resting places, from the left. Each is a set of four (x, y), with
+        (0, 0) at the bottom left.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> program = tetromino.Program.parse("T ooo/#o#")
+        >>> [sorted(cells) for cells in tetromino.placements(program, ["##.#######"], "T")]
+        [[(1, 1), (2, 0), (2, 1), (3, 1)]]
     """
-    tables, piece = tables_of(player, rules), piece_name(piece)
-    filled, scratch = filled_cells(field, rules), new_scratch(tables.frame)
+    compiled = compile_player(player, rules)
+    piece = piece_name(piece)
+    filled = filled_cells(field, rules)
     if callable(player):
-        tables = tables._replace(told=ask(player, filled, piece, rules))
-    _, shape, xs = _choose(tables, columns_of(filled), PIECES.index(piece), scratch)
+        compiled = compiled._replace(told=ask(player, filled, piece, rules))
+    scratch = new_scratch(compiled.rules)
+    _, shape, xs = _choose(compiled, columns_of(filled), PIECES.index(piece), scratch)
     return [
         reference.drop(moved(SHAPES[shape].cells, x, 0), filled, rules)
         for x in range(rules.width)

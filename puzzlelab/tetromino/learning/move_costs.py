@@ -1,13 +1,14 @@
-"""A lesson: many boards, what each placement of one piece costs on them, and which patterns would choose it.
+"""What each placement of a shape costs on many boards, and which patterns would choose it.
 
-A searched pattern has a "#" right under the piece, so it can match only where the piece comes to rest.
-It is then a set of tests on the window of cells around a resting place. A window is one vector:
+A searched pattern has a "#" right under the piece, so it can match only where the piece comes to
+rest. It is then a set of tests on the window of cells around a resting place. A window is a vector:
 
     lane LEFT + x, bit BELOW + y           the cell (x, y) from the piece's corner is filled
     lane LEFT + x, bit ROWS + BELOW + y    it is empty
 
-and test `bit * LANES + lane` asks for that bit. Each board's placements are ranked from the lowest, ties
-at random, so a pattern chooses the first that passes. Every test's results are kept as bits, 32 boards to a word.
+and test `bit * LANES + lane` asks for that bit. Each board's placements are ranked from the lowest,
+ties at random, so a pattern chooses the first that passes. Every test's results are kept as bits,
+32 boards to a word.
 """
 
 from collections.abc import Iterator
@@ -20,17 +21,24 @@ from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
 from puzzlelab.lab.jit.random_streams import draw, stream
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, nonzero, splat, store
-from puzzlelab.tetromino.engine.bitboard import Frame, land, landing_row, measure, new_heights
+from puzzlelab.tetromino.engine.bitboard import (
+    CompiledRules,
+    compile_rules,
+    land,
+    landing_row,
+    measure,
+    new_heights,
+)
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match
-from puzzlelab.tetromino.learning.risk_model import Sight, Weights, exp, log_danger, new_sight
-from puzzlelab.tetromino.rules import SHAPES
+from puzzlelab.tetromino.learning.risk_model import Features, Weights, exp, log_risk, new_features
+from puzzlelab.tetromino.rules import SHAPES, Rules
 
 Costs = NDArray[np.int16]
 
 LEFT, BELOW, ROWS = 7, 4, 14
 TESTS = 2 * ROWS * LANES
 WORD = 32
-PAR = 256  # the cost of a move that leaves the danger as it was
+PAR = 256  # the cost of a move that leaves the risk as it was
 MAX_COST, MAX_BOARDS = 2**12 - 1, 2**18  # a sum of costs must fit in a lane
 NO_MATCH = -1
 SLICE = 16_384  # boards between two looks for an interrupt
@@ -40,41 +48,45 @@ PLACE = np.dtype([("x", np.int8), ("y", np.int8), ("cost", np.int16)])
 class Boards(NamedTuple):
     """Boards, laid out so that a window can be loaded from any of them."""
 
-    frame: Frame
+    rules: CompiledRules
     columns: Words  # a row for each board, with a spare row before and after
     inside: Words  # the field's cells, from lane LEFT
     edges: Words  # the floor and the walls, from lane LEFT and bit BELOW
 
 
-class Sheet(NamedTuple):
-    """The part of a lesson that is about one shape."""
+class ShapeCosts(NamedTuple):
+    """One shape's placements on every board: their costs, and the tests that they pass."""
 
     shape: int
     places: NDArray[np.void]  # [board, rank]
     passed: Words  # [test, rank, word]
 
 
-def boards_of(frame: Frame, columns: Words) -> Boards:
+def boards_of(rules: Rules, columns: Words) -> Boards:
+    compiled = compile_rules(rules)
     inside, edges = np.zeros((2, 2 * LANES), np.uint32)
-    inside[LEFT : LEFT + LANES] = frame.inside
-    edges[LEFT : LEFT + frame.width] = 1 << BELOW - 1
-    edges[[LEFT - 1, LEFT + frame.width]] = (2 << frame.height) - 1 << BELOW - 1
-    return Boards(frame, np.pad(columns, ((1, 1), (0, 0))), inside, edges)
+    inside[LEFT : LEFT + LANES] = compiled.inside
+    edges[LEFT : LEFT + rules.width] = 1 << BELOW - 1
+    edges[[LEFT - 1, LEFT + rules.width]] = (2 << rules.height) - 1 << BELOW - 1
+    return Boards(compiled, np.pad(columns, ((1, 1), (0, 0))), inside, edges)
 
 
-def new_sheet(boards: Boards, shape: int) -> Sheet:
-    count, ranks = len(boards.columns) - 2, boards.frame.width - SHAPES[shape].width + 1
-    return Sheet(
-        shape, np.empty((count, ranks), PLACE), np.empty((TESTS, ranks, count // WORD), np.uint32)
-    )
+def new_shape_costs(boards: Boards, shape: int) -> ShapeCosts:
+    count = len(boards.columns) - 2
+    ranks = boards.rules.width - SHAPES[shape].width + 1
+    places = np.empty((count, ranks), PLACE)
+    return ShapeCosts(shape, places, passed=np.empty((TESTS, ranks, count // WORD), np.uint32))
 
 
-def fill(boards: Boards, weights: Weights, seed: int, sheet: Sheet) -> Iterator[None]:
-    sight, room = new_sight(boards.frame), np.zeros((LANES, WORD * LANES), np.uint32)
-    for first in range(0, len(sheet.places), SLICE):
-        last = min(first + SLICE, len(sheet.places))
-        _cost_places(boards, weights, seed, sheet, first, last, sight, new_heights(), room[0])
-        _run_tests(boards, sheet, first // WORD, last // WORD, room)
+def fill(boards: Boards, weights: Weights, seed: int, shape_costs: ShapeCosts) -> Iterator[None]:
+    """Work out the costs and run the tests. It yields between short steps."""
+    features = new_features(boards.rules)
+    heights = new_heights()
+    room = np.zeros((LANES, WORD * LANES), np.uint32)
+    for first in range(0, len(shape_costs.places), SLICE):
+        last = min(first + SLICE, len(shape_costs.places))
+        _cost_places(boards, weights, seed, shape_costs, first, last, features, heights, room[0])
+        _run_tests(boards, shape_costs, first // WORD, last // WORD, room)
         yield
 
 
@@ -83,37 +95,41 @@ def _cost_places(
     boards: Boards,
     weights: Weights,
     seed: int,
-    sheet: Sheet,
+    shape_costs: ShapeCosts,
     first: int,
     last: int,
-    sight: Sight,
+    features: Features,
     heights: Words,
     keys: Words,
 ) -> None:
-    frame, ranks, state = boards.frame, sheet.places.shape[1], stream(seed, first)
+    """Fill `shape_costs.places` for some boards. A key sorts by height, then at random."""
+    rules = boards.rules
+    ranks = shape_costs.places.shape[1]
+    state = stream(seed, first)
     for number in range(first, last):
         board = load(boards.columns, (number + 1) * LANES)
         measure(board, heights)
-        before = log_danger(frame, weights, board, sight)
+        before = log_risk(rules, weights, board, features)
         for x in range(ranks):
             state, bits = draw(state)
-            keys[x] = landing_row(heights, sheet.shape, x) << 24 | (bits & 0xFFFF) << 4 | x
+            keys[x] = landing_row(heights, shape_costs.shape, x) << 24 | (bits & 0xFFFF) << 4 | x
         for x in range(ranks):
             y = keys[x] >> 24
-            after, _, lost = land(frame, board, sheet.shape, x, y)
-            ratio = exp(
-                (0 if lost else min(log_danger(frame, weights, after, sight), 0)) - min(before, 0)
-            )
+            after, _, lost = land(rules, board, shape_costs.shape, x, y)
+            log_after = 0 if lost else min(log_risk(rules, weights, after, features), 0)
+            ratio = exp(log_after - min(before, 0))
             lower = nonzero((load(keys, 0) - keys[x]) >> 31) & ((1 << ranks) - 1)
-            place = sheet.places[number, count_ones(lower)]
-            place["x"], place["y"], place["cost"] = x, y, int(min(PAR * ratio, MAX_COST))
+            place = shape_costs.places[number, count_ones(lower)]
+            place["x"], place["y"] = x, y
+            place["cost"] = int(min(PAR * ratio, MAX_COST))
 
 
 @helper
 def _window(boards: Boards, number: int, x: int, y: int) -> Lanes:
     inside = load(boards.inside, x)
     board = load(boards.columns, (number + 1) * LANES + x - LEFT) & inside
-    filled, empty = board << BELOW | load(boards.edges, x), (inside ^ board) << BELOW
+    filled = board << BELOW | load(boards.edges, x)
+    empty = (inside ^ board) << BELOW
     window: Lanes = (filled >> y) & ((1 << ROWS) - 1) | (empty >> y) << ROWS
     return window
 
@@ -121,7 +137,8 @@ def _window(boards: Boards, number: int, x: int, y: int) -> Lanes:
 @helper
 def _transpose(vectors: Words) -> None:
     """In every lane of 32 vectors, swap bit i of vector j with bit j of vector i."""
-    gap, mask = WORD // 2, (1 << WORD // 2) - 1
+    gap = WORD // 2
+    mask = (1 << WORD // 2) - 1
     while gap:
         for pair in range(WORD // 2):
             at = (pair + (pair & -gap)) * LANES
@@ -134,34 +151,37 @@ def _transpose(vectors: Words) -> None:
 
 
 @kernel
-def _run_tests(boards: Boards, sheet: Sheet, first: int, last: int, room: Words) -> None:
-    """Fill some words of `sheet.passed`, a whole vector of them at a time to spare the cache."""
+def _run_tests(boards: Boards, shape_costs: ShapeCosts, first: int, last: int, room: Words) -> None:
+    """Fill some words of `shape_costs.passed`, a whole vector at a time to spare the cache."""
     for start in range(first, last, LANES):
-        for rank in range(sheet.places.shape[1]):
+        for rank in range(shape_costs.places.shape[1]):
             for word in range(LANES):
                 for at in range(WORD):
                     number = (start + word) * WORD + at
-                    place = sheet.places[number, rank]
+                    place = shape_costs.places[number, rank]
                     store(room[word], at * LANES, _window(boards, number, place["x"], place["y"]))
                 _transpose(room[word])
             for test in range(TESTS):
                 for word in range(LANES):
-                    sheet.passed[test, rank, start + word] = room[word, test]
+                    shape_costs.passed[test, rank, start + word] = room[word, test]
 
 
 @kernel
-def find_matches(sheet: Sheet, tests: NDArray[np.int64], among: Words, matches: Words) -> None:
+def find_matches(
+    shape_costs: ShapeCosts, tests: NDArray[np.int64], among: Words, matches: Words
+) -> None:
     """matches[rank] = the boards `among` these on which that placement passes all the tests."""
     for rank in range(len(matches)):
         for word in range(0, among.size, LANES):
             found = load(among, word)
             for test in tests:
-                found &= load(sheet.passed, (test * len(matches) + rank) * among.size + word)
+                row = test * len(matches) + rank
+                found &= load(shape_costs.passed, row * among.size + word)
             store(matches, rank * among.size + word, found)
 
 
 @kernel
-def cost_matches(sheet: Sheet, matches: Words, costs: Costs) -> None:
+def cost_matches(shape_costs: ShapeCosts, matches: Words, costs: Costs) -> None:
     """Write down the cost of each board's first match."""
     for word in range(matches.shape[1]):
         left = 2**WORD - 1
@@ -170,23 +190,23 @@ def cost_matches(sheet: Sheet, matches: Words, costs: Costs) -> None:
             left ^= first
             while first:
                 number = word * WORD + trailing_zeros(first)
-                costs[number] = sheet.places[number, rank]["cost"]
+                costs[number] = shape_costs.places[number, rank]["cost"]
                 first &= first - 1
 
 
 @kernel
 def weigh_tests(
     boards: Boards,
-    sheet: Sheet,
+    shape_costs: ShapeCosts,
     matches: Words,
     costs: Costs,
     caution: int,
     gains: Words,
     decided: Words,
 ) -> None:
-    """Add to gains[test] what a pattern with these matches would save on `costs` if it had that test too.
+    """Add to gains[test] what a pattern with these matches, and that test too, saves on `costs`.
 
-    A loss counts `caution` eighths. The gains are signed. `decided` is room for a vector a board of one word.
+    A loss counts `caution` eighths. The gains are signed. `decided` is room for 32 vectors.
     """
     for word in range(matches.shape[1]):
         met = 0
@@ -196,36 +216,36 @@ def weigh_tests(
                 at = trailing_zeros(todo)
                 todo &= todo - 1
                 number = np.uint64(word * WORD + at)
-                place = sheet.places[number, rank]
-                earlier = load(decided, at * LANES) & -(
-                    met >> at & 1
-                )  # the tests that a lower match has passed
+                place = shape_costs.places[number, rank]
+                # The tests that a lower match has passed.
+                earlier = load(decided, at * LANES) & -(met >> at & 1)
                 chosen = _window(boards, word * WORD + at, place["x"], place["y"]) & ~earlier
                 store(decided, at * LANES, earlier | chosen)
                 saving = costs[number] - place["cost"]
                 gain = saving if saving > 0 else saving * caution >> 3
                 if gain:
                     for bit in range(2 * ROWS):
-                        store(
-                            gains,
-                            bit * LANES,
-                            load(gains, bit * LANES) + ((splat(0) - (chosen >> bit & 1)) & gain),
-                        )
+                        passing = splat(0) - (chosen >> bit & 1)
+                        store(gains, bit * LANES, load(gains, bit * LANES) + (passing & gain))
             met |= matches[rank, word]
 
 
 @kernel
 def cost_by_matcher(
-    boards: Boards, sheet: Sheet, matcher: Matcher, piece: int, planes: Words, costs: Costs
+    boards: Boards,
+    shape_costs: ShapeCosts,
+    matcher: Matcher,
+    piece: int,
+    planes: Words,
+    costs: Costs,
 ) -> None:
-    """`cost_matches` for any one pattern, such as one that matches in mid-air. Ties share the cost."""
+    """`cost_matches` for any one pattern, even one that matches in mid-air. Ties share the cost."""
     for number in range(costs.size):
-        pattern, _, xs = match(
-            boards.frame, matcher, load(boards.columns, (number + 1) * LANES), piece, planes
-        )
+        board = load(boards.columns, (number + 1) * LANES)
+        pattern, _, xs = match(boards.rules, matcher, board, piece, planes)
         if pattern != NO_PATTERN:
             summed = 0
-            for rank in range(sheet.places.shape[1]):
-                place = sheet.places[number, rank]
+            for rank in range(shape_costs.places.shape[1]):
+                place = shape_costs.places[number, rank]
                 summed += place["cost"] * (xs >> place["x"] & 1)
             costs[number] = summed // count_ones(xs)

@@ -1,9 +1,10 @@
-"""The search's teacher: how likely a program is to lose soon from a board, learned from its own play.
+"""The search's teacher: how likely a program is to lose soon from a board, learned from its play.
 
-A board's danger is the mean danger of the boards that the next piece can lead to, slightly discounted,
-and 1 once the game is lost. Its logarithm is modelled as a sum of weights, which temporal-difference
-learning fits. A good program hardly ever meets danger, so the dealer cheats: it deals each piece in
-proportion to the danger that follows. The games then look like the last moves of honest ones.
+A board's risk is the mean risk of the boards that the next piece can lead to, slightly discounted,
+and 1 once the game is lost. Its logarithm is modelled as a sum of weights, which
+temporal-difference learning fits. A good program is hardly ever at risk, so the dealer cheats: it
+deals each piece in proportion to the risk that follows. The games then look like the last moves of
+honest ones.
 
 Weights are integers and `exp` is our own, so that every machine learns the same.
 """
@@ -16,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
+from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.random_streams import below, child_seed, draw, stream
 from puzzlelab.lab.jit.simd import (
     LANES,
@@ -33,22 +34,30 @@ from puzzlelab.lab.jit.simd import (
     store,
     total,
 )
-from puzzlelab.tetromino.engine.bitboard import Frame, frame_of, land, landing_row
+from puzzlelab.tetromino.engine.bitboard import CompiledRules, compile_rules, land, landing_row
 from puzzlelab.tetromino.engine.features import board_features
-from puzzlelab.tetromino.engine.moves import Scratch, Tables, choose, new_scratch, tables_of
+from puzzlelab.tetromino.engine.moves import (
+    CompiledPlayer,
+    Scratch,
+    break_tie,
+    choose,
+    compile_player,
+    new_scratch,
+)
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import PIECES, Rules
 
 Weights = NDArray[np.int64]
 
 ONE = 1 << 28  # a weight of 1
-GAMES = 256  # played in turn, so that successive lessons are unrelated
+GAMES = 256  # played in turn, so that successive boards are unrelated
 MOVES_A_BOARD = 8
 DISCOUNT_MOVES = 16
 BATCH = 512  # boards between two looks for an interrupt
 RATE, RATE_BOARDS = 0.05, 16_384  # in a longer round it learns more slowly, and so more exactly
-# To a weak program every board is about as fatal as any other. So the discount deepens, by this much for
-# each unit by which the empty field's log danger is above SAFE, and the sooner loss still counts as the worse.
+# To a weak program every board is about as fatal as any other. So the discount deepens, by
+# IMPATIENCE for each unit by which the empty field's log risk is above SAFE, and the sooner loss
+# still counts as the worse.
 SAFE, IMPATIENCE, DEEPEST_DISCOUNT = -8, 0.02, 0.5
 
 # The first weights multiply counts: the seven board features, the filled cells, and 1.
@@ -71,19 +80,18 @@ WEIGHTS = BY_WHOLE + (WHOLE_TABLES << HEIGHT_BITS)
 XS = np.arange(LANES, dtype=np.uint32)
 
 
-class Sight(NamedTuple):
-    """What `log_danger` saw of the latest board."""
+class Features(NamedTuple):
+    """The features of the latest board that `log_risk` was given."""
 
     counts: NDArray[np.int64]
     entries: Words  # the weights that were picked
     room: Words  # the same, and a spare vector
 
 
-def new_sight(frame: Frame) -> Sight:
-    room = np.zeros(COLUMN_TABLES * frame.width + LANES, np.uint32)
-    return Sight(
-        np.ones(COUNTS, np.int64), room[: COLUMN_TABLES * frame.width + WHOLE_TABLES], room
-    )
+def new_features(rules: CompiledRules) -> Features:
+    room = np.zeros(COLUMN_TABLES * rules.width + LANES, np.uint32)
+    entries = room[: COLUMN_TABLES * rules.width + WHOLE_TABLES]
+    return Features(np.ones(COUNTS, np.int64), entries, room)
 
 
 def first_weights(rules: Rules) -> Weights:
@@ -112,150 +120,148 @@ def _clipped(values: Lanes, most: int) -> Lanes:
 
 
 @helper(inline=False)
-def log_danger(frame: Frame, weights: Weights, board: Lanes, sight: Sight) -> int:
+def log_risk(rules: CompiledRules, weights: Weights, board: Lanes, features: Features) -> int:
     """The model's value for a board, in units of ONE."""
-    features = board_features(frame, board, True)
-    for at in range(len(features)):
-        sight.counts[at] = features[at]
-    sight.counts[0] -= 2 * frame.height
-    sight.counts[COUNTS - 2] = total(bit_counts(board))
+    counts = board_features(rules, board, True)
+    for at in range(len(counts)):
+        features.counts[at] = counts[at]
+    features.counts[0] -= 2 * rules.height
+    features.counts[COUNTS - 2] = total(bit_counts(board))
 
-    heights, inside, xs = bit_lengths(board), load(frame.inside, 0), load(XS, 0)
+    heights = bit_lengths(board)
+    inside = load(rules.inside, 0)
+    xs = load(XS, 0)
     stack = (splat(1) << heights) - 1
     hole_tops = bit_lengths(stack ^ board)
-    covers = _clipped(heights - hole_tops, DEPTHS - 1) & (
-        splat(0) - _clipped(hole_tops, 1)
-    )  # over the top hole
+    has_hole = splat(0) - _clipped(hole_tops, 1)
+    covers = _clipped(heights - hole_tops, DEPTHS - 1) & has_hole  # the cells over the top hole
     by_wall = (right_neighbours(inside, 0) & 1) - 1
-    steps = (
-        _clipped(right_neighbours(heights, 0) - heights + STEEPEST, 2 * STEEPEST) & ~by_wall
-        | by_wall & WALL
-    )
+    rises = _clipped(right_neighbours(heights, 0) - heights + STEEPEST, 2 * STEEPEST)
+    steps = rises & ~by_wall | by_wall & WALL
     pairs = left_neighbours(steps, WALL) << STEP_BITS | steps
-    store(sight.room, 0, (pairs << STEP_BITS | right_neighbours(steps, WALL)) + BY_THREE_STEPS)
-    store(sight.room, frame.width, (xs << 2 * STEP_BITS | pairs) + BY_PLACE)
-    store(sight.room, 2 * frame.width, (covers << 2 * STEP_BITS | pairs) + BY_COVER)
-    store(sight.room, 3 * frame.width, (xs << HEIGHT_BITS | heights) + BY_HEIGHT)
-    lowest, highest = (
-        count_ones(in_all(stack | ~inside) & frame.inside[0]),
-        count_ones(in_any(stack)),
-    )
-    for at, level in enumerate((lowest, highest, features[5])):
-        sight.room[COLUMN_TABLES * frame.width + at] = BY_WHOLE + (at << HEIGHT_BITS) + level
+    triples = pairs << STEP_BITS | right_neighbours(steps, WALL)
+    store(features.room, 0, triples + BY_THREE_STEPS)
+    store(features.room, rules.width, (xs << 2 * STEP_BITS | pairs) + BY_PLACE)
+    store(features.room, 2 * rules.width, (covers << 2 * STEP_BITS | pairs) + BY_COVER)
+    store(features.room, 3 * rules.width, (xs << HEIGHT_BITS | heights) + BY_HEIGHT)
+    lowest = count_ones(in_all(stack | ~inside) & rules.inside[0])
+    highest = count_ones(in_any(stack))
+    for at, level in enumerate((lowest, highest, counts[5])):
+        features.room[COLUMN_TABLES * rules.width + at] = BY_WHOLE + (at << HEIGHT_BITS) + level
 
     value = 0
     for at in range(COUNTS):
-        value += weights[at] * sight.counts[at]
-    for entry in sight.entries:
+        value += weights[at] * features.counts[at]
+    for entry in features.entries:
         value += weights[entry]
     return value
 
 
-class Practice(NamedTuple):
+class TrainingGames(NamedTuple):
     """The games that the teacher learns from."""
 
     boards: Words  # a row for each game
     outcomes: Words  # the board after each piece; empty if the game is lost
-    dangers: NDArray[np.float64]  # and its danger
+    risks: NDArray[np.float64]  # and its risk
     scratch: Scratch
-    sight: Sight
+    features: Features
 
 
-def new_practice(frame: Frame) -> Practice:
-    boards, outcomes = (
-        np.zeros((GAMES, LANES), np.uint32),
-        np.zeros((len(PIECES), LANES), np.uint32),
+def new_training_games(rules: CompiledRules) -> TrainingGames:
+    return TrainingGames(
+        boards=np.zeros((GAMES, LANES), np.uint32),
+        outcomes=np.zeros((len(PIECES), LANES), np.uint32),
+        risks=np.zeros(len(PIECES)),
+        scratch=new_scratch(rules),
+        features=new_features(rules),
     )
-    return Practice(boards, outcomes, np.zeros(len(PIECES)), new_scratch(frame), new_sight(frame))
 
 
 @helper
 def _try_each_piece(
-    tables: Tables, weights: Weights, board: Lanes, bits: np.uint64, practice: Practice
+    player: CompiledPlayer, weights: Weights, board: Lanes, bits: np.uint64, training: TrainingGames
 ) -> float:
-    """Fill `practice.outcomes` and `practice.dangers`, and return the sum of the dangers."""
-    frame, summed = tables.frame, 0.0
-    for at, piece in enumerate(frame.dealt):
-        _, shape, xs = choose(tables, board, piece, practice.scratch)
-        for _ in range(below(bits, count_ones(xs))):
-            xs &= xs - 1
-        x = trailing_zeros(xs)
-        after, _, lost = land(
-            frame, board, shape, x, landing_row(practice.scratch.heights, shape, x)
-        )
-        store(practice.outcomes, at * LANES, splat(0) if lost else after)
-        practice.dangers[at] = (
-            1.0 if lost else exp(min(log_danger(frame, weights, after, practice.sight), 0))
-        )
-        summed += practice.dangers[at]
+    """Fill `training.outcomes` and `training.risks`, and return the sum of the risks."""
+    rules = player.rules
+    summed = 0.0
+    for at, piece in enumerate(rules.dealt):
+        _, shape, xs = choose(player, board, piece, training.scratch)
+        x = break_tie(xs, bits)
+        y = landing_row(training.scratch.heights, shape, x)
+        after, _, lost = land(rules, board, shape, x, y)
+        store(training.outcomes, at * LANES, splat(0) if lost else after)
+        risk = 1.0 if lost else exp(min(log_risk(rules, weights, after, training.features), 0))
+        training.risks[at] = risk
+        summed += risk
     return summed
 
 
 @kernel
-def practise(
-    tables: Tables, weights: Weights, rate: float, seed: int, practice: Practice, seen: Words
+def train(
+    player: CompiledPlayer,
+    weights: Weights,
+    rate: float,
+    seed: int,
+    training: TrainingGames,
+    seen: Words,
 ) -> None:
     """Make a move for each row of `seen`, put the board before it there, and learn from it."""
-    frame, sight, state, discount = tables.frame, practice.sight, stream(seed, 0), 1.0
+    rules, features = player.rules, training.features
+    state = stream(seed, 0)
+    discount = 1.0
     for move in range(len(seen)):
         if move % DISCOUNT_MOVES == 0:
-            alarm = max(log_danger(frame, weights, splat(0), sight) / ONE - SAFE, 0.0)
-            discount = max(
-                1 - 2 / (frame.width * frame.height) - IMPATIENCE * alarm, DEEPEST_DISCOUNT
-            )
+            alarm = max(log_risk(rules, weights, splat(0), features) / ONE - SAFE, 0.0)
+            usual = 1 - 2 / (rules.width * rules.height)
+            discount = max(usual - IMPATIENCE * alarm, DEEPEST_DISCOUNT)
         state, bits = draw(state)
-        board = load(practice.boards, move % GAMES * LANES)
+        board = load(training.boards, move % GAMES * LANES)
         store(seen, move * LANES, board)
-        summed = _try_each_piece(tables, weights, board, bits << np.uint64(32), practice)
+        summed = _try_each_piece(player, weights, board, bits << np.uint64(32), training)
 
-        ratio = discount * summed / frame.dealt.size / exp(log_danger(frame, weights, board, sight))
-        reach = float(sight.entries.size)
+        target = discount * summed / rules.dealt.size
+        ratio = target / exp(log_risk(rules, weights, board, features))
+        reach = float(features.entries.size)
         for at in range(COUNTS):
-            reach += PACES[at] * sight.counts[at] ** 2
+            reach += PACES[at] * features.counts[at] ** 2
         change = rate * ONE * min(ratio - 1, 2.0) / reach
         for at in range(COUNTS):
-            weights[at] += int(change * PACES[at] * sight.counts[at])
-        for entry in sight.entries:
+            weights[at] += int(change * PACES[at] * features.counts[at])
+        for entry in features.entries:
             weights[entry] += int(change)
 
-        dealt, rest = 0, summed * below(bits, 1 << 30) / (1 << 30)
-        while dealt + 1 < frame.dealt.size and rest >= practice.dangers[dealt]:
-            dealt, rest = dealt + 1, rest - practice.dangers[dealt]
-        store(practice.boards, move % GAMES * LANES, load(practice.outcomes, dealt * LANES))
+        dealt = 0
+        rest = summed * below(bits, 1 << 30) / (1 << 30)
+        while dealt + 1 < rules.dealt.size and rest >= training.risks[dealt]:
+            rest -= training.risks[dealt]
+            dealt += 1
+        store(training.boards, move % GAMES * LANES, load(training.outcomes, dealt * LANES))
 
 
 class Teacher:
-    """What has been learned, and the games under way. Both carry over from one program to the next.
+    """What has been learned, and the games under way. Both carry over from program to program.
 
     `weights` is the mean over the latest `watch`, which is far less noisy than any one moment's.
     """
 
     def __init__(self, rules: Rules) -> None:
-        self.rules, self.frame, self.weights = rules, frame_of(rules), first_weights(rules)
-        self._latest, self._practice = self.weights.copy(), new_practice(self.frame)
+        self.rules = rules
+        self.weights = first_weights(rules)
+        self._latest = self.weights.copy()
+        self._training = new_training_games(compile_rules(rules))
 
     def watch(
         self, program: Program, count: int, seed: int, step: Callable[[], None], *, learns: bool
     ) -> Words:
         """`count` boards from the program's play. It calls `step` often."""
-        tables, boards = (
-            tables_of(program, self.rules),
-            np.empty((count // BATCH, BATCH, LANES), np.uint32),
-        )
+        player = compile_player(program, self.rules)
+        boards = np.empty((count // BATCH, BATCH, LANES), np.uint32)
         seen = np.empty((BATCH // GAMES, MOVES_A_BOARD, GAMES, LANES), np.uint32)
-        rate, summed = (
-            RATE * math.sqrt(min(RATE_BOARDS / count, 1)) if learns else 0.0,
-            np.zeros_like(self.weights),
-        )
+        rows = seen.reshape(-1, LANES)
+        rate = RATE * math.sqrt(min(RATE_BOARDS / count, 1)) if learns else 0.0
+        summed = np.zeros_like(self.weights)
         for number, batch in enumerate(boards):
-            practise(
-                tables,
-                self._latest,
-                rate,
-                child_seed(seed, number),
-                self._practice,
-                seen.reshape(-1, LANES),
-            )
+            train(player, self._latest, rate, child_seed(seed, number), self._training, rows)
             batch[:] = seen[:, -1].reshape(-1, LANES)
             summed += self._latest
             step()

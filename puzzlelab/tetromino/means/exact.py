@@ -23,7 +23,7 @@ PLAYER_STATES, OPTIMAL_STATES, MAX_STATES = 3_000_000, 7_000_000, 15_000_000
 FUNCTION_STATES = 200_000  # a Python function takes minutes to reach so many
 RESIDUAL = 1e-12  # left in each equation, relative to the largest value
 SETTLED = 1e-9  # the gain, likewise relative, below which a policy is the best
-# BiCGSTAB is quick and small, but can break down; GCROT cannot. Restarted GMRES stalls on long games.
+# BiCGSTAB is quick and small, but can break down; GCROT can't. Restarted GMRES stalls here.
 SOLVERS: list[Any] = [
     partial(linalg.bicgstab, maxiter=1000),
     partial(linalg.gcrotmk, m=15, k=5, maxiter=60),
@@ -41,10 +41,25 @@ def exact_mean(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> float:
-    """The player's mean game length, or infinity if it can reach boards from which it never loses.
+    """Solve for a player's mean game length, on a field of up to about 25 cells.
 
-    Play may reach at most `max_states` different boards, at about 600 bytes each: by default
-    3 million, or 200,000 for a function. One that chooses differently when asked again is refused.
+    Args:
+        player: A `Program`, a `heuristic`, or a function as for `simulate`. A function that
+            chooses differently when asked again is refused.
+        rules: The field, the pieces and the ending.
+        max_states: The most boards that play may reach, at about 600 bytes each: by default
+            3 million, or 200,000 for a function, and at most 15 million.
+        progress: Whether to show a bar.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`.
+
+    Returns:
+        The mean in lines, or infinity if play can reach boards from which it never loses.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> small = tetromino.Rules(width=4, height=4, ending="overflow")
+        >>> round(tetromino.exact_mean(tetromino.heuristic("dellacherie"), rules=small), 4)
+        5.5455
     """
     with Watch("solving", progress=progress, stop=stop) as watch:
         chain = _explorer(player, rules, max_states, watch).chain()
@@ -58,20 +73,35 @@ def optimal_mean(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> float:
-    """The mean game length of the best possible player, or infinity if some player never loses.
+    """Solve for the best possible player's mean game length, on a field of up to about 25 cells.
 
-    This is value iteration, sped up by solving for the greedy player's own values after each sweep.
+    This is value iteration, sped up by solving for the greedy player's values after each sweep.
+
+    Args:
+        rules: The field, the pieces and the ending.
+        max_states: The most boards that play may reach, at about 600 bytes each, up to 15 million.
+        progress: Whether to show a bar.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`.
+
+    Returns:
+        The mean in lines, or infinity if some player never loses.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> small = tetromino.Rules(width=4, height=4, ending="overflow")
+        >>> round(tetromino.optimal_mean(rules=small), 4)
+        7.0669
     """
     with Watch("solving", progress=progress, stop=stop) as watch:
         explorer = _explorer(Program(), rules, max_states, watch)
-        chain, values = explorer.chain(NO_VALUES), None
+        chain = explorer.chain(NO_VALUES)
+        values = None
         while _always_ends(chain):
             values = _values(chain, values, watch)
             del chain  # the next one is as large
             chain = explorer.chain(values)
-            if (chain.expected_lines() + chain.chances @ values - values).max() <= SETTLED * max(
-                values.max(), 1
-            ):
+            gains = chain.expected_lines() + chain.chances @ values - values
+            if gains.max() <= SETTLED * max(values.max(), 1):
                 return float(values[EMPTY])
         return math.inf
 
@@ -85,9 +115,30 @@ def exact_lengths(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """For each number of `lines`, the `probability` that a game has that length, and that it is `longer`.
+    """Solve for the chance of each game length, on a field of up to about 25 cells.
 
-    The rows stop at `max_lines`, or once the chance of a longer game is under 10⁻¹².
+    Args:
+        player: A `Program`, a `heuristic`, or a function as for `exact_mean`.
+        rules: The field, the pieces and the ending.
+        max_lines: The last length to list, up to a million. The rows also stop once the chance of
+            a longer game is under 10⁻¹².
+        max_states: The most boards that play may reach, as for `exact_mean`.
+        progress: Whether to show a bar, or a function that is given the rows so far.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the rows so far.
+
+    Returns:
+        A row for each number of `lines`: the `probability` that a game has that length, and the
+        probability that it is `longer`.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> small = tetromino.Rules(width=4, height=4, ending="overflow")
+        >>> player = tetromino.heuristic("dellacherie")
+        >>> tetromino.exact_lengths(player, rules=small, max_lines=2).round(3)
+           lines  probability  longer
+        0      0        0.052   0.948
+        1      1        0.118   0.830
+        2      2        0.140   0.690
     """
     max_lines = checks.integer("max_lines", max_lines, 0, MAX_LINES)
     rows: list[tuple[int, float, float]] = []
@@ -98,22 +149,20 @@ def exact_lengths(
     with Watch("solving", table, progress, stop) as watch:
         chain = _explorer(player, rules, max_states, watch).chain()
         stays, *clears = (chain.clearing(lines).T for lines in range(5))
-        arriving = np.zeros(
-            (len(clears), stays.shape[0])
-        )  # [k, s]: the chance of reaching s with k more lines
-        arriving[0, EMPTY] = 1
-        while len(rows) <= max_lines and (not rows or rows[-1][2] > NEGLIGIBLE):
-            visits, moving = np.zeros_like(arriving[0]), arriving[0]
+        # [k, s]: the chance of reaching state s with k more lines.
+        arriving = np.zeros((len(clears), stays.shape[0]))
+        arriving[0, EMPTY] = longer = 1.0
+        while len(rows) <= max_lines and longer > NEGLIGIBLE:
+            moving = arriving[0]
+            visits = np.zeros_like(moving)
             while moving.any():  # with no line cleared the field only fills, so this ends
                 visits += moving
                 moving = stays @ moving
-                watch.step(math.log(rows[-1][2], NEGLIGIBLE) if rows else 0.0, news=bool(rows))
-            arriving = np.stack([*arriving[1:], moving]) + np.stack(
-                [step @ visits for step in clears]
-            )
-            rows.append(
-                (len(rows), float(visits[LOST]), float(arriving.sum()))
-            )  # a losing move clears nothing
+                watch.step(math.log(longer, NEGLIGIBLE), news=bool(rows))
+            arriving = np.stack([*arriving[1:], np.zeros_like(visits)])
+            arriving += np.stack([step @ visits for step in clears])
+            longer = float(arriving.sum())
+            rows.append((len(rows), float(visits[LOST]), longer))  # a losing move clears nothing
     return table()
 
 
@@ -126,10 +175,8 @@ def _explorer(player: Player, rules: Rules, max_states: int | None, watch: Watch
 def _always_ends(chain: Chain) -> bool:
     """Can the game be lost from every state?"""
     backwards = sparse.csr_array(chain.chances.T)
-    return bool(
-        csgraph.breadth_first_order(backwards, LOST, return_predecessors=False).size
-        == backwards.shape[0]
-    )
+    can_lose = csgraph.breadth_first_order(backwards, LOST, return_predecessors=False)
+    return bool(can_lose.size == backwards.shape[0])
 
 
 def _values(chain: Chain, guess: Values | None, watch: Watch) -> Values:
@@ -149,18 +196,15 @@ def _values(chain: Chain, guess: Values | None, watch: Watch) -> Values:
         if residual <= RESIDUAL:
             return values
         done = math.log(residual, RESIDUAL)
-        with (
-            np.errstate(all="ignore"),
-            threadpool_limits(1),
-        ):  # BLAS threads only spin here, and crawl when busy
-            correction = (
-                solve(system, left / residual, rtol=max(RESIDUAL / residual / 10, BEST_GAIN))[0]
-                * residual
-            )
-            if np.linalg.norm(left - net(correction)) < np.linalg.norm(
-                left
-            ):  # not after a breakdown
-                values = values + correction
+        tolerance = max(RESIDUAL / residual / 10, BEST_GAIN)
+        # BLAS threads only spin here, and crawl when the machine is busy.
+        with np.errstate(all="ignore"), threadpool_limits(1):
+            scaled, _ = solve(system, left / residual, rtol=tolerance)
+            correction = scaled * residual
+            helps = np.linalg.norm(left - net(correction)) < np.linalg.norm(left)
+        if helps:  # it doesn't after a breakdown
+            values = values + correction
     raise InputError(
-        "this player's games are too long for the equations to be solved accurately: simulate instead"
+        "this player's games are too long for the equations to be solved accurately: "
+        "simulate instead"
     )

@@ -1,6 +1,6 @@
-"""Sharing games out in chunks, and deciding when there are enough.
+"""Plain games, played to their ends: sharing them out in chunks, and deciding when to stop.
 
-Every stopping rule looks at the games one by one, in order, so the size of a chunk changes nothing.
+Every stopping rule looks at the games in order, so the size of a chunk changes nothing.
 """
 
 import math
@@ -48,6 +48,11 @@ class Goal:
     precision: float | None = None
     cut_games: int = MAX_GAMES
 
+    @property
+    def is_budget(self) -> bool:
+        """Is there a limit on the pieces?"""
+        return self.pieces <= MAX_PIECES
+
 
 class _Chunk(NamedTuple):
     position: Position
@@ -67,14 +72,17 @@ def _play_chunk(engine: Engine, chunk: _Chunk) -> _Played | Paused:
     pieces = min(engine.short_call, chunk.pieces)
     log = np.empty(pieces, MOVE) if callable(engine.player) else NO_LOG
     ended, position, dropped = engine.play(chunk.position, pieces, chunk.games, log)
-    choices = chunk.choices + choices_in(log[:dropped])
     rest = _Chunk(
-        position, chunk.games - len(ended), chunk.pieces - dropped, (*chunk.ended, ended), choices
+        position=position,
+        games=chunk.games - len(ended),
+        pieces=chunk.pieces - dropped,
+        ended=(*chunk.ended, ended),
+        choices=chunk.choices + choices_in(log[:dropped]),
     )
     if rest.games and rest.pieces:
         return Paused(rest)
     under_way = [(position.lines, position.pieces, False)] if position.pieces else []
-    return _Played(np.concatenate([*rest.ended, np.array(under_way, GAME)]), choices)
+    return _Played(np.concatenate([*rest.ended, np.array(under_way, GAME)]), rest.choices)
 
 
 class _Games:
@@ -82,13 +90,16 @@ class _Games:
 
     def __init__(self, engine: Engine, goal: Goal, earlier: Run | None) -> None:
         self.engine, self.goal = engine, goal
-        played = earlier._records if earlier else np.zeros(0, GAME)
-        self.records, self.count = played.copy(), len(played)
-        self.pieces, self.cut = int(played["pieces"].sum()), int((~played["finished"]).sum())
-        self.choices = earlier._choices[: CHOICE_BYTES * self.pieces] if earlier else bytearray()
-        self.overshoot: _Chunk | None = None
+        self.records = np.zeros(0, GAME)  # with room to spare after the first `count`
+        self.count = self.pieces = self.cut = 0
+        self.choices = bytearray()
+        if earlier:
+            self._append(earlier.records)
+            self.choices += earlier.choices[: CHOICE_BYTES * self.pieces]
+        self.overshoot: _Chunk | None = None  # a last game, to be played again on a smaller budget
         self.expected_games = float(goal.games)
-        self._looked, self._lines, self._squares = 0, 0, 0.0
+        self._looked = self._lines = 0
+        self._squares = 0.0
 
     def chunks(self) -> Iterator[_Chunk]:
         first = self.count
@@ -101,15 +112,12 @@ class _Games:
     def add(self, played: _Played) -> bool:
         part = played.games
         self.choices += played.choices
-        spent, cut = (
-            self.pieces + np.cumsum(part["pieces"]),
-            self.cut + np.cumsum(~part["finished"]),
-        )
+        spent = self.pieces + np.cumsum(part["pieces"])
+        cut = self.cut + np.cumsum(~part["finished"])
         last = int(min(spent.searchsorted(self.goal.pieces), cut.searchsorted(self.goal.cut_games)))
         done = last < len(part)
-        if (
-            done and spent[last] > self.goal.pieces
-        ):  # the chunk began before the budget left for it was known
+        if done and spent[last] > self.goal.pieces:
+            # The chunk began before the budget left for it was known.
             before = int(spent[last] - part["pieces"][last])
             self.overshoot = _Chunk(Position(self.count + last), 1, self.goal.pieces - before)
             last -= 1
@@ -123,21 +131,22 @@ class _Games:
             checks.require_memory(f"{count:,} games", count * BYTES_A_GAME)
             self.records = np.resize(self.records, min(2 * count, MAX_GAMES))
         self.records[self.count : count] = part
-        self.count, self.pieces = count, self.pieces + int(part["pieces"].sum())
+        self.count = count
+        self.pieces += int(part["pieces"].sum())
         self.cut += int((~part["finished"]).sum())
 
     def _look(self) -> bool:
-        """Go over the sample sizes that are due. True if one was precise enough: the run is cut back to it."""
+        """Go over the sample sizes that are due. If one is precise enough, end the run there."""
         while (size := self._next_look()) <= self.count:
             lines = self.records["lines"][self._looked : size]
-            self._lines, self._squares = (
-                self._lines + int(lines.sum()),
-                self._squares + np.square(lines, dtype=float).sum(),
-            )
-            self._looked, mean = size, self._lines / size
+            self._lines += int(lines.sum())
+            self._squares += np.square(lines, dtype=float).sum()
+            self._looked = size
+            mean = self._lines / size
             variance = max(0.0, self._squares - self._lines * mean) / (size - 1)
             if self.goal.precision and self._is_precise(size, mean, variance, self.goal.precision):
-                self.count, self.overshoot = size, None
+                self.count = size
+                self.overshoot = None
                 return True
             if size == MIN_SAMPLE or (self.goal.precision and size == SCORELESS_SAMPLE):
                 self._refuse_if_hopeless(size, mean, variance)
@@ -159,15 +168,14 @@ class _Games:
         pieces_a_game = self.records["pieces"][:size].mean()
         if self.goal.precision:
             games = _games_for(self.goal.precision, mean, variance) if mean else 0
+        elif self.goal.is_budget:
+            games = self.goal.pieces / pieces_a_game
         else:
-            games = (
-                self.goal.games
-                if self.goal.pieces > MAX_PIECES
-                else self.goal.pieces / pieces_a_game
-            )
-        if games > MAX_GAMES or games * pieces_a_game > MAX_PIECES:
+            games = self.goal.games
+        pieces = games * pieces_a_game
+        if games > MAX_GAMES or pieces > MAX_PIECES:
             raise InputError(
-                f"this run would take about {games:.3g} games and {games * pieces_a_game:.3g} pieces; "
+                f"this run would take about {games:.3g} games and {pieces:.3g} pieces; "
                 f"the limits are {MAX_GAMES:,} games and {MAX_PIECES:.0e} pieces"
             )
 
@@ -175,12 +183,8 @@ class _Games:
         return max(self.count / max(self.expected_games, 1), self.pieces / self.goal.pieces)
 
     def result(self) -> Run:
-        return Run(
-            self.engine,
-            self.records[: self.count],
-            self.choices,
-            budgeted=self.goal.pieces <= MAX_PIECES,
-        )
+        records = self.records[: self.count]
+        return Run(self.engine, records, self.choices, budgeted=self.goal.is_budget)
 
 
 def _games_for(precision: float, mean: float, variance: float) -> float:
@@ -199,13 +203,13 @@ def play_games(engine: Engine, goal: Goal, runner: Runner, earlier: Run | None =
 
 
 def engine_for(player: Player, rules: Rules, seed: int | None, max_pieces: int | None) -> Engine:
-    cap = (
-        DEFAULT_CAP
-        if max_pieces is None
-        else checks.integer("max_pieces", max_pieces, 1, MAX_PIECES)
-    )
+    """The engine for a public call's arguments, which it checks."""
+    cap = DEFAULT_CAP if max_pieces is None else max_pieces
     return Engine(
-        check_player(player), checks.instance("rules", rules, Rules), resolve_seed(seed), cap
+        player=check_player(player),
+        rules=checks.instance("rules", rules, Rules),
+        seed=resolve_seed(seed),
+        cap=checks.integer("max_pieces", cap, 1, MAX_PIECES),
     )
 
 

@@ -1,4 +1,7 @@
-"""`splitting_mean`: the mean of a player whose games are too long to wait for. The method is in `restart`."""
+"""`splitting_mean`: the mean of a player whose games are too long to wait for.
+
+This module sets the levels and tallies the repeats. `splitting_kernel` explains the method.
+"""
 
 import math
 import threading
@@ -27,7 +30,7 @@ from puzzlelab.tetromino.means.splitting_kernel import (
     MAX_LEVELS,
     Repeat,
     advance,
-    levels_by_danger,
+    levels_by_area,
     new_repeat,
 )
 from puzzlelab.tetromino.players import Player
@@ -49,7 +52,12 @@ MIN_REPEATS, MIN_LOSSES = 20, 200
 
 @dataclass(frozen=True, repr=False)
 class MeanLength(SeededEstimate):
-    """A mean game length, with its `method` ("splitting" or "plain games") and its cost in `pieces`."""
+    """A mean game length in lines: an `Estimate`, and how it was made.
+
+    Attributes:
+        method: "splitting" or "plain games".
+        pieces: How many were dropped, the pilot's included.
+    """
 
     method: str
     pieces: int
@@ -58,13 +66,16 @@ class MeanLength(SeededEstimate):
 def pilot(engine: Engine, watch: Watch) -> tuple[Levels | None, int]:
     """Levels, each reached half as often as the one below, and the pieces spent on finding them.
 
-    There are none where plain games are cheaper, and None where splitting can't work: the player is
-    a Python function, or even its copies never lost.
+    There are none where plain games are cheaper, and None where splitting can't work: the player
+    is a Python function, or even its copies never lost.
     """
+    if callable(engine.player):
+        return None, 0
     levels: Levels = ()
     spent = 0
-    for attempt in range(0 if callable(engine.player) else PILOT_ROUNDS):
-        repeat, pieces = new_repeat(-1 - attempt), PILOT_PIECES * (1 + len(levels) // 2)
+    for attempt in range(PILOT_ROUNDS):
+        repeat = new_repeat(-1 - attempt)
+        pieces = PILOT_PIECES * (1 + len(levels) // 2)
         while repeat.pieces < pieces:
             repeat = advance(engine, levels, repeat, MAX_PIECES, pieces)
             watch.step(0.0, news=False)
@@ -78,11 +89,12 @@ def pilot(engine: Engine, watch: Watch) -> tuple[Levels | None, int]:
 
 
 def _levels_from(repeat: Repeat, used: Levels) -> Levels:
-    weighted = repeat.visits / 2.0 ** levels_by_danger(used)
-    time_above, visits_above = weighted[::-1].cumsum()[::-1], repeat.visits[::-1].cumsum()[::-1]
+    weighted = repeat.visits / 2.0 ** levels_by_area(used)
+    time_above = weighted[::-1].cumsum()[::-1]
+    visits_above = repeat.visits[::-1].cumsum()[::-1]
     trusted = (visits_above >= TRUSTED_VISITS) & (time_above >= CLOSE_TO_LOSING * repeat.losses)
     halves = time_above[0] / 2.0 ** np.arange(1, MAX_LEVELS + 1)
-    # The first danger that is reached at most half as often; any lower, and the copies would multiply.
+    # The first area that is reached at most half as often; any lower, and copies would multiply.
     levels = np.searchsorted(-time_above, -halves)
     return tuple(int(level) for level in levels if level < len(trusted) and trusted[level])
 
@@ -94,12 +106,17 @@ def _play_repeat(engine: Engine, levels: Levels, repeat: Repeat) -> Repeat | Pau
 
 
 class Repeats:
-    """The tally of a player's repeats. It is `cut` if a game reached the cap, and its estimate is then void."""
+    """The tally of a player's repeats.
+
+    `lost_copies` counts the losses that the estimate rests on. The tally is `cut` if a game reached
+    the cap, and its estimate is then void.
+    """
 
     def __init__(self, engine: Engine, levels: Levels, pieces: int) -> None:
         self.engine, self.levels, self.pieces = engine, levels, pieces
         self.cut = False
-        self._sums, self._products = np.zeros(2), np.zeros((2, 2))  # of lines and losses
+        self._sums = np.zeros(2)  # of lines and losses
+        self._products = np.zeros((2, 2))
         self._count = self.lost_copies = 0
         self._precision, self._most = 0.0, math.inf
 
@@ -108,9 +125,8 @@ class Repeats:
     ) -> MeanLength:
         """Go on until the estimate is this precise, or rests on this many repeats."""
         self._precision, self._most = precision, repeats
-        return runner.run(
-            "splitting", partial(_play_repeat, self.engine, self.levels), self._new_repeats(), self
-        )
+        work = partial(_play_repeat, self.engine, self.levels)
+        return runner.run("splitting", work, self._new_repeats(), self)
 
     def _new_repeats(self) -> Iterator[Repeat]:
         for number in count(self._count):
@@ -124,13 +140,17 @@ class Repeats:
             self.cut = True
             return True
         pair = np.array([part.lines, part.losses])
-        self._sums, self._products = self._sums + pair, self._products + np.outer(pair, pair)
-        self._count, self.lost_copies = self._count + 1, self.lost_copies + part.lost_copies
+        self._sums += pair
+        self._products += np.outer(pair, pair)
+        self._count += 1
+        self.lost_copies += part.lost_copies
         if not self._precision or self._count < MIN_REPEATS or self.lost_copies < MIN_LOSSES:
             return False
-        if (needed := self.pieces * (self.relative_error * 2 / self._precision) ** 2) > MAX_PIECES:
+        needed = self.pieces * (self.relative_error * 2 / self._precision) ** 2
+        if needed > MAX_PIECES:
             raise InputError(
-                f"that precision would take about {needed:.3g} pieces; the limit is {MAX_PIECES:.0e}"
+                f"that precision would take about {needed:.3g} pieces; "
+                f"the limit is {MAX_PIECES:.0e}"
             )
         return self.result().precision <= self._precision
 
@@ -149,11 +169,14 @@ class Repeats:
 
     def result(self) -> MeanLength:
         lines, losses = self._sums.tolist()
-        value, low, high = lines / losses if losses else math.nan, -math.inf, math.inf
-        if math.isfinite(error := self.relative_error):
-            # It is the rate of losing that is a mean of skewed samples, so its interval is turned over.
+        value = lines / losses if losses else math.nan
+        low, high = -math.inf, math.inf
+        error = self.relative_error
+        if math.isfinite(error):
+            # The rate of losing is what is a mean of skewed samples, so its interval is inverted.
             least, most = mean_interval(self._count, 1.0, self._count * error**2)
-            low, high = (value / most, value / least) if least else (low, high)
+            if least:
+                low, high = value / most, value / least
         elif value == 0:
             low, high = 0.0, 3 / self.lost_copies  # the rule of three, as for plain games
         return MeanLength(value, low, high, self._count, self.engine.seed, SPLITTING, self.pieces)
@@ -171,10 +194,32 @@ def splitting_mean(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> MeanLength:
-    """The mean game length to a relative `precision`, by multilevel splitting or, where cheaper, plain games.
+    """Measure a mean game length from far fewer pieces than its games would take.
 
-    The result's `method` says which. A player that goes `max_pieces` pieces (20 million by default)
-    without losing or emptying the field gets a lower bound from plain games, as in `simulate`.
+    It copies a game whenever the stack rises (RESTART splitting). Short games, and those of a
+    Python function, are played out instead.
+
+    Args:
+        player: A `Program`, a `heuristic`, or a function as for `simulate`.
+        rules: The field, the pieces and the ending.
+        precision: The 95% interval's half-width over the mean.
+        max_pieces: A player that goes so many pieces (20 million by default) without losing or
+            emptying the field gets a lower bound from plain games, as in `simulate`.
+        seed: Decides the pieces and the ties. By default a fresh one is drawn, and recorded.
+        workers: How many threads. By default one for each core, or just one for a function.
+        executor: A `concurrent.futures.Executor` to play on instead. The result is the same.
+        progress: Whether to show a bar, or a function that is given the estimate so far.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the estimate so far.
+
+    Returns:
+        The mean in lines, as an `Estimate` that also has its `method` ("splitting" or "plain
+        games"), the `pieces` that it took, and its `seed`.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> mean = tetromino.splitting_mean(tetromino.load("strong"), precision=0.3, seed=1)
+        >>> mean, mean.method
+        (37,000 ± 3,000, 'splitting')
     """
     precision = checks.number("precision", precision, 1e-6, 1)
     engine = engine_for(player, rules, seed, max_pieces)
@@ -185,9 +230,8 @@ def splitting_mean(
         nonlocal so_far
         if isinstance(part, Run):
             mean = part.mean
-            part = MeanLength(
-                mean.value, mean.low, mean.high, mean.n, engine.seed, PLAIN, spent + part.pieces
-            )
+            pieces = spent + part.pieces
+            part = MeanLength(mean.value, mean.low, mean.high, mean.n, engine.seed, PLAIN, pieces)
         so_far = part
         watch.step((precision / max(part.precision, precision)) ** 2)
 

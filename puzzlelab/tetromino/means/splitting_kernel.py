@@ -1,9 +1,9 @@
-"""RESTART splitting: playing the dangerous part of a game many times over.
+"""RESTART splitting: playing the risky part of a game many times over.
 
-When the stack rises through a level, the game is copied. The copy lives until it falls back below
-that level, so above k levels there are 2ᵏ times as many games, and a loss there counts 2⁻ᵏ. An empty
-field starts the story afresh, whether a loss or a clean sweep led to it. The stretches between
-empty fields are therefore independent, and the mean game is their lines over their losses.
+When the stack's area rises through a level, the game is copied. The copy lives until it falls back
+below that level, so above k levels there are 2ᵏ times as many games, and a loss there counts 2⁻ᵏ.
+An empty field starts the story afresh, whether a loss or a clean sweep led to it. The stretches
+between empty fields are therefore independent, and the mean game is their lines over their losses.
 """
 
 from typing import NamedTuple
@@ -15,10 +15,10 @@ from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import draw, skip, stream
 from puzzlelab.lab.jit.simd import LANES, Lanes, bit_counts, bit_lengths, load, splat, store, total
 from puzzlelab.tetromino.engine.games import Engine
-from puzzlelab.tetromino.engine.moves import Scratch, Tables, make_move, new_scratch
+from puzzlelab.tetromino.engine.moves import CompiledPlayer, Scratch, make_move, new_scratch
 from puzzlelab.tetromino.rules import MAX_HEIGHT, MAX_WIDTH
 
-MAX_DANGER = 2 * MAX_WIDTH * MAX_HEIGHT
+MAX_AREA = 2 * MAX_WIDTH * MAX_HEIGHT
 MAX_LEVELS = 60
 # A game in play: the level at which it was copied, the level that it is on, and its pieces so far.
 COPY = np.dtype(
@@ -27,11 +27,14 @@ COPY = np.dtype(
 
 
 class Repeat(NamedTuple):
-    """One independent repeat, which can be suspended. `copies[depth]` is in play, and those before it wait."""
+    """One independent repeat, which can be suspended.
+
+    `copies[depth]` is in play, and those before it wait.
+    """
 
     number: int
     copies: NDArray[np.void]
-    visits: NDArray[np.int64]  # how often each danger was met, by all the copies
+    visits: NDArray[np.int64]  # how often each stack area was met, by all the copies
     depth: int = 0
     pieces: int = 0
     lines: int = 0  # of the original alone
@@ -49,18 +52,18 @@ class Repeat(NamedTuple):
 
 
 def new_repeat(number: int) -> Repeat:
-    return Repeat(number, np.zeros(MAX_LEVELS + 1, COPY), np.zeros(MAX_DANGER + 1, np.int64))
+    return Repeat(number, np.zeros(MAX_LEVELS + 1, COPY), np.zeros(MAX_AREA + 1, np.int64))
 
 
 @helper
-def danger(board: Lanes) -> int:
+def stack_area(board: Lanes) -> int:
     """The area under the stack's surface, with the holes counted twice."""
     return total((bit_lengths(board) << 1) - bit_counts(board))
 
 
 @kernel
 def _advance(
-    tables: Tables,
+    player: CompiledPlayer,
     seed: int,
     level_of: NDArray[np.int64],
     repeat: Repeat,
@@ -74,48 +77,46 @@ def _advance(
     while pieces < limit and not (pieces >= enough and depth == 0 and copies[0]["age"] == 0):
         game = copies[depth]
         board = load(game["columns"], 0)
-        if level_of[danger(board)] > game["level"]:
+        if level_of[stack_area(board)] > game["level"]:
             game["level"] += 1
             depth += 1
             copy = copies[depth]
-            copy["birth"], copy["level"], copy["age"] = game["level"], game["level"], 0
+            copy["birth"] = copy["level"] = game["level"]
+            copy["age"] = 0
             store(copy["columns"], 0, board)
             continue
         state, bits = draw(state)
-        step = make_move(tables, board, bits, scratch)
+        step = make_move(player, board, bits, scratch)
         pieces += 1
         if depth == 0:
             lines += step.lines
         if step.lost:
-            losses, lost_copies = losses + 1 / (1 << game["level"]), lost_copies + 1
+            losses += 1 / (1 << game["level"])
+            lost_copies += 1
         board = splat(0) if step.lost else step.board
-        now = danger(board)
-        game["level"], game["age"] = (
-            min(game["level"], level_of[now]),
-            game["age"] + 1 if now else 0,
-        )
+        area = stack_area(board)
+        game["level"] = min(game["level"], level_of[area])
+        game["age"] = game["age"] + 1 if area else 0
         store(game["columns"], 0, board)
         if game["level"] < game["birth"]:
             depth -= 1
         else:
-            visits[now] += 1
+            visits[area] += 1
     return depth, pieces, lines, losses, lost_copies
 
 
-def levels_by_danger(levels: tuple[int, ...]) -> NDArray[np.int64]:
-    """For each danger, how many of the rising `levels` it has reached."""
-    return np.searchsorted(np.array(levels, np.int64), np.arange(MAX_DANGER + 1), "right").astype(
-        np.int64
-    )
+def levels_by_area(levels: tuple[int, ...]) -> NDArray[np.int64]:
+    """For each stack area, how many of the rising `levels` it has reached."""
+    return np.searchsorted(levels, np.arange(MAX_AREA + 1), "right").astype(np.int64)
 
 
 def advance(
     engine: Engine, levels: tuple[int, ...], repeat: Repeat, enough: int, limit: int
 ) -> Repeat:
-    """The repeat a short while later. It stops at the first fresh start after `enough` pieces, or at `limit`."""
+    """The repeat a short while later: at most at `limit` pieces, or fresh after `enough`."""
     repeat = repeat._replace(copies=repeat.copies.copy(), visits=repeat.visits.copy())
-    scratch, limit = new_scratch(engine.tables.frame), min(repeat.pieces + engine.short_call, limit)
-    counts = _advance(
-        engine.tables, engine.seed, levels_by_danger(levels), repeat, enough, limit, scratch
-    )
+    limit = min(repeat.pieces + engine.short_call, limit)
+    scratch = new_scratch(engine.compiled.rules)
+    level_of = levels_by_area(levels)
+    counts = _advance(engine.compiled, engine.seed, level_of, repeat, enough, limit, scratch)
     return Repeat(repeat.number, repeat.copies, repeat.visits, *counts)

@@ -30,11 +30,23 @@ FLAGS = ("nowalls", "nofloor", "off")
 
 @dataclass(frozen=True, repr=False)
 class Pattern:
-    """A piece, and a picture such as "ooo/#o#": rows from the top, of # filled, . empty, ? anything, o the piece.
+    """A picture of where a piece should go. It is immutable, and `==` ignores its comments.
 
-    With `nowalls` the walls don't count as filled, and with `nofloor` the floor doesn't. An `off`
-    pattern is kept but not used. `comment` follows it on its line, and `heading` is the comment
-    lines above it; `==` ignores both.
+    Args:
+        piece: One of "ITSZOJL".
+        picture: Rows from the top, with "/" between them, of "#" filled, "." empty, "?" anything,
+            and four "o" for the piece. At most 10×10.
+        nowalls: Whether the picture may not reach into a wall, which otherwise counts as filled.
+        nofloor: The same for the floor.
+        off: Whether it is kept but not used.
+        comment: What follows it on its line in a program's text.
+        heading: The comment lines above it there.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> pattern = tetromino.Pattern("S", "?oo/oo#", comment="onto a step")
+        >>> print(pattern.mirrored())
+        Z oo?/#oo  ; onto a step
     """
 
     piece: str
@@ -48,28 +60,28 @@ class Pattern:
 
     def __post_init__(self) -> None:
         piece = piece_name(self.piece)
-        checked = {
-            "piece": piece,
-            "picture": _checked_picture(piece, checks.instance("picture", self.picture, str)),
+        picture = checks.instance("picture", self.picture, str)
+        comment = checks.instance("comment", self.comment, str)
+        vars(self).update(  # past the frozen class's __setattr__
+            piece=piece,
+            picture=_checked_picture(piece, picture),
+            comment=" ".join(comment.splitlines()).strip(),
+            heading=comment_lines("heading", self.heading),
             **{flag: checks.flag(flag, getattr(self, flag)) for flag in FLAGS},
-            "comment": " ".join(checks.instance("comment", self.comment, str).splitlines()).strip(),
-            "heading": comment_lines("heading", self.heading),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        )
 
     def mirrored(self) -> Self:
-        """The pattern from right to left: S becomes Z, J becomes L, and the others stay themselves."""
-        return replace(
-            self,
-            piece=MIRRORED[self.piece],
-            picture="/".join(row[::-1] for row in self._rows),
-            heading="",
-        )
+        """The pattern from right to left.
+
+        Returns:
+            A pattern with no heading. S and Z change places, and so do J and L.
+        """
+        picture = "/".join(row[::-1] for row in self._rows)
+        return replace(self, piece=MIRRORED[self.piece], picture=picture, heading="")
 
     @cached_property
     def cells(self) -> dict[Cell, str]:
-        """The "#", "." and "o" cells, measured from the bottom left corner of the piece's bounding box."""
+        """The "#", "." and "o" cells, by (x, y) from the bottom left of the piece's box."""
         left, bottom = corner(cells_of(self._rows, PIECE))
         return {
             (x - left, y - bottom): kind
@@ -97,6 +109,11 @@ def piece_cells(pattern: Pattern) -> Cells:
     return frozenset(cell for cell, kind in pattern.cells.items() if kind == PIECE)
 
 
+def shape_of(pattern: Pattern) -> int:
+    """The number in `SHAPES` of the piece, as it is drawn."""
+    return SHAPE_NUMBERS[piece_cells(pattern)]
+
+
 def picture_of(cells: Mapping[Cell, str]) -> str:
     """The smallest picture that shows these cells."""
     xs, ys = zip(*cells, strict=True)
@@ -110,23 +127,26 @@ def picture_of(cells: Mapping[Cell, str]) -> str:
 
 def parse_line(line: str, heading: str = "") -> Pattern:
     code, _, comment = line.partition(";")
-    piece, *words = re.sub(r" ?/ ?", "/", " ".join(code.split())).split()
+    tidied = re.sub(r" ?/ ?", "/", " ".join(code.split()))
+    piece, *words = tidied.split()
     if not words:
         raise InputError(
-            f"expected a piece and its picture, such as 'T ooo/#o#', not {checks.brief(code.strip())}"
+            "expected a piece and its picture, such as 'T ooo/#o#', "
+            f"not {checks.brief(code.strip())}"
         )
     piece_name(piece)
     flags = [word.lower() for word in words[1:]]
     for flag in flags:
         if flag not in FLAGS:
             raise InputError(
-                f"unknown flag {checks.brief(flag)}: use {', '.join(FLAGS)}, and start a comment with ';'"
+                f"unknown flag {checks.brief(flag)}: use {', '.join(FLAGS)}, "
+                "and start a comment with ';'"
             )
     return Pattern(piece, words[0], **dict.fromkeys(flags, True), comment=comment, heading=heading)
 
 
 def comment_lines(name: str, text: str) -> str:
-    """`text` as whole lines, each blank or starting with ";", so that none can be read as a pattern."""
+    """`text` as whole lines, each blank or starting with ";", so that none reads as a pattern."""
     lines = (line.strip() for line in checks.instance(name, text, str).splitlines())
     return "".join(f"{line}\n" if line[:1] in ("", ";") else f"; {line}\n" for line in lines)
 
@@ -139,9 +159,10 @@ def _checked_picture(piece: str, picture: str) -> str:
             f"unknown character {unknown[0]!r} ({name}) in the picture: use #, ., ?, o and /"
         )
     rows = picture.lower().split("/")
-    if len({len(row) for row in rows}) > 1:
+    lengths = [len(row) for row in rows]
+    if len(set(lengths)) > 1:
         raise InputError(
-            f"the picture's rows are ragged: their lengths are {checks.brief([len(r) for r in rows])}"
+            f"the picture's rows are ragged: their lengths are {checks.brief(lengths)}"
         )
     _check_size(len(rows[0]), len(rows))
     drawn = cells_of(rows, PIECE)
@@ -151,7 +172,8 @@ def _checked_picture(piece: str, picture: str) -> str:
     if number is None or SHAPES[number].piece != piece:
         found = "no piece" if number is None else SHAPES[number].piece
         raise InputError(
-            f"wrong shape for {piece}: the 'o' cells form {found}; {piece} is {', '.join(ROTATIONS[piece])}"
+            f"wrong shape for {piece}: the 'o' cells form {found}; "
+            f"{piece} is {', '.join(ROTATIONS[piece])}"
         )
     return picture_of(
         {cell: kind for kind in (FILLED, EMPTY, PIECE) for cell in cells_of(rows, kind)}

@@ -1,6 +1,5 @@
 """Programs: ordered patterns, and their files."""
 
-import html
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,7 +11,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import read_text
-from puzzlelab.lab.units import bytes_text
+from puzzlelab.lab.units import bytes_text, count_text
 from puzzlelab.tetromino.programs import tile_machine
 from puzzlelab.tetromino.programs.pattern import Pattern, comment_lines, parse_line
 from puzzlelab.tetromino.rules import PIECES, piece_name
@@ -21,6 +20,10 @@ MAX_PATTERNS = 2000
 FORMATS = ("text", "tile-machine")
 MAX_FILE_BYTES = 10_000_000
 SHOWN_PER_PIECE = 12
+ROW_STYLE = (
+    "display:flex;flex-wrap:wrap;align-items:flex-end;gap:20px;padding:6px;"
+    "border-top:1px solid #8884"
+)
 SHIPPED = {path.stem: path for path in sorted((files.shipped("data") / "programs").glob("*.txt"))}
 
 
@@ -28,8 +31,21 @@ SHIPPED = {path.stem: path for path in sorted((files.shipped("data") / "programs
 class Program:
     """An immutable list of patterns. For each piece, the first that matches anywhere is used.
 
-    `header` and `footer` are the comment lines before and after them. Two programs are equal when
-    each piece has the same patterns in the same order.
+    Two programs are equal when each piece has the same patterns in the same order.
+
+    Args:
+        patterns: Up to 2,000 of `Pattern`. They are kept as the tuple `patterns`.
+        header: The comment lines before them.
+        footer: The comment lines after them.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> program = tetromino.Program.parse("T ooo/#o#")
+        >>> tetromino.Program([*program, tetromino.Pattern("O", "oo/oo/##")], header="Mine")
+        <Program of 2 patterns>
+        ; Mine
+        T ooo/#o#
+        O oo/oo/##
     """
 
     patterns: tuple[Pattern, ...]
@@ -39,18 +55,25 @@ class Program:
     def __init__(
         self, patterns: Iterable[Pattern] = (), *, header: str = "", footer: str = ""
     ) -> None:
-        checked = [
-            checks.instance("each pattern", item, Pattern)
-            for item in checks.collection("patterns", patterns)
-        ]
-        _check_count(len(checked), "")
-        object.__setattr__(self, "patterns", tuple(checked))
-        object.__setattr__(self, "header", comment_lines("header", header))
-        object.__setattr__(self, "footer", comment_lines("footer", footer))
+        items = checks.collection("patterns", patterns)
+        _check_count(len(items))
+        vars(self).update(  # past the frozen class's __setattr__
+            patterns=tuple(checks.instance("each pattern", item, Pattern) for item in items),
+            header=comment_lines("header", header),
+            footer=comment_lines("footer", footer),
+        )
 
     @classmethod
     def parse(cls, text: str, *, name: str = "the program") -> Self:
-        """Read one pattern a line, or Tile Machine's JSON. Errors call the text by `name`."""
+        """Read a program from text.
+
+        Args:
+            text: One pattern a line, such as "T ooo/#o#  ; a comment", or Tile Machine's JSON.
+            name: What an error message calls the text.
+
+        Returns:
+            The program, with its comments.
+        """
         text = checks.instance("text", text, str).replace("\ufeff", "")
         if len(text) > MAX_FILE_BYTES:
             raise InputError(f"{name} is over the limit of {bytes_text(MAX_FILE_BYTES)}")
@@ -65,25 +88,40 @@ class Program:
             if line[:1] in ("", ";"):
                 comments.append(f"{line}\n")
                 continue
-            heading, comments = "".join(comments), []
+            heading = "".join(comments)
+            comments.clear()
             if not patterns:  # the header ends at its last blank line, if it has one
                 end = heading.rfind("\n\n") + 1 or len(heading)
                 header, heading = heading[:end], heading[end:]
             try:
                 patterns.append(parse_line(line, heading))
-                _check_count(len(patterns), "")
+                _check_count(len(patterns))
             except InputError as error:
                 raise InputError(f"{name}, line {number}: {error}") from None
         rest = "".join(comments)
         return cls(patterns, header=header, footer=rest) if patterns else cls(header=rest)
 
     def for_piece(self, piece: str) -> tuple[Pattern, ...]:
-        """The piece's patterns in order, with those that are off."""
+        """One piece's patterns.
+
+        Args:
+            piece: One of "ITSZOJL".
+
+        Returns:
+            Its patterns in order, with those that are off.
+        """
         piece = piece_name(piece)
         return tuple(pattern for pattern in self.patterns if pattern.piece == piece)
 
     def text(self, *, format: str = "text") -> str:
-        """What `save` writes: "text", which is `str(program)`, or "tile-machine" JSON."""
+        """What `save` writes, without a file.
+
+        Args:
+            format: "text", which gives `str(program)`, or "tile-machine" for that game's JSON.
+
+        Returns:
+            The text, which `parse` reads back.
+        """
         if checks.choice("format", format, FORMATS) == "text":
             return str(self)
         return tile_machine.from_text(str(self))
@@ -91,13 +129,18 @@ class Program:
     def save(
         self, path: files.PathLike, *, format: str | None = None, overwrite: bool = False
     ) -> None:
-        """Write the program as "text" or as "tile-machine" JSON. Either keeps all of it.
+        """Write the program to a file. Either format keeps all of it.
 
-        JSON is the default for a .json path, and for a file that the game saved. Without
-        `overwrite`, only a writable program is replaced.
+        Args:
+            path: The file.
+            format: "text" or "tile-machine". By default it is text, except for a .json path or a
+                file that holds Tile Machine's JSON already.
+            overwrite: Whether to replace any file. Otherwise only a writable program is replaced.
         """
         files.require_replaceable(path, "a program", _is_program, overwrite=overwrite)
-        text = self.text(format=_format_for(files.as_path(path)) if format is None else format)
+        if format is None:
+            format = _format_for(files.as_path(path))
+        text = self.text(format=format)
         if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
             raise InputError(
                 f"the file would not load again: it is over {bytes_text(MAX_FILE_BYTES)}"
@@ -111,42 +154,47 @@ class Program:
         return iter(self.patterns)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Program) and self._columns() == other._columns()
+        return isinstance(other, Program) and self._by_piece() == other._by_piece()
 
     def __hash__(self) -> int:
-        return hash(self._columns())
+        return hash(self._by_piece())
 
     def __str__(self) -> str:
-        return (
-            self.header
-            + "".join(f"{pattern.heading}{pattern}\n" for pattern in self.patterns)
-            + self.footer
-        )
+        lines = "".join(f"{pattern.heading}{pattern}\n" for pattern in self.patterns)
+        return self.header + lines + self.footer
 
     def __repr__(self) -> str:
-        return f"<Program of {len(self)} patterns>\n{self}".rstrip()
+        return f"<Program of {count_text(len(self), 'pattern')}>\n{self}".rstrip()
 
     def _repr_html_(self) -> str:
         rows = []
-        for piece, column in zip(PIECES, self._columns(), strict=True):
-            items = [
-                f"<b>{piece}</b>",
-                *(pattern._repr_html_() for pattern in column[:SHOWN_PER_PIECE]),
-            ]
-            if len(column) > SHOWN_PER_PIECE:
-                items.append(html.escape(f"and {len(column) - SHOWN_PER_PIECE} more"))
-            look = "display:flex;flex-wrap:wrap;align-items:flex-end;gap:20px;padding:6px;border-top:1px solid #8884"
-            rows.append(f'<div style="{look}">{"".join(items)}</div>' if column else "")
-        return f"<div>A program of {len(self)} patterns{''.join(rows)}</div>"
+        for patterns in filter(None, self._by_piece()):
+            pictures = "".join(pattern._repr_html_() for pattern in patterns[:SHOWN_PER_PIECE])
+            hidden = len(patterns) - SHOWN_PER_PIECE
+            more = f"and {hidden} more" if hidden > 0 else ""
+            rows.append(
+                f'<div style="{ROW_STYLE}"><b>{patterns[0].piece}</b>{pictures}{more}</div>'
+            )
+        return f"<div>A program of {count_text(len(self), 'pattern')}{''.join(rows)}</div>"
 
-    def _columns(self) -> tuple[tuple[Pattern, ...], ...]:
+    def _by_piece(self) -> tuple[tuple[Pattern, ...], ...]:
         return tuple(self.for_piece(piece) for piece in PIECES)
 
 
 def load(source: files.PathLike, *, encoding: str | None = None) -> Program:
-    """A shipped program, such as "starter" or "champion", or a file in either format.
+    """Read a shipped program, or a file of text or of Tile Machine's JSON.
 
-    The file's `encoding`, such as "cp1251", is detected unless it is given.
+    Args:
+        source: "starter", "medium", "strong", "champion", or the path of a file of up to 10 MB.
+        encoding: The file's, such as "cp1251". By default it is detected.
+
+    Returns:
+        The `Program`.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> len(tetromino.load("medium"))
+        42
     """
     text = read_text(files.locate(source, SHIPPED), encoding=encoding, limit=MAX_FILE_BYTES)
     if not text.strip():
@@ -154,7 +202,12 @@ def load(source: files.PathLike, *, encoding: str | None = None) -> Program:
     return Program.parse(text, name=str(source))
 
 
-def _check_count(count: int, place: str) -> None:
+def numbers_in_use(program: Program, piece: str) -> list[int]:
+    """The places in `program.patterns` of the patterns that a piece tries, in order."""
+    return [at for at, pattern in enumerate(program) if pattern.piece == piece and not pattern.off]
+
+
+def _check_count(count: int, place: str = "") -> None:
     if count > MAX_PATTERNS:
         raise InputError(f"{place}{count:,} patterns are over the limit of {MAX_PATTERNS:,}")
 

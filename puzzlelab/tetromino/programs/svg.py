@@ -1,9 +1,9 @@
-"""Pictures and fields as plain SVG. Kinds of cell differ in their marks as well as their colours."""
+"""Pictures and fields as plain SVG. Kinds of cell differ in their marks as well as in colour."""
 
 import html
 from collections.abc import Iterable, Sequence
 
-from puzzlelab.tetromino.rules import Cell, cells_of
+from puzzlelab.tetromino.rules import Cell, Cells, cells_of
 
 PIECE_COLOURS = {
     "I": "#33bbee",
@@ -16,39 +16,33 @@ PIECE_COLOURS = {
 }
 FILLED_COLOUR = "#7d8590"
 SCALE = 14  # pixels a cell
+DOT = '<circle cx=".5" cy=".5" r=".07" fill="#888" opacity=".6"/>'
+RING = '<circle cx=".5" cy=".5" r=".3" fill="none" stroke="currentColor"/>'
 
 
 def picture_svg(rows: Sequence[str], piece: str, *, title: str = "", faded: bool = False) -> str:
     """A pattern's picture: solid for filled, a ring for empty, a faint dot for anything."""
+    width, height = len(rows[0]), len(rows)
     marks = [
-        *_at(
-            cells_of(rows, "?"),
-            len(rows),
-            '<circle cx=".5" cy=".5" r=".07" fill="#888" opacity=".6"/>',
-        ),
-        *_at(
-            cells_of(rows, "."),
-            len(rows),
-            '<circle cx=".5" cy=".5" r=".3" fill="none" stroke="currentColor"/>',
-        ),
-        *_blocks(cells_of(rows, "#"), cells_of(rows, "o"), piece, len(rows)),
+        *_at(cells_of(rows, "?"), height, DOT),
+        *_at(cells_of(rows, "."), height, RING),
+        *_blocks(cells_of(rows, "#"), cells_of(rows, "o"), piece, height),
     ]
-    return _svg(
-        len(rows[0]), len(rows), ['<g opacity=".3">', *marks, "</g>"] if faded else marks, title
-    )
+    if faded:
+        marks = ['<g opacity=".3">', *marks, "</g>"]
+    return _svg(width, height, marks, title)
 
 
-def field_svg(field: Sequence[str], piece: str, placed: Iterable[Cell], *, title: str = "") -> str:
+def field_svg(field: Sequence[str], piece: str, placed: Cells, *, title: str = "") -> str:
     """A field with a piece on it, which may stick out of the top."""
-    width, placed = len(field[0]), list(placed)
+    width = len(field[0])
     height = max([len(field), *(y + 1 for _, y in placed)])
     frame = (
         f'<rect y="{height - len(field)}" width="{width}" height="{len(field)}" '
         f'fill="#888" fill-opacity=".08" stroke="{FILLED_COLOUR}"/>'
     )
-    return _svg(
-        width, height, [frame, *_blocks(cells_of(field, "#"), placed, piece, height)], title
-    )
+    blocks = _blocks(cells_of(field, "#"), placed, piece, height)
+    return _svg(width, height, [frame, *blocks], title)
 
 
 def _blocks(filled: Iterable[Cell], placed: Iterable[Cell], piece: str, height: int) -> list[str]:
@@ -65,8 +59,10 @@ def _at(cells: Iterable[Cell], height: int, mark: str) -> list[str]:
 
 
 def _svg(width: int, height: int, marks: list[str], title: str) -> str:
+    """Without `mathjax_ignore`, "$x$" in the title would be typeset."""
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" class="mathjax_ignore" '  # or "$x$" in a title is typeset
+        '<svg xmlns="http://www.w3.org/2000/svg" class="mathjax_ignore" '
         f'role="img" width="{width * SCALE}" height="{height * SCALE}" '
-        f'viewBox="0 0 {width} {height}" stroke-width=".1"><title>{html.escape(title)}</title>{"".join(marks)}</svg>'
+        f'viewBox="0 0 {width} {height}" stroke-width=".1">'
+        f"<title>{html.escape(title)}</title>{''.join(marks)}</svg>"
     )

@@ -1,4 +1,6 @@
-"""The JSON that the game Tile Machine saves, to and from a program's text. Its y grows downwards.
+"""The JSON that the game Tile Machine saves, to and from a program's text.
+
+The game calls a pattern a sheet, and one piece's sheets a column. Its y grows downwards.
 
 Each form carries what only the other can say. The JSON holds the whole text, under a key that the
 game ignores, and the text holds a sheet that is more than a pattern in a comment line.
@@ -31,7 +33,7 @@ OWN_KEY, VERSION = "puzzlelab", 1
 KEPT_SHEET = re.compile(rf"; ([{PIECES}]) sheet ([1-9]\d{{0,3}}) [^:]*: (\{{.*\}})")
 KINDS = {0: EMPTY, 8: FILLED, 9: ANYTHING}
 CODES = {kind: code for code, kind in KINDS.items()}
-# The game steers a piece by a box round it. This is each rotation's distance from the box's left edge.
+# The game steers a piece by a box round it. Each rotation is this far from the box's left edge.
 INSETS = {
     "I": (0, 2),
     "T": (0, 1, 1, 1),
@@ -55,14 +57,16 @@ def columns_in(text: str, name: str) -> Columns:
         raise InputError(
             f"{name}: damaged JSON: it is nested too deeply, or has an endless number"
         ) from None
-    whole = isinstance(columns, list) and len(columns) == len(PIECES)
-    if not whole or not all(
-        isinstance(column, dict) and isinstance(column.get("sheets"), list) for column in columns
-    ):
+    has_each_piece = isinstance(columns, list) and len(columns) == len(PIECES)
+    if not has_each_piece or not all(map(_has_sheets, columns)):
         raise InputError(
             f"{name}: a Tile Machine program is a list of seven objects, each with 'sheets'"
         )
     return list(columns)
+
+
+def _has_sheets(column: object) -> bool:
+    return isinstance(column, dict) and isinstance(column.get("sheets"), list)
 
 
 def _number(text: str) -> float:
@@ -122,20 +126,20 @@ def _columns_of(text: str) -> Columns:
     """The sheets of the patterns that are on, and those that comment lines keep."""
     lines = [line.strip() for line in text.splitlines()]
     patterns = [parse_line(line) for line in lines if line[:1] not in ("", ";")]
-    sheets = {
-        piece: [
-            _sheet(pattern) for pattern in patterns if pattern.piece == piece and not pattern.off
-        ]
-        for piece in PIECES
-    }
+    sheets: dict[str, list[dict[str, Any]]] = {piece: [] for piece in PIECES}
+    for pattern in patterns:
+        if not pattern.off:
+            sheets[pattern.piece].append(_sheet(pattern))
     for kept in filter(None, map(KEPT_SHEET.fullmatch, lines)):
-        column = sheets[kept[1]]
+        piece, number, content = kept.groups()
+        column = sheets[piece]
         with suppress(ValueError):  # once it or its pattern has been edited, it is only a comment
-            sheet = json.loads(kept[3])
-            if pattern := _read_sheet(kept[1], sheet)[0]:
-                column[column.index(_sheet(pattern))] = sheet
+            sheet = json.loads(content)
+            nearest, _ = _read_sheet(piece, sheet)
+            if nearest:
+                column[column.index(_sheet(nearest))] = sheet
             else:
-                column.insert(int(kept[2]) - 1, sheet)
+                column.insert(int(number) - 1, sheet)
     return [{"sheets": sheets[piece], "tetrNum": number} for number, piece in enumerate(PIECES)]
 
 
@@ -157,10 +161,9 @@ def _read_sheet(piece: str, sheet: Any) -> tuple[Pattern | None, str]:
     # The game's switch bars the floor too. Its sheets have this key, and ours for `nowalls` don't.
     nofloor = nowalls and "exceptionOffset" in sheet
     pattern = Pattern(piece, picture, nowalls=nowalls, nofloor=nofloor)
-    return (
-        pattern,
-        "" if constrained else "has no constrained cell; here it matches wherever the piece fits",
-    )
+    if not constrained:
+        return pattern, "has no constrained cell; here it matches wherever the piece fits"
+    return pattern, ""
 
 
 def _constrained_cells(sheet: dict[str, Any]) -> dict[Cell, str]:
@@ -193,9 +196,8 @@ def _sheet(pattern: Pattern) -> dict[str, Any]:
     constrained = constrained or dict.fromkeys(landing, EMPTY)  # a sheet needs something to match
     box = picture_of(constrained).split("/")
     left, bottom = corner(frozenset(constrained))
-    rotation = [shape.cells for shape in SHAPES if shape.piece == pattern.piece].index(
-        piece_cells(pattern)
-    )
+    rotations = [shape.cells for shape in SHAPES if shape.piece == pattern.piece]
+    rotation = rotations.index(piece_cells(pattern))
     return {
         "patternWid": len(box[0]),
         "patternHeit": len(box),

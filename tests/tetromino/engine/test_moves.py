@@ -17,15 +17,12 @@ from tests.tetromino.samples import generators
 def test_all_300_stored_positions():
     checked = 0
     for case in samples.POSITIONS:
-        program, rules = (
-            Program.parse(case["program"]),
-            Rules(width=case["width"], height=case["height"]),
-        )
+        program = Program.parse(case["program"])
+        rules = Rules(width=case["width"], height=case["height"])
         for position in case["positions"]:
             found = tetromino.placements(program, position["field"], position["piece"], rules=rules)
-            assert sorted(map(sorted, found)) == sorted(
-                sorted(map(tuple, p)) for p in position["placements"]
-            )
+            expected = [sorted(map(tuple, cells)) for cells in position["placements"]]
+            assert sorted(map(sorted, found)) == sorted(expected)
             checked += 1
     assert checked == 300
 
@@ -64,18 +61,14 @@ def test_whole_games_equal_the_reference(make, count):
             slow = list(islice(reference.play(player, rules, seed, game), 40))
             fast = [(move.piece, move.cells, move.lines, move.lost) for move in run.replay(game)]
             assert fast == [(piece, cells, after.lines, after.lost) for piece, cells, after in slow]
-            assert row.tolist() == [
-                sum(after.lines for *_, after in slow),
-                len(slow),
-                slow[-1][2].lost,
-            ]
+            lines = sum(after.lines for *_, after in slow)
+            assert row.tolist() == [lines, len(slow), slow[-1][2].lost]
 
 
 def test_a_piece_falls_past_where_it_was_drawn():
     floating = Program.parse("O #oo/?oo nowalls")
-    assert tetromino.placements(
-        floating, ["#...", "#...", "#...", "#..."], "o", rules=Rules(width=4)
-    ) == [{(1, 0), (2, 0), (1, 1), (2, 1)}]
+    found = tetromino.placements(floating, ["#..."] * 4, "o", rules=Rules(width=4))
+    assert found == [{(1, 0), (2, 0), (1, 1), (2, 1)}]
 
 
 def test_numpy_values_serve_as_python_ones():
@@ -112,9 +105,8 @@ def test_bad_arguments_are_refused_with_their_cause(call, cause):
 
 
 def test_weights_may_be_named():
-    assert tetromino.heuristic({"eroded_cells": 2, "landing_height": -1}) == tetromino.heuristic(
-        [-1, 2]
-    )
+    named = tetromino.heuristic({"eroded_cells": 2, "landing_height": -1})
+    assert named == tetromino.heuristic([-1, 2])
 
 
 def test_a_series_of_weights_goes_by_its_labels_if_it_has_any():

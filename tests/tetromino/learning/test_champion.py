@@ -1,4 +1,4 @@
-"""The shipped champion is as strong as is claimed, and the call in its first line finds it again."""
+"""The shipped champion is as strong as is claimed, and the call in its header finds it again."""
 
 import re
 

@@ -14,7 +14,7 @@ from tests.tetromino.samples import IMMORTAL, MEDIUM, ONLY_O, STARTER, STRONG, g
 
 
 def slow_restart(player, rules, levels, seed):
-    """RESTART by recursion. It yields, for each piece, the original's lines and the weight of any loss."""
+    """RESTART by recursion. For each piece it yields the original's lines, and a loss's weight."""
     random = Stream(seed, 0)
 
     def level_of(filled):
@@ -31,9 +31,8 @@ def slow_restart(player, rules, levels, seed):
                 level += 1
                 yield from play(filled, level)
             high, low = divmod(random.draw(), 2**32)
-            places = reference.placements(
-                player, filled, rules.pieces[high * len(rules.pieces) >> 32], rules
-            )
+            piece = rules.pieces[high * len(rules.pieces) >> 32]
+            places = reference.placements(player, filled, piece, rules)
             after = reference.settle(places[low * len(places) >> 32], filled, rules)
             yield after.lines * (birth == 0), after.lost / 2**level
             filled = frozenset() if after.lost else after.filled
@@ -44,16 +43,15 @@ def slow_restart(player, rules, levels, seed):
 
 def test_the_kernel_equals_recursive_splitting():
     for rng in generators(4):
-        rules, seed = Rules(width=rng.randint(4, 7), height=rng.randint(6, 9)), rng.randrange(2**40)
+        rules = Rules(width=rng.randint(4, 7), height=rng.randint(6, 9))
+        seed = rng.randrange(2**40)
         levels = tuple(sorted(rng.choices(range(10, 45), k=4)))
-        lines, losses = np.sum(
-            list(islice(slow_restart(STARTER, rules, levels, seed), 300)), axis=0
-        )
+        moves = list(islice(slow_restart(STARTER, rules, levels, seed), 300))
+        lines, losses = np.sum(moves, axis=0)
+        engine = Engine(STARTER, rules, seed, 10**6)
         repeat = splitting_kernel.new_repeat(0)
         for limit in (111, 300):  # suspended midway
-            repeat = splitting_kernel.advance(
-                Engine(STARTER, rules, seed, 10**6), levels, repeat, 10**6, limit
-            )
+            repeat = splitting_kernel.advance(engine, levels, repeat, 10**6, limit)
         assert (repeat.lines, repeat.losses) == (lines, losses)
 
 
@@ -69,9 +67,8 @@ def coverage(player, rules, known, runs, precision):
 
 
 def test_intervals_cover_an_exact_mean(monkeypatch):
-    monkeypatch.setattr(
-        splitting, "REPEAT_PIECES", 10_000
-    )  # quicker, and harder: the repeats are more skewed
+    # Quicker, and harder: the repeats are more skewed.
+    monkeypatch.setattr(splitting, "REPEAT_PIECES", 10_000)
     player, rules = heuristic("dt10"), Rules(width=4, height=8, pieces="IJL", ending="overflow")
     assert coverage(player, rules, tetromino.exact_mean(player, rules=rules), 20, 0.2) >= 0.85
 

@@ -269,6 +269,12 @@ def test_damaged_files_raise_nothing_but_input_errors(tmp_path, text):
     assert read
 
 
+def test_one_pattern_is_singular():
+    program = Program.parse("O oo/oo")
+    assert repr(program) == "<Program of 1 pattern>\nO oo/oo"
+    assert "A program of 1 pattern<" in program._repr_html_()
+
+
 def test_comments_stay_text():
     assert "<b>стоя" not in Program.parse(COMMENTED)._repr_html_()
     sly = Pattern("O", "oo/oo", comment="one\nI oooo", heading="T ooo/?o?")
