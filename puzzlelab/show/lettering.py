@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager, rcParams
-from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 
 from puzzlelab.show import style
@@ -16,18 +15,16 @@ def lettering(text: str) -> tuple[str, list[str]]:
 
     A character that no installed font has is written as its code point, such as <4E2D>.
     """
-    found = [_family_with(letter, *rcParams["font.family"]) for letter in text]
-    shown = (it if family else f"<{ord(it):04X}>" for it, family in zip(text, found, strict=True))
-    families = dict.fromkeys([*rcParams["font.family"], *filter(None, found)])
-    return style.literal("".join(shown)), list(families)
-
-
-def entitle(ax: Axes, text: str) -> None:
-    """Give a figure a title that holds users' text."""
-    shown, families = lettering(text)
-    title = ax.set_title(shown, loc="left", family=families)
-    if families != rcParams["font.family"]:
-        title.set_fontweight("normal")  # a borrowed font may have no bold
+    usual = rcParams["font.family"]
+    shown = ""
+    families = dict.fromkeys(usual)
+    for letter in text:
+        if family := _family_with(letter, *usual):
+            shown += letter
+            families[family] = None
+        else:
+            shown += f"<{ord(letter):04X}>"
+    return style.literal(shown), list(families)
 
 
 def breadth(text: str) -> int:

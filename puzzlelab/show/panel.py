@@ -1,24 +1,19 @@
-"""The parts that every widget is made of: a status line, a picture, and work in the background."""
+"""What every panel is made of: rows of controls, a status line, and work in the background."""
 
 import html
-import io
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import wraps
-from typing import Any
+from itertools import chain, count
 
 import ipywidgets
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab.running.progress import Interrupted, WidgetStop
+from puzzlelab.show.keys import Keys
 
-PIXELS_PER_INCH = 100
-SHARPNESS = 1.5  # pictures are drawn this much larger than they are shown
-_DRAWING = threading.RLock()  # matplotlib is not thread-safe
+Job = Callable[[threading.Event], object]
 
 
 class Status:
@@ -29,17 +24,18 @@ class Status:
 
     def __init__(self) -> None:
         self.widget = ipywidgets.HTML().add_class("pl-status")
-        self.text, self.failed = "", False
+        self.text = ""
+        self.failed = False
 
     def say(self, text: str, *, failed: bool = False) -> None:
-        self.text, self.failed = text, failed
-        kind, tint = (
-            ("pl-error", "var(--jp-error-color1, #c31)") if failed else ("pl-note", "inherit")
-        )
+        """Replace the text."""
+        self.text = text
+        self.failed = failed
+        kind = "pl-error" if failed else "pl-note"
+        tint = "var(--jp-error-color1, #c31)" if failed else "inherit"
         look = f"color:{tint};white-space:pre-wrap;line-height:1.4;overflow-wrap:anywhere"
-        self.widget.value = (
-            f'<div class="{kind}" role="status" style="{look}">{html.escape(text)}</div>'
-        )
+        escaped = html.escape(text)
+        self.widget.value = f'<div class="{kind}" role="status" style="{look}">{escaped}</div>'
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -56,7 +52,6 @@ class Status:
     def guard(self, action: Callable[[], object]) -> Callable[..., None]:
         """`action` as a callback for `observe` or `on_click`, with its failures shown."""
 
-        @wraps(action)
         def callback(*_event: object) -> None:
             with self.catching():
                 action()
@@ -64,65 +59,133 @@ class Status:
         return callback
 
 
-def on_enter(field: ipywidgets.Text, callback: Callable[[], object]) -> None:
-    """Call back when Enter is pressed in a text field, whether or not its text has changed."""
-    field.on_msg(lambda _field, message, _buffers: message.get("event") == "submit" and callback())
-
-
-class Picture:
-    """A figure in a panel, which any thread may redraw."""
-
-    def __init__(self, width: float = 7.2, height: float = 3.6) -> None:
-        self.size = (width, height)
-        self.figure = Figure()
-        layout = {
-            "width": f"{width * PIXELS_PER_INCH:.0f}px",
-            "max_width": "100%",
-            "object_fit": "contain",
-        }
-        self.widget = ipywidgets.Image(format="png", layout=layout | {"display": "none"}).add_class(
-            "pl-picture"
-        )
-
-    @contextmanager
-    def drawing(self) -> Iterator[Axes]:
-        """Fresh axes. What was drawn on them is shown when the block ends."""
-        with _DRAWING:
-            figure = Figure(figsize=self.size, layout="constrained")
-            yield figure.subplots()
-            image = io.BytesIO()
-            figure.savefig(image, format="png", dpi=PIXELS_PER_INCH * SHARPNESS)
-        self.figure, self.widget.value, self.widget.layout.display = figure, image.getvalue(), None
-
-
 class Background:
-    """Runs jobs off the kernel's main thread, so that Stop works. A newer job stops the older one."""
+    """Runs jobs in turn, off the kernel's main thread, so that Stop works.
 
-    def __init__(self, status: Status) -> None:
+    A job is given the event that asks it to stop. A `stop_button` is enabled while a job is left.
+    """
+
+    def __init__(self, status: Status, stop_button: ipywidgets.Button | None = None) -> None:
         self._status = status
-        self._stop = WidgetStop()
-        self._thread: threading.Thread | None = None
+        self._stop_button = stop_button
+        self._unfinished: dict[threading.Event, threading.Thread] = {}  # the oldest first
+        self._lock = threading.Lock()
+        self._starts = 0
+        if stop_button:
+            stop_button.on_click(lambda _: self.stop())
+        self._update_button()
 
-    def start(self, job: Callable[[threading.Event], Any]) -> None:
-        """Run `job(stop)` once the job before it has ended, unless a newer one comes first."""
-        self._stop.set()
-        self._stop = stop = WidgetStop()
-        earlier = [self._thread] if self._thread else []
+    def start(self, job: Job) -> None:
+        """Stop the older jobs, and then run this one, unless a newer one has come by then."""
+        self.stop()
+        self._starts += 1
+        number = self._starts
 
-        def run() -> None:
-            if earlier:
-                earlier.pop().join()  # popped, so that finished threads are not kept in a chain
-            if stop is self._stop:
+        def run_if_newest(stop: threading.Event) -> None:
+            if number == self._starts:
                 with self._status.catching(), suppress(Interrupted):
                     job(stop)
 
-        self._thread = threading.Thread(target=run, daemon=True)
-        self._thread.start()
+        self.enqueue(run_if_newest)
+
+    def enqueue(self, job: Job) -> None:
+        """Run a job after the older ones, and leave them be. It must show its own failures."""
+        stop = WidgetStop()
+
+        def run(older: list[threading.Thread]) -> None:
+            try:
+                for thread in older:
+                    thread.join()
+                job(stop)
+            finally:
+                with self._lock:
+                    del self._unfinished[stop]
+                    self._update_button()
+
+        with self._lock:
+            older = list(self._unfinished.values())
+            self._unfinished[stop] = threading.Thread(target=run, args=[older], daemon=True)
+            self._update_button()
+            self._unfinished[stop].start()
 
     def stop(self) -> None:
-        self._stop.set()
+        """Ask every job to stop."""
+        with self._lock:
+            for stop in self._unfinished:
+                stop.set()
 
     def wait(self) -> None:
         """Block until no job is left."""
-        while (thread := self._thread) and thread.is_alive():
-            thread.join()
+        while True:
+            with self._lock:
+                threads = list(self._unfinished.values())
+            if not threads:
+                return
+            threads[-1].join()
+
+    def _update_button(self) -> None:
+        if self._stop_button:
+            self._stop_button.disabled = not self._unfinished
+
+
+class Panel(ipywidgets.VBox):  # type: ignore[misc]
+    """A column of controls whose keys are its own, and not commands on the notebook's cell.
+
+    A subclass makes its controls, and places them with `arrange`, together with `status.widget`
+    and, if its `background` jobs are long, the button `stop`.
+    """
+
+    def __init__(self, css_class: str) -> None:
+        super().__init__()
+        self.add_class(css_class)
+        self.status = Status()
+        self.stop = ipywidgets.Button(description="Stop")
+        self.background = Background(self.status, self.stop)
+
+    def arrange(self, *lines: ipywidgets.Widget | list[ipywidgets.Widget]) -> None:
+        """Fill the panel, from the top down.
+
+        Args:
+            lines: Each is a widget, or a list of them for a row that wraps in a narrow window.
+        """
+        boxes = [row(*line) if isinstance(line, list) else line for line in lines]
+        self.children = [*boxes, Keys()]
+
+
+def row(*controls: ipywidgets.Widget) -> ipywidgets.HBox:
+    """Controls side by side, which wrap in a narrow window."""
+    return ipywidgets.HBox(controls, layout={"flex_flow": "row wrap"})
+
+
+def button(
+    label: str, callback: Callable[..., None], width: str | None = None
+) -> ipywidgets.Button:
+    """A button, wired to its callback."""
+    made = ipywidgets.Button(description=label, layout={"width": width})
+    made.on_click(callback)
+    return made
+
+
+def with_readout(slider: ipywidgets.Widget, shown: str = "value") -> ipywidgets.HBox:
+    """A slider beside its value. Its own readout can be typed in, and then shows unused text."""
+    slider.readout = False
+    readout = ipywidgets.Label(layout={"width": "5em"})
+    ipywidgets.dlink((slider, shown), (readout, "value"), str)
+    return ipywidgets.HBox([slider, readout])
+
+
+def on_change(controls: Iterable[ipywidgets.Widget], callback: Callable[..., None]) -> None:
+    """Call back whenever the value of one of these changes."""
+    for control in controls:
+        control.observe(callback, "value")
+
+
+def set_visible(control: ipywidgets.Widget, visible: bool) -> None:
+    """Show a control, or hide it and close the gap."""
+    control.layout.display = None if visible else "none"
+
+
+def free_name(stem: str, is_taken: Callable[[str], bool]) -> str:
+    """The first of "stem", "stem-2", "stem-3" and so on that is not taken."""
+    numbered = (f"{stem}-{number}" for number in count(2))
+    return next(name for name in chain([stem], numbered) if not is_taken(name))

@@ -7,10 +7,12 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 
 # Paul Tol's "vibrant" and "muted" colours, which people with colour blindness can tell apart.
-BLUE, ORANGE, TEAL, RED, PURPLE = "#0077bb", "#ee7733", "#009988", "#cc3311", "#aa4499"
-CYAN, OLIVE, INDIGO, WINE, GREEN = "#33bbee", "#999933", "#332288", "#882255", "#117733"
-GREY, INK = "#888888", "#222222"
-PALETTE = (BLUE, ORANGE, TEAL, RED, PURPLE, CYAN, OLIVE, INDIGO, WINE, GREEN)
+BLUE = "#0077bb"
+ORANGE = "#ee7733"
+GREY = "#888888"
+INK = "#222222"
+_VIBRANT = (BLUE, ORANGE, "#009988", "#cc3311", "#aa4499", "#33bbee")
+PALETTE = (*_VIBRANT, "#999933", "#332288", "#882255", "#117733")
 
 # Variants that meet in one figure stand in one row, so they never share a colour.
 _FAMILIES = (
@@ -57,13 +59,36 @@ STYLE: dict[Any, Any] = {
 
 
 def use_style() -> None:
-    """Give every later matplotlib figure the notebooks' look."""
+    """Give every later matplotlib figure the notebooks' look, by changing `rcParams`.
+
+    Example:
+        >>> import matplotlib
+        >>> from puzzlelab import show
+        >>> show.use_style()
+        >>> matplotlib.rcParams["axes.titlelocation"]
+        'left'
+    """
     mpl.rcParams.update(STYLE)
 
 
 def colour(variant: str) -> str:
-    """The colour that a variant has in every figure. Any other name gets a steady colour too."""
-    return _COLOURS.get(variant) or PALETTE[zlib.crc32(ascii(variant).encode()) % len(PALETTE)]
+    """The colour that a variant has in every figure.
+
+    Args:
+        variant: The name of a program, a method or a kind of lexicon. Any other name gets a colour
+            of the palette too, and always the same one.
+
+    Returns:
+        A colour for matplotlib or CSS.
+
+    Example:
+        >>> from puzzlelab import show
+        >>> show.colour("trie")
+        '#ee7733'
+    """
+    if variant in _COLOURS:
+        return _COLOURS[variant]
+    return PALETTE[zlib.crc32(ascii(variant).encode()) % len(PALETTE)]
 
 
 def axes(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:

@@ -1,12 +1,14 @@
 from playwright.sync_api import expect
 
+from tests.browser.panels import look
+
 
 def test_the_play_follows_the_typing(lab):
     page = lab.run("from puzzlelab import show", "show.arithmetic.solver()")
     panel = page.locator(".pl-arithmetic")
     play, numbers = panel.locator(".pl-play"), panel.get_by_label("Numbers")
     expect(play).to_contain_text("3 cards, with the bonus")
-    lab.screenshot("arithmetic-light", panel)
+    look(lab, "arithmetic", panel)
 
     cards = panel.get_by_label("Cards", exact=True)
     lab.type(numbers, "10 10 10")
@@ -26,14 +28,12 @@ def test_the_play_follows_the_typing(lab):
     expect(panel.locator(".pl-error")).to_contain_text("'<b>' is not a whole number")
     expect(play).to_have_count(0)
 
-    lab.theme("Dark")
     lab.screenshot("arithmetic-error", panel)
-    page.set_viewport_size({"width": 900, "height": 1000})
     panel.get_by_label("Game").focus()
     page.keyboard.type("2xddm")  # to JupyterLab, each of these is a command on the cell
     expect(play).to_contain_text("8 ÷ (3 − 8 ÷ 3)")
     expect(panel.get_by_label("Target")).to_have_value("24")
-    lab.screenshot("arithmetic-dark", panel)
+    lab.type(panel.get_by_label("Target"), "22")
+    expect(play).to_contain_text("22")
     panel.get_by_label("Game").select_option("Calculords")
     expect(numbers).to_have_value("3, 1, 8,7 2 <b>")
-    lab.theme("Light")

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.browser.panels import look
+
 SETUP = "from puzzlelab import balda, show, words\nsolver = balda.Solver(words.load('{}'))"
 
 
@@ -40,7 +42,7 @@ def test_playing_the_computer(lab):
     board.locator(".pl-move").first.click()
     expect(played).to_have_count(4)
     board.locator(".pl-move").first.hover()
-    lab.screenshot("balda-light", board)
+    lab.screenshot("balda-playing", board)
     board.get_by_role("button", name="Undo").click()
     expect(played).to_have_count(2)
 
@@ -51,17 +53,13 @@ def test_an_editor_on_the_page_does_not_restyle_the_board(lab):
     )
     expect(page.locator(".pl-editor .pl-score")).to_have_css("display", "flex")
     view = page.locator(".pl-balda-view")
-    assert view.locator(".pl-grid").evaluate("grid => getComputedStyle(grid).opacity") == "1"
-    assert (
-        view.locator(".pl-score").first.evaluate("score => getComputedStyle(score).display")
-        == "inline"
-    )
+    expect(view.locator(".pl-grid")).to_have_css("opacity", "1")
+    expect(view.locator(".pl-score").first).to_have_css("display", "inline")
 
 
 def test_typing_a_position(lab):
     page = lab.run(SETUP.format("en"), "show.balda.Board(solver.start('stone'))")
     board = page.locator(".pl-balda")
-    lab.theme("Dark")
     lab.type(board.locator(".pl-start input"), "puzzles")
     board.get_by_role("button", name="New game").click()
     expect(board.locator(".pl-cell")).to_have_count(49)
@@ -73,16 +71,12 @@ def test_typing_a_position(lab):
     expect(board.locator(".pl-label").nth(2)).to_contain_text("length 8")
     board.locator(".pl-move", has_text="startled").first.hover()
     expect(cell(board, 3, 6)).to_have_value("d")
-    lab.screenshot("balda-dark", board)
 
     used = board.get_by_label("Used words")
     lab.type(used, "startled, startles")
     expect(used).to_have_value("startled startles")
     expect(board.locator(".pl-move", has_text="startled")).to_have_count(0)
-    page.set_viewport_size({"width": 900, "height": 1000})
-    lab.screenshot("balda-dark-900")
-    lab.theme("Light")
-    lab.screenshot("balda-light-900")
+    look(lab, "balda", board)
 
 
 def test_the_keys_are_the_boards_except_for_shift_enter(lab):

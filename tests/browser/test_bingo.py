@@ -2,16 +2,7 @@ import pypdf
 from playwright.sync_api import expect
 
 from puzzlelab import bingo
-
-
-def look(lab, name, panel):
-    """In a narrow window nothing sticks out of the panel. Each theme gets a screenshot."""
-    lab.page.set_viewport_size({"width": 900, "height": 1000})
-    for theme in ("Light", "Dark"):
-        lab.theme(theme)
-        lab.screenshot(f"bingo-{name}-{theme.lower()}", panel)
-        assert panel.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
-    lab.theme("Light")
+from tests.browser.panels import look
 
 
 def test_sliders_redraw_the_law(lab):
@@ -26,7 +17,7 @@ def test_sliders_redraw_the_law(lab):
     assert explorer.locator("[contenteditable=true]:visible").count() == 0
     explorer.locator(".noUi-handle").last.press("ArrowRight")
     expect(explorer).to_contain_text("4×9×5 with retries=6")
-    look(lab, "explorer", explorer)
+    look(lab, "bingo-law", explorer)
 
 
 def test_the_dealer_saves_under_a_typed_name_and_title(lab):

@@ -1,11 +1,14 @@
 from playwright.sync_api import expect
 
+from tests.browser.panels import look
+
 SETUP = """from puzzlelab import lab, show
 show.use_style()
 def score(dice, scale, n):
     mean = scale * n * len(dice)
     return {"score": lab.Estimate(mean, 0.8 * mean, 1.3 * mean, 9)}
-lab.sweep(score, {"dice": ["<b>$1$</b>", "two", "骰子"], "scale": [1, 100], "n": [1, 2, 3]}, "sweep.csv")
+grid = {"dice": ["<b>$1$</b>", "two", "骰子"], "scale": [1, 100], "n": [1, 2, 3]}
+lab.sweep(score, grid, "sweep.csv")
 show.lab.explorer()"""
 
 
@@ -34,10 +37,8 @@ def test_the_explorer_plots_a_benchmark_saves_it_and_opens_a_sweep(lab):
     lab.type(explorer.get_by_label("Figure name"), "рисунок.svg", then="Enter")
     expect(explorer).to_contain_text("Saved рисунок.svg")
     assert (lab.folder / "рисунок.svg").read_bytes().startswith(b"<?xml")
-    lab.screenshot("explorer-light", explorer)
+    look(lab, "explorer", explorer)
 
-    lab.theme("Dark")
-    lab.page.set_viewport_size({"width": 900, "height": 1000})
     lab.type(explorer.get_by_label("Results file"), "absent x.csv")
     explorer.get_by_role("button", name="Open").click()
     expect(explorer.locator(".pl-error")).to_contain_text("there is no file 'absent x.csv'")
@@ -47,5 +48,4 @@ def test_the_explorer_plots_a_benchmark_saves_it_and_opens_a_sweep(lab):
     redraws(lambda: explorer.get_by_label("scale", exact=True).select_option("100"))
     expect(picture).to_be_visible()
     expect(explorer.get_by_label("Puzzle")).to_be_hidden()
-    assert explorer.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
-    lab.screenshot("explorer-dark", explorer)
+    look(lab, "explorer-sweep", explorer)

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.browser.panels import look
+
 TABLE = "en;ru\n" + "".join(
     f"{a}{b}x;{c}{d}ка\n" for a, c in zip("abcd", "лмнр", strict=True) for b, d in ["eа", "oо"]
 )
@@ -12,7 +14,6 @@ def upload(panel, button, path):
 
 
 def test_typed_words_are_drawn(lab):
-    lab.page.set_viewport_size({"width": 900, "height": 1300})
     page = lab.run("from puzzlelab import show\nshow.use_style()\nshow.words.structure_explorer()")
     drawing = page.locator(".pl-words-structures")
     expect(drawing).to_contain_text("trie: 9 words")
@@ -22,12 +23,11 @@ def test_typed_words_are_drawn(lab):
     expect(drawing).to_contain_text("trie: 6 words")
     expect(drawing).to_contain_text("“lemon” is one of them")
     expect(drawing.locator("img")).not_to_have_attribute("src", before)
-    lab.screenshot("words-structures-light", drawing)
+    look(lab, "words-structures", drawing)
 
-    lab.theme("Dark")
     drawing.get_by_label("Structure").select_option("sparse")
     expect(drawing).to_contain_text("sparse: 6 words")
-    lab.screenshot("words-structures-dark", drawing)
+    lab.screenshot("words-structures-table", drawing)
     drawing.get_by_label("Structure").select_option("dawg")
     lab.type(drawing.get_by_label("Words"), "кот, коты, xddm, 中国，中文")
     lab.type(drawing.get_by_label("Look up"), "кода")
@@ -37,9 +37,7 @@ def test_typed_words_are_drawn(lab):
 
 
 def test_an_uploaded_list_gets_a_recommendation(lab):
-    lab.page.set_viewport_size({"width": 900, "height": 1300})
     page = lab.run("from puzzlelab import show\nshow.use_style()\nshow.words.frontier_explorer()")
-    lab.theme("Light")
     frontier = page.locator(".pl-words-frontier")
     frontier.get_by_role("button", name="Measure").click()
     expect(frontier).to_contain_text("Fastest within 1 MB")
@@ -47,9 +45,8 @@ def test_an_uploaded_list_gets_a_recommendation(lab):
     for _ in range(2):
         frontier.locator(".noUi-handle").press("ArrowLeft")
     expect(frontier).to_contain_text("Fastest within 200 kB: packed")
-    lab.screenshot("words-frontier-light", frontier)
+    lab.screenshot("words-frontier-shipped", frontier)
 
-    lab.theme("Dark")
     frontier.get_by_label("Size").select_option("1,000,000 words")
     frontier.get_by_role("button", name="Stop").click()
     expect(frontier).to_contain_text("Stopped.")
@@ -60,14 +57,16 @@ def test_an_uploaded_list_gets_a_recommendation(lab):
     lab.type(frontier.get_by_label("Encoding"), "cp1251")
     lab.type(frontier.get_by_label("Column"), "ru")
     expect(frontier).to_contain_text("<b>mine.csv has 8 words, 'лака' to 'рока', read as cp1251")
-    (log := lab.folder / "log.txt").write_bytes("ЛАКА\nРЕКА\n".encode("cp866"))
+    log = lab.folder / "log.txt"
+    log.write_bytes("ЛАКА\nРЕКА\n".encode("cp866"))
     upload(frontier, ".pl-upload-queries", log)
     lab.type(frontier.get_by_label("Queries in"), "cp866")
     expect(frontier).to_contain_text("log.txt were read as cp866")
     expect(frontier).to_contain_text("50% of the queries are words")
-    lab.screenshot("words-frontier-dark", frontier)
+    look(lab, "words-frontier", frontier)
 
-    (plain := lab.folder / "plain.txt").write_bytes("слово\n".encode())
+    plain = lab.folder / "plain.txt"
+    plain.write_bytes("слово\n".encode())
     for _ in range(2):  # a file on disk has the same date each time
         upload(frontier, ".pl-upload-words", plain)
         expect(frontier).to_contain_text("plain.txt has 1 word, 'слово' to 'слово', read as utf-8")

@@ -11,15 +11,15 @@ from puzzlelab import arithmetic
 from puzzlelab.arithmetic.rules import MAX_CARDS, MAX_NUMBERS, MAX_VALUE, whole_numbers
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.show.keys import Keys
-from puzzlelab.show.panel import Background, Status
+from puzzlelab.show.field import WIDE, Field
+from puzzlelab.show.panel import Panel, on_change, set_visible
 
 PATIENCE_SECONDS = 0.2  # a quicker answer replaces the old one with no flicker between them
 _GOALS = (("The bonus first", "bonus"), ("The most cards first", "cards"))
 
 
 def typed_numbers(name: str, text: str) -> list[int]:
-    """The whole numbers in `text`, between commas, semicolons or spaces. A pasted list may keep its brackets."""
+    """The whole numbers between commas, semicolons or spaces. A list may keep its brackets."""
     runs = re.findall(r"[^\s;，、\[\]()]+", text)
     words = [word for run in runs for word in _between_commas(name, run.strip(","))]
     for word in words:
@@ -45,77 +45,66 @@ def _between_commas(name: str, run: str) -> list[str]:
     return parts
 
 
-class _Solver(ipywidgets.VBox):  # type: ignore[misc]
+def _answer(game: str, goal: str, numbers: str, wanted: str, stop: threading.Event) -> str:
+    """The best play for what was typed, as HTML."""
+    hand = typed_numbers("Numbers", numbers)
+    costs = typed_numbers(_wanted_label(game), wanted)
+    if not hand or not costs:
+        return "Type the numbers and what they should make, with commas or spaces between."
+    if game == "Calculords":
+        return arithmetic.solve(hand, costs, goal=goal, stop=stop)._repr_html_()
+    if len(costs) > 1:
+        raise InputError(f"{game} has one target, not {len(costs)}")
+    return arithmetic.reach(hand, costs[0], rules=game.lower(), stop=stop)._repr_html_()
+
+
+def _wanted_label(game: str) -> str:
+    return "Cards" if game == "Calculords" else "Target"
+
+
+class _Solver(Panel):
     def __init__(self, numbers: str, cards: str) -> None:
-        # Each game keeps what was typed for it.
-        self.typed = {
+        super().__init__("pl-arithmetic")
+        self._typed = {  # each game keeps what was typed for it
             "Calculords": (numbers, cards),
             "Countdown": ("25 100 9 6 2 5", "602"),
             "24": ("3 3 8 8", "24"),
         }
-        self.game = ipywidgets.Dropdown(options=list(self.typed), description="Game")
+        self.game = ipywidgets.Dropdown(options=list(self._typed), description="Game")
         self.goal = ipywidgets.Dropdown(options=_GOALS, description="Goal")
-        wide = {"width": "604px", "max_width": "98%"}
-        self.numbers = ipywidgets.Text(
-            numbers, description="Numbers", placeholder="such as 3 4 6", layout=wide
+        self.numbers = Field(
+            "Numbers", numbers, placeholder="such as 3 4 6", live=True, layout=WIDE
         )
-        self.wanted = ipywidgets.Text(
-            cards, description="Cards", placeholder="such as 42", layout=wide
-        )
-        self.status, self.answer = Status(), ipywidgets.HTML()
-        self.background = Background(self.status)
-        choices = ipywidgets.HBox([self.game, self.goal], layout={"flex_flow": "row wrap"})
-        super().__init__(
-            [choices, self.numbers, self.wanted, self.status.widget, self.answer, Keys()]
-        )
-        self.add_class("pl-arithmetic")
-        self.game.observe(lambda change: self._change_game(change.old), "value")
-        for control in (self.goal, self.numbers, self.wanted):
-            control.observe(lambda _: self._update(), "value")
-        self._update()
+        self.wanted = Field("Cards", cards, placeholder="such as 42", live=True, layout=WIDE)
+        self.answer = ipywidgets.HTML()
+        choices = [self.game, self.goal]
+        self.arrange(choices, self.numbers, self.wanted, self.status.widget, self.answer)
+        on_change([self.game], lambda change: self._change_game(change.old, change.new))
+        on_change([self.goal, self.numbers, self.wanted], self._ask)
+        self._ask()
 
-    def _change_game(self, old: str) -> None:
-        self.typed[old] = self.numbers.value, self.wanted.value
-        self.numbers.value, self.wanted.value = self.typed[self.game.value]
-        calculords = self.game.value == "Calculords"
-        self.wanted.description, self.goal.layout.display = (
-            ("Cards", None) if calculords else ("Target", "none")
-        )
-        self._update()
+    def _change_game(self, old: str, new: str) -> None:
+        self._typed[old] = (self.numbers.value, self.wanted.value)
+        self.numbers.value, self.wanted.value = self._typed[new]
+        self.wanted.description = _wanted_label(new)
+        set_visible(self.goal, new == "Calculords")
+        self._ask()
 
-    def _update(self) -> None:
-        question = self.game.value, self.goal.value, self.numbers.value, self.wanted.value
-        self.background.start(partial(self._answer, *question))
+    def _ask(self, _event: object = None) -> None:
+        question = (self.game.value, self.goal.value, self.numbers.value, self.wanted.value)
+        self.background.start(partial(self._search, question))
 
-    def _answer(
-        self, game: str, goal: str, numbers: str, wanted: str, stop: threading.Event
-    ) -> None:
-        shown, waiting = (
-            "",
-            threading.Timer(
-                PATIENCE_SECONDS, self._show, ("", "Searching… Type on to start afresh.")
-            ),
-        )
+    def _search(self, question: tuple[str, str, str, str], stop: threading.Event) -> None:
+        notice = partial(self._show, "", "Searching… Type on to start afresh.")
+        waiting = threading.Timer(PATIENCE_SECONDS, notice)
         waiting.start()
+        answer = ""
         try:
-            hand, costs = (
-                typed_numbers("Numbers", numbers),
-                typed_numbers(self.wanted.description, wanted),
-            )
-            if not hand or not costs:
-                shown = "Type the numbers and what they should make, with commas or spaces between."
-            elif game == "Calculords":
-                shown = arithmetic.solve(hand, costs, goal=goal, stop=stop)._repr_html_()
-            elif len(costs) > 1:
-                raise InputError(f"{game} has one target, not {len(costs)}")
-            else:
-                shown = arithmetic.reach(
-                    hand, costs[0], rules=game.lower(), stop=stop
-                )._repr_html_()
+            answer = _answer(*question, stop)
         finally:
             waiting.cancel()
             waiting.join()
-            self._show(shown, "")
+            self._show(answer, "")
 
     def _show(self, answer: str, note: str) -> None:
         self.answer.value = answer
@@ -125,9 +114,19 @@ class _Solver(ipywidgets.VBox):  # type: ignore[misc]
 def solver(
     numbers: Iterable[int] = (3, 4, 6, 7, 5, 7, 3), cards: Iterable[int] = (12, 42, 20)
 ) -> ipywidgets.VBox:
-    """Type a hand of Calculords, Countdown or 24, and see the best play as you type."""
-    hand, costs = (
-        whole_numbers("numbers", numbers, MAX_NUMBERS),
-        whole_numbers("cards", cards, MAX_CARDS),
-    )
+    """Type a hand of Calculords, Countdown or 24, and see the best play as you type.
+
+    Args:
+        numbers: The numbers of the Calculords hand that it opens with.
+        cards: The costs of that hand's cards.
+
+    Returns:
+        The panel. End a notebook's cell with it to show it.
+
+    Example:
+        >>> from puzzlelab import show
+        >>> panel = show.arithmetic.solver([3, 4, 6], [42])
+    """
+    hand = whole_numbers("numbers", numbers, MAX_NUMBERS)
+    costs = whole_numbers("cards", cards, MAX_CARDS)
     return _Solver(" ".join(map(str, hand)), " ".join(map(str, costs)))

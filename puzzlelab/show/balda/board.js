@@ -1,4 +1,4 @@
-// Draws the state that board.py sends, and reports what the user does.
+// Draws the state that board_widget.py sends, and reports what the user does.
 // A move is [word, row, column, letter, path]. Users' text only ever becomes text nodes.
 
 const SVG = "http://www.w3.org/2000/svg";

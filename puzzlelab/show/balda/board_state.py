@@ -12,8 +12,8 @@ PLAYERS = ("First player", "Second player")
 
 
 @dataclass(frozen=True)
-class Table:
-    """A game, and who sits at it. Each method gives the table after one action.
+class BoardState:
+    """A game, and who plays it. Each method gives the state after one action.
 
     `opponent` plays now, and `chosen` will play the next game: they differ after Clear. `you` is
     the person's side, which is settled when the computer first sits down. `names` are the sides'.
@@ -32,6 +32,7 @@ class Table:
 
     @property
     def computers_turn(self) -> bool:
+        """Whether the computer owes a move."""
         return self.opponent != NOBODY and not self.game.over and self.game.turn != self.you
 
     @property
@@ -39,50 +40,63 @@ class Table:
         """The words that have scored in this game."""
         return frozenset(move.word for move in self.game.history if move)
 
-    def seated(self) -> Self:
-        """With the sides named for the opponent. A result keeps the names that it was won under."""
+    def with_names(self) -> Self:
+        """With the sides named for the opponent. A result keeps the names it was won under."""
         if self.finished:
             return self
         if self.opponent == NOBODY:
             return replace(self, names=PLAYERS)
         you = self.game.turn if self.you is None else self.you
-        return replace(self, you=you, names=("Computer", "You") if you else ("You", "Computer"))
+        names = ("You", "Computer") if you == 0 else ("Computer", "You")
+        return replace(self, you=you, names=names)
 
     def against(self, opponent: str) -> Self:
+        """With another opponent, for this game and the next."""
         return replace(self, opponent=opponent, chosen=opponent)
 
     def after(self, move: Move | str | None) -> Self:
+        """After a move, a word, or None for a pass."""
         return replace(self, game=self.game.play(move))
 
     def started(self, word: str) -> Self:
+        """A new game from this start word."""
         return type(self)(self.game.solver.start(word), self.chosen, self.chosen)
 
     def cleared(self) -> Self:
+        """An empty board, to type a position into."""
         size = len(self.game.board)
-        return type(self)(self.game.solver.position([BLANK * size] * size), NOBODY, self.chosen)
+        empty = self.game.solver.position([BLANK * size] * size)
+        return type(self)(empty, NOBODY, self.chosen)
 
     def edited(self, cell: Cell, letter: str) -> Self:
         """A new position, at 0 : 0. A full middle row is its start word, and so counts as used."""
-        game, board = self.game, write(self.game.board, *cell, letter)
+        game = self.game
+        board = write(game.board, *cell, letter)
         if board == game.board:
             return self
-        old, new = game.board[len(board) // 2], board[len(board) // 2]
+        middle = len(board) // 2
         used = game.used
-        if new != old:
-            used = used - {old} | self.played | ({new} if BLANK not in new else set())
+        if board[middle] != game.board[middle]:
+            used = (used - {game.board[middle]}) | self.played
+            if BLANK not in board[middle]:
+                used |= {board[middle]}
         position = replace(game.solver.position(board, used), banned=game.banned)
         return type(self)(position, self.opponent, self.chosen)
 
     def with_used(self, words: list[str]) -> Self:
+        """With these as the used words, besides those that have scored."""
         return replace(self, game=replace(self.game, used=self.played.union(words)))
 
     def banning(self, word: str) -> Self:
-        """If it is the latest word, it is taken back too."""
+        """With a word banned. If it is the latest word, it is taken back too."""
         game = self.game.ban(word)
         last = game.history[-1] if game.history else None
-        return replace(self, game=game.undo() if last and last.word in game.banned else game)
+        if last and last.word in game.banned:
+            game = game.undo()
+        return replace(self, game=game)
 
     def allowing(self, word: str) -> Self:
+        """With a word's ban lifted."""
         return replace(self, game=replace(self.game, banned=self.game.banned - {word}))
 
     def rewound(self) -> Self:

@@ -1,181 +1,167 @@
 """A panel that deals cards and saves them."""
 
-import asyncio
 import math
 import os
 import re
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import ipywidgets
 
 from puzzlelab import bingo
 from puzzlelab.bingo.export import MAX_PDF_TICKETS
-from puzzlelab.bingo.rules import NUMBERINGS, STRIP, Cards, flat
+from puzzlelab.bingo.rules import NUMBERINGS, STRIP, flat
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io.files import as_path
+from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 from puzzlelab.show.bingo import printing
-from puzzlelab.show.panel import Picture, Status, on_enter
+from puzzlelab.show.field import Field
+from puzzlelab.show.panel import Panel, Status, button, free_name, on_change
+from puzzlelab.show.picture import Picture
 
-ENTER_SECONDS = 0.25  # a field reports Enter just before it reports its new text
-_PRINTER = ThreadPoolExecutor(1)  # one PDF at a time: each changes matplotlib's global settings
+_PRINTER = threading.Lock()  # one PDF at a time: each changes matplotlib's global settings
 _promised: set[str] = set()  # the files that any panel has yet to finish
 
 
-def _line(*controls: Any) -> Any:
-    return ipywidgets.HBox(controls, layout={"flex_flow": "row wrap"})
-
-
-def _is_taken(path: Path) -> bool:
-    return os.path.realpath(path) in _promised or os.path.lexists(path)
-
-
-class _Dealer(ipywidgets.VBox):  # type: ignore[misc]
+class _Dealer(Panel):
     """A deal goes into one PDF and one CSV file at most: guests with equal cards would tie."""
 
     def __init__(self, seed: int | None) -> None:
-        self.kind = ipywidgets.Dropdown(options=["strips", "tickets"], description="Deal")
-        self.count = ipywidgets.IntText(4, description="How many")
-        self.numbering = ipywidgets.Dropdown(options=list(NUMBERINGS), description="Numbering")
-        # Text that is sent key by key can arrive after the click that follows it.
-        self.title = ipywidgets.Text("Bingo", description="Title", continuous_update=False)
-        self.name = ipywidgets.Text("bingo", description="File name", continuous_update=False)
-        self.paper = ipywidgets.Dropdown(options=list(printing.PAPERS), description="Paper")
-        self.large = ipywidgets.Checkbox(description="Large tickets, for children")
-        self.again = ipywidgets.Button(description="Deal again")
-        self.save_pdf = ipywidgets.Button(description="Save PDF")
-        self.save_csv = ipywidgets.Button(description="Save CSV")
-        self.stop = ipywidgets.Button(description="Stop", disabled=True)
-        self.status, self.picture = Status(), Picture(7.2, 4.1)
-        self.picture.widget.layout.margin = "0"  # or a narrow panel scrolls sideways
-        self.reports: list[Status] = []  # one for each file, the newest first
+        super().__init__("pl-bingo-dealer")
+        guard = self.status.guard
         self.seed = resolve_seed(seed)
         self._saved: dict[str, Path] = {}  # this deal's files, by suffix
-        self._printing: dict[Future[None], threading.Event] = {}
+        self.kind = ipywidgets.Dropdown(options=["strips", "tickets"], description="Deal")
+        self.count = Field("How many", "4", input_type="number")
+        self.numbering = ipywidgets.Dropdown(options=list(NUMBERINGS), description="Numbering")
+        self.title = Field("Title", "Bingo")
+        self.paper = ipywidgets.Dropdown(options=list(printing.PAPERS), description="Paper")
+        self.large = ipywidgets.Checkbox(description="Large tickets, for children")
+        self.name = Field("File name", "bingo", on_enter=guard(self._save_as_named))
+        self.again = button("Deal again", guard(partial(self._deal, afresh=True)))
+        self.save_pdf = button("Save PDF", guard(self._save_pdf))
+        self.save_csv = button("Save CSV", guard(self._save_csv))
+        self.reports: list[Status] = []  # one for each file, the newest first
         self._log = ipywidgets.VBox()
-        # The picture comes after the buttons, which would move under the pointer as it changes.
-        super().__init__(
-            [
-                _line(self.kind, self.count, self.numbering),
-                _line(self.title, self.paper, self.large),
-                _line(self.name),
-                _line(self.again, self.save_pdf, self.save_csv, self.stop),
-                self.status.widget,
-                self._log,
-                self.picture.widget,
-            ]
-        )
-        guard = self.status.guard
-        settings = (self.kind, self.count, self.numbering, self.title, self.paper, self.large)
-        for control in settings:
-            control.observe(guard(lambda: self._deal(afresh=bool(self._saved))), "value")
-        self.again.on_click(guard(partial(self._deal, afresh=True)))
-        self.save_pdf.on_click(guard(partial(self._save, ".pdf")))
-        self.save_csv.on_click(guard(partial(self._save, ".csv")))
-        self.stop.on_click(guard(self._stop_printing))
-        save = guard(self._save_as_named)
-        on_enter(self.name, lambda: asyncio.get_running_loop().call_later(ENTER_SECONDS, save))
-        guard(self._deal)()
+        self.picture = Picture(7.2, 4.1)
+        dealing = [self.kind, self.count, self.numbering]
+        page = [self.title, self.paper, self.large]
+        buttons = [self.again, self.save_pdf, self.save_csv, self.stop]
+        # What changes in height comes last, or the buttons would move under the pointer.
+        results = [self.status.widget, self._log, self.picture.widget]
+        self.arrange(dealing, page, [self.name], buttons, *results)
+        on_change([*dealing, *page], guard(lambda: self._deal(afresh=bool(self._saved))))
+        with self.status.catching():
+            self._deal(afresh=False)
 
-    def wait(self) -> None:
-        """Block until no PDF is left to write."""
-        wait(list(self._printing))
-
-    def _deal(self, *, afresh: bool = False) -> None:
+    def _deal(self, *, afresh: bool) -> None:
         note = " They are new: saved cards are not dealt again." if afresh and self._saved else ""
         if afresh:
-            self.seed, self._saved = resolve_seed(None), {}
-        make, size = (bingo.strips, STRIP) if self.kind.value == "strips" else (bingo.tickets, 1)
-        try:
-            name = f"The number of {self.kind.value}"
-            n = checks.integer(name, self.count.value, 1, MAX_PDF_TICKETS // size)
-        except InputError:
-            self.picture.widget.layout.display = "none"  # it shows some other deal
-            raise
-        numbering = self.numbering.value
-        self.cards = make(n, numbering=numbering, seed=self.seed, workers=1, progress=False)
+            self.seed = resolve_seed(None)
+            self._saved = {}
+        deal = bingo.strips if self.kind.value == "strips" else bingo.tickets
+        with self.picture.hidden_on_failure():
+            numbering = self.numbering.value
+            count = self._typed_count()
+            self.cards = deal(count, numbering=numbering, seed=self.seed, workers=1, progress=False)
         shown = flat(self.cards)[:STRIP]
         with self.picture.drawing() as ax:
             printing.cards(shown, ax=ax)
-        tickets = count_text(n * size, "ticket")
-        self.status.say(f"Showing {len(shown)} of {tickets}, dealt from seed {self.seed}.{note}")
+        self.status.say(
+            f"Showing {len(shown)} of {self._tickets_text()}, dealt from seed {self.seed}.{note}"
+        )
+
+    def _typed_count(self) -> int:
+        name = f"The number of {self.kind.value}"
+        if not re.fullmatch(r"-?[0-9]{1,18}", self.count.value):
+            raise InputError(f"{name} must be a whole number")
+        most = MAX_PDF_TICKETS // STRIP if self.kind.value == "strips" else MAX_PDF_TICKETS
+        return checks.integer(name, int(self.count.value), 1, most)
+
+    def _tickets_text(self) -> str:
+        return count_text(len(flat(self.cards)), "ticket")
 
     def _save_as_named(self) -> None:
-        self._save(".csv" if self.name.value.strip().lower().endswith(".csv") else ".pdf")
+        if self.name.value.strip().lower().endswith(".csv"):
+            self._save_csv()
+        else:
+            self._save_pdf()
 
-    def _save(self, suffix: str) -> None:
+    def _save_csv(self) -> None:
+        path = self._prepare(".csv")
+        finish = self._claim(path, f"{self._tickets_text()} as {path}")
+        finish(partial(bingo.write_csv, self.cards))
+
+    def _save_pdf(self) -> None:
+        path = self._prepare(".pdf")
+        pages = math.ceil(len(flat(self.cards)) / printing.tickets_per_page(self.large.value))
+        what = f"{self._tickets_text()} as {path}, on {count_text(pages, 'page')}"
+        finish = self._claim(path, what)
+        look = {"title": self.title.value, "paper": self.paper.value, "large": self.large.value}
+        write = partial(bingo.write_pdf, self.cards, progress=False, **look)
+
+        def job(stop: threading.Event) -> None:
+            with _PRINTER:
+                finish(partial(write, stop=stop))
+
+        self.background.enqueue(job)
+
+    def _prepare(self, suffix: str) -> Path:
+        """Have cards that no file of this format holds, and find a free path for them."""
         stem = re.sub(r"(?i)\.(pdf|csv)$", "", self.name.value.strip())
         if not stem or stem.endswith(("/", os.sep)):
             raise InputError("Type a file name first.")
         self._deal(afresh=suffix in self._saved)
-        path, cards = self._free_path(stem, suffix), self.cards
-        what = f"{count_text(len(flat(cards)), 'ticket')} as {path}"
-        if suffix == ".csv":
-            self._job(path, what, partial(bingo.write_csv, cards))()
-        else:
-            self._print(cards, path, what)
+        return as_path(free_name(stem, self._is_taken) + suffix)
 
-    def _free_path(self, stem: str, suffix: str) -> Path:
-        """A name that is taken in either format gets a number, so namesakes hold the same cards."""
-        name, copy = stem, 1
-        while True:
-            paths = {as_path(name + end) for end in (".pdf", ".csv")}
-            if not any(map(_is_taken, paths - set(self._saved.values()))):
-                return as_path(name + suffix)
-            copy += 1
-            name = f"{stem}-{copy}"
+    def _is_taken(self, stem: str) -> bool:
+        """In either format, by another deal: so namesakes always hold the same cards."""
+        paths = {as_path(stem + suffix) for suffix in (".pdf", ".csv")} - set(self._saved.values())
+        return any(os.path.lexists(path) or os.path.realpath(path) in _promised for path in paths)
 
-    def _print(self, cards: Cards, path: Path, what: str) -> None:
-        pages = math.ceil(len(flat(cards)) / printing.tickets_per_page(self.large.value))
-        stop = threading.Event()
-        options = {"title": self.title.value, "paper": self.paper.value, "large": self.large.value}
-        write = partial(bingo.write_pdf, cards, progress=False, stop=stop, **options)
-        job = _PRINTER.submit(self._job(path, f"{what}, on {count_text(pages, 'page')}", write))
-        self._printing[job] = stop
-        self.stop.disabled = False
-        job.add_done_callback(self._printed)
-
-    def _printed(self, job: Future[None]) -> None:
-        del self._printing[job]
-        self.stop.disabled = not self._printing
-
-    def _stop_printing(self) -> None:
-        for stop in list(self._printing.values()):
-            stop.set()
-
-    def _job(self, path: Path, what: str, write: Callable[[str], None]) -> Callable[[], None]:
-        """Claim the name and the cards now. The job writes them, or else gives them back."""
-        report, saved, target = Status(), self._saved, os.path.realpath(path)
+    def _claim(self, path: Path, what: str) -> Callable[[Callable[[str], None]], None]:
+        """Claim the name and the cards now. The result runs a writer, or else gives them back."""
+        saved = self._saved
         saved[path.suffix] = path
+        target = os.path.realpath(path)
         _promised.add(target)
+        report = Status()
         report.say(f"Writing {what}…")
         self.reports.insert(0, report)
-        self._log.children = [report.widget for report in self.reports]
+        self._log.children = [report.widget, *self._log.children]
 
-        def job() -> None:
+        def finish(write: Callable[[str], None]) -> None:
             with report.catching():
                 try:
                     write(target)
                     report.say(f"Saved {what}.")
-                except KeyboardInterrupt:
+                except Interrupted:
                     report.say(f"Stopped {path}. No file was written.")
             _promised.remove(target)
             if not os.path.lexists(target):
                 del saved[path.suffix]
 
-        return job
+        return finish
 
 
 def dealer(*, seed: int | None = None) -> ipywidgets.VBox:
     """Deal fair strips or tickets, look at them, and save them as a PDF or a CSV file.
 
-    `seed` sets the first deal. Cards that have been saved are not dealt again.
+    Files go into the working folder, and none is replaced. Saved cards are not dealt again.
+
+    Args:
+        seed: Sets the first deal. By default it is a fresh one, which the panel shows.
+
+    Returns:
+        The panel. End a notebook's cell with it to show it.
+
+    Example:
+        >>> from puzzlelab import show
+        >>> panel = show.bingo.dealer(seed=1)
     """
-    return _Dealer(seed).add_class("pl-bingo-dealer")
+    return _Dealer(seed)

@@ -3,54 +3,42 @@
 import ipywidgets
 
 from puzzlelab import bingo
-from puzzlelab.errors import InputError
 from puzzlelab.lab.units import count_text
 from puzzlelab.show.bingo import figures
-from puzzlelab.show.panel import Background, Picture, Status
+from puzzlelab.show.panel import Panel, on_change, with_readout
+from puzzlelab.show.picture import Picture
 
-RETRY_LIMITS = [
-    *((str(limit), limit) for limit in (*range(1, 11), 15, 20, 50, 100)),
-    ("no limit", 0),
-]
+RETRY_LIMITS = {str(limit): limit for limit in (*range(1, 11), 15, 20, 50, 100)} | {"no limit": 0}
 
 
-def _with_value(slider: ipywidgets.Widget, shown: str = "value") -> ipywidgets.HBox:
-    """A slider's own readout can be typed in, and after Tab it shows a number that is not used."""
-    slider.readout = False
-    value = ipywidgets.Label(layout={"width": "4em"})
-    ipywidgets.dlink((slider, shown), (value, "value"), str)
-    return ipywidgets.HBox([slider, value])
-
-
-class _Explorer(ipywidgets.VBox):  # type: ignore[misc]
+class _LawExplorer(Panel):
     def __init__(self) -> None:
+        super().__init__("pl-bingo-explorer")
         self.rows = ipywidgets.IntSlider(3, 1, 8, description="Rows")
         self.columns = ipywidgets.IntSlider(9, 2, 20, description="Columns")
         self.per_row = ipywidgets.IntSlider(5, 1, 10, description="Per row")
         self.retries = ipywidgets.SelectionSlider(
             options=RETRY_LIMITS, value=5, description="Retries"
         )
-        self.status, self.picture = Status(), Picture()
-        self.background = Background(self.status)
-        self.picture.widget.layout.margin = "0"  # or a narrow panel scrolls sideways
-        pairs = [
-            (_with_value(self.rows), _with_value(self.columns)),
-            (_with_value(self.per_row), _with_value(self.retries, "label")),
-        ]
-        lines = [ipywidgets.HBox(pair, layout={"flex_flow": "row wrap"}) for pair in pairs]
-        super().__init__([*lines, self.status.widget, self.picture.widget])
-        for slider in (self.rows, self.columns, self.per_row, self.retries):
-            # In the background, so that a drag skips the values that it has already passed.
-            slider.observe(lambda _: self.background.start(lambda _: self._draw()), "value")
-        self.status.guard(self._draw)()
+        self.picture = Picture()
+        self.arrange(
+            [with_readout(self.rows), with_readout(self.columns)],
+            [with_readout(self.per_row), with_readout(self.retries, "label")],
+            self.status.widget,
+            self.picture.widget,
+        )
+        on_change([self.rows, self.columns, self.per_row, self.retries], self._redraw)
+        with self.status.catching():
+            self._draw()
+
+    def _redraw(self, _event: object) -> None:
+        """In the background, so that a drag skips the values that it has already passed."""
+        self.background.start(lambda _stop: self._draw())
 
     def _draw(self) -> None:
-        try:
+        with self.picture.hidden_on_failure():
             shape = bingo.Shape(self.rows.value, self.columns.value, self.per_row.value)
             law = bingo.retry_law(self.retries.value or None, shape)
-        except InputError:
-            self.picture.widget.layout.display = "none"  # it shows some other shape
-            raise
         with self.picture.drawing() as ax:
             figures.attempts(law, ax=ax)
         worst = round(law.expected_worst(1000))
@@ -62,5 +50,13 @@ class _Explorer(ipywidgets.VBox):  # type: ignore[misc]
 
 
 def law_explorer() -> ipywidgets.VBox:
-    """Sliders for the shape and the retry limit, over the exact distribution of attempts."""
-    return _Explorer().add_class("pl-bingo-explorer")
+    """Sliders for the shape and the retry limit, over the exact distribution of attempts.
+
+    Returns:
+        The panel. End a notebook's cell with it to show it.
+
+    Example:
+        >>> from puzzlelab import show
+        >>> panel = show.bingo.law_explorer()
+    """
+    return _LawExplorer()

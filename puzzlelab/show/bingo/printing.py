@@ -4,6 +4,7 @@ import io
 import re
 import threading
 import unicodedata
+from functools import cache
 from typing import Any
 
 import matplotlib as mpl
@@ -25,8 +26,12 @@ from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.show import style
 
 PAPERS = {"A4": (595.276, 841.89), "Letter": (612.0, 792.0)}
-MARGIN, HEADING, GAP, TITLE_SIZE = 36.0, 30.0, 18.0, 20.0
-MAX_TITLE, MAX_SHOWN = 100, 24
+MARGIN = 36.0
+HEADING = 30.0
+GAP = 18.0
+TITLE_SIZE = 20.0
+MAX_TITLE = 100
+MAX_SHOWN = 24
 MATPLOTLIB_HEADER = b"%PDF-1.4\n%\xac\xdc \xab\xba\n"
 MAX_PDF_BYTES = 50_000_000  # several times the largest that we write
 BLANK = "#e3edf4"  # pale, to spare ink
@@ -45,33 +50,53 @@ def _draw_grid(
     """Draw the cells, each `width` by `height`. Returns each number by the centre of its cell."""
     rows, columns = np.indices(ticket.shape)
     corners = np.dstack([left + columns * width, top - (rows + 1) * height])
+    blanks = _boxes(corners[ticket == 0], width, height)
+    cells = _boxes(corners, width, height)
     frame = _boxes(corners[-1, 0], COLUMNS * width, ROWS * height)
-    ax.add_artist(
-        PathPatch(_boxes(corners[ticket == 0], width, height), facecolor=BLANK, linewidth=0)
-    )
-    ax.add_artist(
-        PathPatch(_boxes(corners, width, height), fill=False, edgecolor=style.GREY, linewidth=0.6)
-    )
+    ax.add_artist(PathPatch(blanks, facecolor=BLANK, linewidth=0))
+    ax.add_artist(PathPatch(cells, fill=False, edgecolor=style.GREY, linewidth=0.6))
     ax.add_artist(PathPatch(frame, fill=False, edgecolor=style.INK, linewidth=1.5))
     centres = corners[ticket > 0] + (width / 2, height / 2)
     return dict(zip(map(tuple, centres), map(str, ticket[ticket > 0]), strict=True))
 
 
+@cache
+def _outline(number: str) -> Path:
+    """Digits around the origin. As outlines, they fit their cell however large the axes are."""
+    digits = TextPath((0, 0), number, size=0.52, prop=_BOLD)
+    centre = (np.min(digits.vertices, axis=0) + np.max(digits.vertices, axis=0)) / 2
+    return Path(digits.vertices - centre, digits.codes)
+
+
 def cards(cards: Any, *, ax: Axes | None = None) -> Axes:
-    """Draw up to 24 tickets or 4 strips, two tickets abreast."""
+    """Draw tickets as they are printed, two abreast.
+
+    Args:
+        cards: Up to 24 tickets or 4 strips, such as `bingo.tickets` and `bingo.strips` give.
+        ax: Where to draw. By default, in a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> from puzzlelab import bingo, show
+        >>> ax = show.bingo.cards(bingo.strips(1, seed=1))
+    """
     tickets = flat(as_cards(cards))
     count = checks.integer("the number of tickets to draw", len(tickets), 1, MAX_SHOWN)
-    across, down = min(count, 2), (count + 1) // 2
-    width, height = across * (COLUMNS + 0.6), down * (ROWS + 0.6)
+    slot_width = COLUMNS + 0.6
+    slot_height = ROWS + 0.6
+    width = min(count, 2) * slot_width
+    height = (count + 1) // 2 * slot_height
     ax = style.axes(ax, (0.375 * width, 0.375 * height))
+    outlines = []
     for index, ticket in enumerate(tickets):
-        left, top = index % 2 * (COLUMNS + 0.6) + 0.3, height - index // 2 * (ROWS + 0.6) - 0.3
-        for (x, y), number in _draw_grid(ax, ticket, left, top, 1, 1).items():
-            # As outlines, the digits keep their size in the cell however large the axes are.
-            digits = TextPath((0, 0), number, size=0.52, prop=_BOLD)
-            centre = (np.min(digits.vertices, axis=0) + np.max(digits.vertices, axis=0)) / 2
-            moved = Path(digits.vertices - centre + (x, y), digits.codes)
-            ax.add_artist(PathPatch(moved, color=style.INK, linewidth=0))
+        left = index % 2 * slot_width + 0.3
+        top = height - index // 2 * slot_height - 0.3
+        for centre, number in _draw_grid(ax, ticket, left, top, 1, 1).items():
+            outline = _outline(number)
+            outlines.append(Path(outline.vertices + centre, outline.codes))
+    ax.add_artist(PathPatch(Path.make_compound_path(*outlines), color=style.INK, linewidth=0))
     ax.set(xlim=(0, width), ylim=(0, height), aspect="equal")
     ax.set_axis_off()
     return ax
@@ -90,49 +115,37 @@ def _check_title(title: str) -> str:
 def _page(
     tickets: Cards, labels: list[str], title: str, size: tuple[float, float], slots: int
 ) -> Figure:
-    figure = Figure(figsize=(size[0] / 72, size[1] / 72), facecolor="white")
+    page_width, page_height = size
+    figure = Figure(figsize=(page_width / 72, page_height / 72), facecolor="white")
     figure.set_layout_engine("none")
-    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, size[0]), ylim=(0, size[1]))
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, page_width), ylim=(0, page_height))
     ax.set_axis_off()
 
     def write(x: float, y: float, text: str, points: float, align: str = "center") -> None:
-        ax.text(
-            x,
-            y,
-            text,
-            fontproperties=_BOLD,
-            size=points,
-            ha=align,
-            color=style.INK,
-            parse_math=False,
-        )
+        ax.text(x, y, text, font=_BOLD, size=points, ha=align, color=style.INK, parse_math=False)
 
-    usable, top = size[0] - 2 * MARGIN, size[1] - MARGIN - (HEADING if title else 0)
+    usable = page_width - 2 * MARGIN
+    top = page_height - MARGIN
     if title:
-        ems = (
-            text_to_path.get_text_width_height_descent(title, _BOLD, ismath=False)[0]
-            / _BOLD.get_size_in_points()
-        )
-        write(
-            size[0] / 2,
-            top + HEADING - TITLE_SIZE * 0.8,
-            title,
-            min(TITLE_SIZE, usable / max(ems, 1)),
-        )
+        length, _, _ = text_to_path.get_text_width_height_descent(title, _BOLD, ismath=False)
+        ems = length / _BOLD.get_size_in_points()
+        write(page_width / 2, top - TITLE_SIZE * 0.8, title, min(TITLE_SIZE, usable / max(ems, 1)))
+        top -= HEADING
     pitch = (top - MARGIN) / slots
     height = (pitch - GAP) / ROWS
     width = min(usable / COLUMNS, 1.5 * height)
-    left, points = (size[0] - COLUMNS * width) / 2, min(0.6 * height, 0.52 * width)
+    left = (page_width - COLUMNS * width) / 2
+    points = min(0.6 * height, 0.52 * width)
     for slot, (ticket, label) in enumerate(zip(tickets, labels, strict=True)):
-        for (x, y), number in _draw_grid(
-            ax, ticket, left, top - slot * pitch, width, height
-        ).items():
+        ticket_top = top - slot * pitch
+        for (x, y), number in _draw_grid(ax, ticket, left, ticket_top, width, height).items():
             write(x, y - 0.365 * points, number, points)  # a digit is 0.73 of the font's size
-        write(size[0] - left, top - slot * pitch - ROWS * height - 8, label, 6, "right")
+        write(page_width - left, ticket_top - ROWS * height - 8, label, 6, "right")
     return figure
 
 
 def tickets_per_page(large: bool) -> int:
+    """Two large tickets, or a whole strip."""
     return 2 if checks.flag("large", large) else STRIP
 
 
@@ -165,7 +178,8 @@ def print_pages(
     stop: threading.Event | None,
 ) -> None:
     """Write the PDF for `bingo.write_pdf`. Large tickets lie along the long side of the paper."""
-    title, (width, height) = _check_title(title), PAPERS[checks.choice("paper", paper, PAPERS)]
+    title = _check_title(title)
+    width, height = PAPERS[checks.choice("paper", paper, PAPERS)]
     slots = tickets_per_page(large)
     size = (height, width) if large else (width, height)
     tickets = flat(dealt)

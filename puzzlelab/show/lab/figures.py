@@ -1,29 +1,36 @@
 """Figures of races and benchmarks."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.text import Text
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.timing.summary import CONTEXT, STATISTICS, key_column, parameters, summarise
 from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.show import style
+from puzzlelab.show.axes import colours, number_text, plain_ticks, size_in_points, write
+from puzzlelab.show.lettering import lettering
 
 WIDE_RANGE = 20  # an axis whose values span this factor is logarithmic, unless told otherwise
 LABEL_POINTS = 11
+LONGEST_LABEL = 32
 _LABELS = {
     "seconds": "time for one call",
     "peak_bytes": "peak memory",
     "compile_seconds": "time to compile or load",
 }
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LEADER = {"arrowstyle": "-", "color": "#bbbbbb", "ls": ":", "lw": 0.7, "relpos": (0, 0.5)}
+
+
+class _Line(NamedTuple):
+    name: Any
+    shade: str
+    points: pd.DataFrame  # place, value, low and high, from left to right
 
 
 def plot_race(
@@ -38,11 +45,30 @@ def plot_race(
     intervals: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """A labelled line for each variant: the median of `y` against `x`, with its 95% interval.
+    """Draw a labelled line for each variant: the median of `y` against `x`, with its 95% interval.
 
-    It takes any tidy table, such as `lab.race` or `lab.sweep` returns. With a `baseline`, `y` is shown
-    as a multiple of that variant's. With `by=None` there is one line. An axis that spans a wide
-    range is logarithmic by default.
+    Args:
+        table: Any tidy table, such as `lab.race` or `lab.sweep` returns, for one puzzle and task.
+            Rows that differ in a third parameter are refused: choose one of its values.
+        y: The column of numbers that goes up.
+        x: The column that goes across, of numbers or names.
+        by: The column whose values each get a line. With None there is one line.
+        baseline: A value of `by`. If given, `y` is shown as a multiple of that line's.
+        log_x: Whether the axis across is logarithmic. By default it is if its values span a factor
+            of 20. A logarithmic axis leaves out what is not above zero.
+        log_y: The same for the axis up.
+        intervals: Whether to draw the intervals.
+        ax: Where to draw. By default, in a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import pandas as pd
+        >>> from puzzlelab import show
+        >>> table = pd.DataFrame({"variant": "mine", "size": [1, 100], "seconds": [0.1, 9.0]})
+        >>> show.lab.plot_race(table).get_yscale()
+        'log'
     """
     table = with_none_named(checks.instance("the table", table, pd.DataFrame))
     summary = summarise(table, y, x=x, by=by, baseline=baseline)
@@ -53,60 +79,40 @@ def plot_race(
             raise InputError(
                 f"the table holds several {name}s: choose one, as in table[table.{name} == ...]"
             )
-    ax = style.axes(ax)
     across = summary[key_column(x)]
     names = pd.Series(y, summary.index) if by is None else summary[key_column(by)]
     numeric = pd.api.types.is_numeric_dtype(across) and not pd.api.types.is_bool_dtype(across)
+    places = across.astype(float) if numeric else pd.factorize(across)[0]
+    points = summary[list(STATISTICS)].assign(place=places, name=names).sort_values("place")
+
+    ax = style.axes(ax)
     log_x = numeric and _is_logarithmic("log_x", log_x, across)
     log_y = _is_logarithmic("log_y", log_y, summary["value"])
-    places = across.astype(float) if numeric else pd.factorize(across)[0]
-    shown = summary[list(STATISTICS)].assign(place=places, name=names).sort_values("place")
-    shown = shown[((shown["value"] > 0) | (not log_y)) & ((shown["place"] > 0) | (not log_x))]
     ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
-    lines = {name: line for name in names.unique() if len(line := shown[shown["name"] == name])}
-    shades, ends = colours(names.unique()), []
-    for name, line in lines.items():
-        shade = shades[name]
-        ax.plot(
-            line["place"],
-            line["value"],
-            "o-",
-            color=shade,
-            markersize=3.5,
-            label=style.literal(name),
-        )
-        ends.append((name, shade, line["place"].iloc[-1], line["value"].iloc[-1]))
+    if log_x:
+        points = points[points["place"] > 0]
+    if log_y:
+        points = points[points["value"] > 0]
+    lines = [
+        _Line(name, shade, points[points["name"] == name])
+        for name, shade in colours(names.unique()).items()
+    ]
+    lines = [line for line in lines if not line.points.empty]
+    for name, shade, own in lines:
+        ax.plot(own["place"], own["value"], "o-", color=shade, ms=3.5, label=style.literal(name))
     if intervals:
-        _draw_intervals(ax, [(shades[name], line) for name, line in lines.items()])
-    label = _LABELS.get(y, y.replace("_", " "))
+        _draw_intervals(ax, lines)
+
     counts_units = x == "size" and "unit" in table and table["unit"].nunique() == 1
     write(ax.xaxis.label, table["unit"].iloc[0] if counts_units else x.replace("_", " "))
-    write(ax.yaxis.label, label if baseline is None else f"{label}, relative to {baseline}")
-    plain_ticks(ax.yaxis, _unit(y) if baseline is None else lambda value: f"{number_text(value)}×")
     if numeric:
-        plain_ticks(ax.xaxis, _unit(x))
-        if shown["place"].nunique() <= 2:
-            ax.xaxis.set_major_locator(ticker.FixedLocator(shown["place"].unique().tolist()))
-        elif not log_x and pd.api.types.is_integer_dtype(across):
-            bins = 10 if across.abs().max() < 10_000 else 5  # long labels need room
-            ax.xaxis.set_major_locator(ticker.MaxNLocator(bins, integer=True, steps=[1, 2, 5, 10]))
+        _tick_numbers(ax, x, across, points["place"].unique().tolist())
     else:
-        ticks = [Text() for _ in across.unique()]
-        for tick, value in zip(ticks, across.unique(), strict=True):
-            write(tick, value)
-        families = dict.fromkeys(family for tick in ticks for family in tick.get_fontfamily())
-        ax.set_xticks(range(len(ticks)), [tick.get_text() for tick in ticks], family=list(families))
+        _tick_names(ax, list(across.unique()))
+    _label_heights(ax, y, baseline)
     if by is not None:
-        _label_lines(ax, ends)
+        _label_lines(ax, lines)
     return ax
-
-
-def write(label: Text, text: object) -> None:
-    """Put users' text in a label, as typed and in a font that has its script."""
-    from puzzlelab.show.lettering import lettering
-
-    shown, families = lettering(str(text))
-    label.set(text=shown, fontfamily=families)
 
 
 def with_none_named(table: pd.DataFrame) -> pd.DataFrame:
@@ -118,49 +124,44 @@ def with_none_named(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _draw_intervals(ax: Axes, lines: list[tuple[str, pd.DataFrame]]) -> None:
+def _draw_intervals(ax: Axes, lines: list[_Line]) -> None:
     """An interval with no end, such as a lower bound's, runs off the figure."""
-    for _, line in lines:
+    for line in lines:
         for end in ("low", "high"):
-            ax.update_datalim(line[["place", end]].to_numpy(float))
+            ax.update_datalim(line.points[["place", end]].to_numpy(float))
     ax.autoscale_view()
     bottom, top = ax.get_ylim()
-    for shade, line in lines:
-        low, high = line["low"].clip(lower=bottom), line["high"].clip(upper=top)
-        ax.fill_between(line["place"], low, high, color=shade, alpha=0.15, linewidth=0)
-        ax.vlines(line["place"], low, high, color=shade, alpha=0.5, linewidth=1)
+    for _, shade, points in lines:
+        low = points["low"].clip(lower=bottom)
+        high = points["high"].clip(upper=top)
+        ax.fill_between(points["place"], low, high, color=shade, alpha=0.15, linewidth=0)
+        ax.vlines(points["place"], low, high, color=shade, alpha=0.5, linewidth=1)
     ax.set_ylim(bottom, top, auto=None)
 
 
-def colours(names: Iterable[Any]) -> dict[Any, str]:
-    """Each variant's usual colour, or a free one where two would be alike."""
-    chosen: dict[Any, str] = {}
-    for name in names:
-        usual = style.colour(str(name))
-        chosen[name] = next(
-            (shade for shade in (usual, *style.PALETTE) if shade not in chosen.values()), usual
-        )
-    return chosen
+def _tick_numbers(ax: Axes, column: str, values: "pd.Series[Any]", drawn: list[float]) -> None:
+    plain_ticks(ax.xaxis, _unit(column))
+    if len(drawn) <= 2:
+        ax.xaxis.set_major_locator(ticker.FixedLocator(drawn))
+    elif ax.get_xscale() == "linear" and pd.api.types.is_integer_dtype(values):
+        bins = 10 if values.abs().max() < 10_000 else 5  # long labels need room
+        ax.xaxis.set_major_locator(ticker.MaxNLocator(bins, integer=True, steps=[1, 2, 5, 10]))
 
 
-def number_text(value: float) -> str:
-    """A tick's number, with no mathtext, which is unsafe off the main thread."""
-    if value == 0 or 1e-4 <= abs(value) < 1e7:
-        return f"{value:,.8g}"
-    digits, _, power = f"{value:.2e}".partition("e")
-    return f"{float(digits):g}×10".removeprefix("1×") + str(int(power)).translate(_SUPERSCRIPTS)
+def _tick_names(ax: Axes, names: list[Any]) -> None:
+    texts = [lettering(str(name))[0] for name in names]
+    _, families = lettering("".join(map(str, names)))
+    ax.set_xticks(range(len(names)), texts, family=families)
 
 
-def plain_ticks(axis: Axis, text: Callable[[float], str]) -> None:
-    """Label an axis with `text`, and a short logarithmic one between the powers of ten too."""
-    if axis.get_scale() == "log":
-        low, high = sorted(axis.get_view_interval())
-        if high / low < 100:
-            axis.set_major_locator(
-                ticker.LogLocator(subs=(1, 2, 5)) if high / low > 5 else ticker.AutoLocator()
-            )
-        axis.set_minor_formatter(ticker.NullFormatter())
-    axis.set_major_formatter(lambda value, _: text(value))
+def _label_heights(ax: Axes, column: str, baseline: str | None) -> None:
+    label = _LABELS.get(column, column.replace("_", " "))
+    if baseline is None:
+        write(ax.yaxis.label, label)
+        plain_ticks(ax.yaxis, _unit(column))
+    else:
+        write(ax.yaxis.label, f"{label}, relative to {baseline}")
+        plain_ticks(ax.yaxis, lambda value: f"{number_text(value)}×")
 
 
 def _unit(column: str) -> Callable[[float], str]:
@@ -175,37 +176,30 @@ def _is_logarithmic(name: str, wish: bool | None, values: "pd.Series[Any]") -> b
     positive = values[values > 0]
     if wish is not None:
         return checks.flag(name, wish) and len(positive) > 0
-    return bool(
-        values.min() >= 0
-        and len(positive) > len(values) / 2
-        and positive.max() >= WIDE_RANGE * positive.min()
-    )
+    if values.min() < 0 or len(positive) <= len(values) / 2:
+        return False
+    return bool(positive.max() >= WIDE_RANGE * positive.min())
 
 
-def _label_lines(ax: Axes, ends: list[tuple[Any, str, float, float]]) -> None:
+def _label_lines(ax: Axes, lines: list[_Line]) -> None:
     """Name the lines in the right margin, spread apart, each led to from the end of its line."""
     ax.autoscale_view()
     to_axes = ax.transScale + ax.transLimits
-    ends = sorted(ends, key=lambda end: end[3])
-    gap = min(1.15 * LABEL_POINTS / (ax.bbox.height * 72 / ax.figure.dpi), 1 / max(len(ends), 1))
-    steps = gap * np.arange(len(ends))
-    heights = np.array([to_axes.transform(end[2:])[1] for end in ends]) - steps
-    heights = np.minimum(np.maximum.accumulate(heights), 1 - gap * (len(ends) - 0.5)) + steps
-    for (name, shade, x, y), height in zip(ends, heights, strict=True):
-        leader = {
-            "arrowstyle": "-",
-            "color": "#bbbbbb",
-            "linestyle": ":",
-            "linewidth": 0.7,
-            "relpos": (0, 0.5),
-        }
-        label = ax.annotate(
-            "",
-            (x, y),
-            (1.01, height),
-            textcoords="axes fraction",
-            color=shade,
-            va="center",
-            arrowprops=leader,
-        )
-        write(label, name if len(str(name)) <= 32 else f"{str(name)[:31]}…")
+    lines = sorted(lines, key=lambda line: line.points["value"].iloc[-1])
+    ends = [(line.points["place"].iloc[-1], line.points["value"].iloc[-1]) for line in lines]
+    _, room = size_in_points(ax)
+    gap = min(1.15 * LABEL_POINTS / room, 1 / max(len(lines), 1))
+    heights = _spread([to_axes.transform(end)[1] for end in ends], gap)
+    for (name, shade, _), end, height in zip(lines, ends, heights, strict=True):
+        label = ax.annotate("", end, (1.01, height), textcoords="axes fraction", arrowprops=_LEADER)
+        label.set(color=shade, va="center")
+        text = str(name)
+        write(label, text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 1]}…")
+
+
+def _spread(heights: list[float], gap: float) -> list[float]:
+    """Rising heights, pushed up until they are `gap` apart, and then down until all are below 1."""
+    gaps_below = gap * np.arange(len(heights))
+    floors = np.maximum.accumulate(np.array(heights) - gaps_below)
+    highest_floor = 1 - gap * (len(heights) - 0.5)
+    return list(np.minimum(floors, highest_floor) + gaps_below)

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from puzzlelab.errors import InputError
 from puzzlelab.show import style
-from puzzlelab.show.lab.figures import number_text, plain_ticks
+from puzzlelab.show.axes import number_text, plain_ticks
 from puzzlelab.tetromino.run import Run
 from puzzlelab.tetromino.study import FIRST_POINT, running_mean
 

@@ -1,7 +1,8 @@
-"""The lexicons that are best seen as tables, read from their real arrays, with the cells that a look-up reads."""
+"""The lexicons that are best seen as tables: their real arrays, and what a look-up reads."""
 
+from bisect import bisect_left
 from collections.abc import Callable
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,49 +14,54 @@ from puzzlelab.words.kinds import packed
 Cell = tuple[int, int]  # row, column
 
 
-class Sheet(NamedTuple):
-    """Rows of text under their headings. Each row starts with its label, which counts as column 0."""
+class ArrayTable(NamedTuple):
+    """Rows of text under their headings. Each row starts with its label, which is column 0."""
 
     headings: list[str]
     rows: list[list[str]]
     lit: set[Cell]
 
 
-def _scan(_tables: Any, words: list[str], _alphabet: Alphabet, query: str) -> Sheet:
+def _scan(_tables: Any, words: list[str], _alphabet: Alphabet, query: str) -> ArrayTable:
     lit = {
         (row, 1 + position)
         for row, word in enumerate(_read_until(words, query))
         for position in range(len(word))
         if word[:position] == query[:position]
     }
-    return Sheet([], [[str(row), *word] for row, word in enumerate(words)], lit)
+    return ArrayTable([], [[str(row), *word] for row, word in enumerate(words)], lit)
 
 
 def _read_until(words: list[str], query: str) -> list[str]:
     """A scan of sorted words ends at the first that is not before the query."""
-    return words[: 1 + len(list(takewhile(lambda word: word < query, words)))]
+    return words[: bisect_left(words, query) + 1]
 
 
-def _two_letter(_tables: Any, words: list[str], _alphabet: Alphabet, query: str) -> Sheet:
-    runs = {
-        key: [word for word in words if word[:2] == key]
-        for key in dict.fromkeys(word[:2] for word in words)
-    }
-    lit = {
-        (row, column)
-        for row, (key, run) in enumerate(runs.items())
-        for column in range(1 + len(_read_until(run, query)))
-        if key == query[:2]
-    }
-    return Sheet(["index"], [[key, *run] for key, run in runs.items()], lit)
+def _two_letter(_tables: Any, words: list[str], _alphabet: Alphabet, query: str) -> ArrayTable:
+    rows = []
+    lit: set[Cell] = set()
+    for row, (key, group) in enumerate(groupby(words, lambda word: word[:2])):
+        run = list(group)
+        rows.append([key, *run])
+        if key == query[:2]:
+            lit = {(row, column) for column in range(1 + len(_read_until(run, query)))}
+    return ArrayTable(["index"], rows, lit)
 
 
-def _by_letter(links: np.ndarray, letters: str, query: str) -> list[Cell]:
+def _codes(alphabet: Alphabet, query: str) -> list[int]:
+    """The codes of the query's letters, up to the first that is in no word."""
+    known = takewhile(lambda letter: letter in alphabet.letters, query)
+    return [alphabet.letters.index(letter) for letter in known]
+
+
+def _walk(children: np.ndarray, codes: list[int]) -> list[Cell]:
     """The (node, code) of each step through a table of children, in which 0 is no child."""
-    steps, node = [], 0
-    for letter in takewhile(letters.__contains__, query):
-        steps.append((node, letters.index(letter)))
-        if not (node := int(links[steps[-1]])):
+    steps = []
+    node = 0
+    for code in codes:
+        steps.append((node, code))
+        node = int(children[node, code])
+        if not node:
             break
     return steps
 
@@ -64,92 +70,94 @@ def _dot(final: object) -> str:
     return "•" if final else ""
 
 
-def _sparse(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> Sheet:
+def _link_text(link: int) -> str:
+    """A link's lowest bit says that a word ends there, and the rest say where it leads."""
+    return f"{link >> 1}{_dot(link & 1)}" if link else ""
+
+
+def _sparse(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
     slots = tables.slots.reshape(-1, len(alphabet))
-    rows = [
-        [str(node), *(f"{it >> 1}{_dot(it & 1)}" if it else "" for it in row)]
-        for node, row in enumerate(slots)
-    ]
-    lit = {(node, 1 + code) for node, code in _by_letter(slots >> 1, alphabet.letters, query)}
-    return Sheet(["node", *alphabet.letters], rows, lit)
+    rows = [[str(node), *map(_link_text, links)] for node, links in enumerate(slots)]
+    lit = {(node, 1 + code) for node, code in _walk(slots >> 1, _codes(alphabet, query))}
+    return ArrayTable(["node", *alphabet.letters], rows, lit)
 
 
-def _bitmap(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> Sheet:
+def _bitmap(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
     masks, links = tables.cells.astype(np.int64).T
-    bits = masks[:, None] >> np.arange(len(alphabet)) & 1
-    rows = [
-        [
-            f"{node}{_dot(link & 1)}",
-            *("1" if bit else "" for bit in bits[node]),
-            str(link >> 1 or ""),
-        ]
-        for node, link in enumerate(links)
-    ]
-    steps = _by_letter(
-        bits * ((links >> 1)[:, None] + bits.cumsum(axis=1) - 1), alphabet.letters, query
-    )
-    lit = {(node, 1 + code) for node, code in steps} | {
-        (node, 1 + len(alphabet)) for node, code in steps if bits[node, code]
-    }
-    return Sheet(["node", *alphabet.letters, "first"], rows, lit)
+    bits = (masks[:, None] >> np.arange(len(alphabet))) & 1
+    firsts = links >> 1
+    rows = []
+    for node, link in enumerate(links):
+        marks = ["1" if bit else "" for bit in bits[node]]
+        rows.append([f"{node}{_dot(link & 1)}", *marks, str(firsts[node] or "")])
+    ranks = bits.cumsum(axis=1) - 1
+    steps = _walk(bits * (firsts[:, None] + ranks), _codes(alphabet, query))
+    lit = {(node, 1 + code) for node, code in steps}
+    lit |= {(node, 1 + len(alphabet)) for node, code in steps if bits[node, code]}
+    return ArrayTable(["node", *alphabet.letters, "first"], rows, lit)
 
 
-def _direct(tables: Any, words: list[str], alphabet: Alphabet, query: str) -> Sheet:
-    fits = len(query) < tables.spans.size and set(query) <= set(alphabet.letters)
-    rows, lit, after = list[list[str]](), set[Cell](), 0
-    for text in sorted({*words, query} if fits else words):
-        number = sum(
-            1 + alphabet.letters.index(it) * int(span)
-            for it, span in zip(text, tables.spans[1:], strict=False)
-        )
-        rows += [["…", "", f"{number - after:,} zeros"]] * (number > after)
-        lit |= {(len(rows), 2)} if text == query else set()
-        rows.append([f"{number:,}", text, str(tables.marks[number >> 3] >> (number & 7) & 1)])
-        after = number + 1
-    rows += [["…", "", f"{tables.spans[0] - after:,} zeros"]] * int(tables.spans[0] > after)
-    return Sheet(["number", "string", "bit"], rows, lit)
+def _direct(tables: Any, words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
+    total, *spans = tables.spans.tolist()
+    has_bit = len(query) <= len(spans) and set(query) <= set(alphabet.letters)
+    rows = []
+    lit = set()
+    shown = 0  # the bits that the rows so far stand for
+
+    def skip_to(number: int) -> None:
+        if number > shown:
+            rows.append(["…", "", f"{number - shown:,} zeros"])
+
+    for text in sorted({*words, query} if has_bit else words):
+        digits = zip(_codes(alphabet, text), spans, strict=False)
+        number = sum(1 + code * span for code, span in digits)
+        skip_to(number)
+        if text == query:
+            lit.add((len(rows), 2))
+        byte, bit = divmod(number, 8)
+        rows.append([f"{number:,}", text, str((tables.marks[byte] >> bit) & 1)])
+        shown = number + 1
+    skip_to(total)
+    return ArrayTable(["number", "string", "bit"], rows, lit)
 
 
-def _double_array(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> Sheet:
+def _double_array(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
     count = 8 * (tables.slots.size - PADDING) // tables.slot_bits
-    slots = [
-        divmod(int(field(tables.slots, at, tables.slot_bits)), 2**tables.letter_bits)
-        for at in range(count)
-    ]
-    read, state = list[int](), 0
-    for code in map(alphabet.letters.index, takewhile(alphabet.letters.__contains__, query)):
-        read.append((state >> 1) + code)
-        state, held = slots[read[-1]]
+    fields = [int(field(tables.slots, at, tables.slot_bits)) for at in range(count)]
+    slots = [divmod(bits, 2**tables.letter_bits) for bits in fields]
+    read = []
+    link = 0
+    for code in _codes(alphabet, query):
+        at = (link >> 1) + code
+        read.append(at)
+        link, held = slots[at]
         if held != code:
             break
-    shown = slots[: 1 + max(read + [at for at, (state, _) in enumerate(slots) if state])]
+    filled = [at for at, (link, _) in enumerate(slots) if link]
     rows = [
-        [
-            str(at),
-            *([alphabet.letters[code], f"{state >> 1}{_dot(state & 1)}"] if state else ["", ""]),
-        ]
-        for at, (state, code) in enumerate(shown)
+        [str(at), alphabet.letters[code] if link else "", _link_text(link)]
+        for at, (link, code) in enumerate(slots[: 1 + max(read + filled)])
     ]
-    return Sheet(
-        ["slot", "letter", "next base"], rows, {(at, column) for at in read for column in (1, 2)}
-    )
+    lit = {(at, column) for at in read for column in (1, 2)}
+    return ArrayTable(["slot", "letter", "next base"], rows, lit)
 
 
-def _packed(tables: Any, words: list[str], _alphabet: Alphabet, query: str) -> Sheet:
+def _packed(tables: Any, words: list[str], _alphabet: Alphabet, query: str) -> ArrayTable:
+    # Outside a kernel, sums of bytes overflow.
+    tables = tables._replace(book=tables.book.astype(np.int64))
     word: Any = np.zeros(max(map(len, words)), np.int64)
-    rows, end, length = [], 0, 0
-    tables = tables._replace(
-        book=tables.book.astype(np.int64)
-    )  # outside a kernel, sums of bytes overflow
+    rows = []
+    start = length = 0
     for number, text in enumerate(words):
-        start, (end, length, shared) = end, packed.read_word(tables, number, end, word, length)
+        end, length, shared = packed.read_word(tables, number, start, word, length)
         bits = "".join(str(field(tables.stream, at, 1)) for at in range(start, end))
         rows.append([text, str(shared), text[shared:], bits])
+        start = end
     lit = {(row, column) for row in range(len(_read_until(words, query))) for column in (1, 2, 3)}
-    return Sheet(["word", "shares", "adds", "in bits"], rows, lit)
+    return ArrayTable(["word", "shares", "adds", "in bits"], rows, lit)
 
 
-SHEETS: dict[str, Callable[[Any, list[str], Alphabet, str], Sheet]] = {
+ARRAY_TABLES: dict[str, Callable[[Any, list[str], Alphabet, str], ArrayTable]] = {
     "scan": _scan,
     "two-letter": _two_letter,
     "sparse": _sparse,

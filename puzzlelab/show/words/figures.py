@@ -1,5 +1,6 @@
 """The frontier of memory against time."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -7,69 +8,66 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.units import bytes_text, count_text, seconds_text
 from puzzlelab.show import style
-from puzzlelab.show.lab.figures import colours, plain_ticks
-from puzzlelab.show.lettering import entitle, lettering
+from puzzlelab.show.axes import colours, entitle, plain_ticks, write
 from puzzlelab.words import study
 from puzzlelab.words.lexicon import BY_NAME
 
-_SIDES = [
-    (7, 0),
-    (-7, 0),
-    (0, 7),
-    (0, -7),
-    (5, 5),
-    (5, -5),
-    (-5, 5),
-    (-5, -5),
-]  # where a label may go, in points
+# Where a label may go, in points from its point. The best come first.
+_SIDES = [(7, 0), (-7, 0), (0, 7), (0, -7), (5, 5), (5, -5), (-5, 5), (-5, -5)]
+_ALIGN_ACROSS = {-1: "right", 0: "center", 1: "left"}
+_ALIGN_UP = {-1: "top", 0: "center", 1: "bottom"}
 
 
 def frontier(table: pd.DataFrame, *, budget: float | None = None, ax: Axes | None = None) -> Axes:
-    """Bytes against time, for one setting of `words.compare`'s table. A line joins the kinds that none beats on both.
+    """Draw memory against time for each kind. A line joins the kinds that none beats on both.
 
-    Our kinds are circles and others are squares. Sizes over `budget` bytes are shaded.
+    The package's kinds are circles, and others are squares.
+
+    Args:
+        table: The rows of `words.compare`'s table for one list, workload and form of input.
+        budget: Sizes over this many bytes are shaded. By default none is.
+        ax: Where to draw. By default, in a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import pandas as pd
+        >>> from puzzlelab import show
+        >>> costs = {"kind": ["dawg", "trie", "set"], "bytes": [6e5, 9e5, 8e6], "ns": [90, 95, 40]}
+        >>> table = pd.DataFrame(costs).assign(input="str", workload="words", size=50_000)
+        >>> ax = show.words.frontier(table)
+        >>> [text.get_text() for text in ax.texts if text.get_weight() == "bold"]
+        ['dawg', 'set']
     """
     best = study.frontier(table)
-    if mixed := [
-        name for name in study.SETTING if name in table.columns and table[name].nunique() != 1
-    ]:
+    mixed = [name for name in study.SETTING if name in table and table[name].nunique() != 1]
+    if mixed:
         raise InputError(
             f"only like can be compared with like: take the rows of one {' and one '.join(mixed)}"
         )
     budget = None if budget is None else checks.number("budget", budget, 0)
-    ax, shades = style.axes(ax, (7.2, 4.4)), colours(table.kind)
-    (left, right), (low, high) = (
-        (table.bytes.min() / 2.5, table.bytes.max() * 2.5),
-        (table.ns.min() / 2, table.ns.max() * 2),
-    )
-    ax.set(
-        xscale="log",
-        yscale="log",
-        xlim=(left, right),
-        ylim=(low, high),
-        xlabel="memory",
-        ylabel="time for a query",
-    )
-    steps = [best.bytes.iloc[0], *best.bytes, right], [high, *best.ns, best.ns.iloc[-1]]
-    (line,) = ax.step(*steps, where="post", color="#bbbbbb", zorder=1)
+    ax = style.axes(ax, (7.2, 4.4))
+    left = table.bytes.min() / 2.5
+    right = table.bytes.max() * 2.5
+    top = table.ns.max() * 2
+    ax.set(xscale="log", xlim=(left, right), xlabel="memory")
+    ax.set(yscale="log", ylim=(table.ns.min() / 2, top), ylabel="time for a query")
+    sizes = [best.bytes.iloc[0], *best.bytes, right]
+    times = [top, *best.ns, best.ns.iloc[-1]]
+    (line,) = ax.step(sizes, times, where="post", color="#bbbbbb", zorder=1)
     if budget is not None and budget < right:
         ax.axvspan(max(budget, left), right, color="#000000", alpha=0.06, lw=0)
-        ax.text(
-            0.99,
-            0.98,
-            "over budget",
-            transform=ax.transAxes,
-            ha="right",
-            va="top",
-            color="#666666",
-            style="italic",
-        )
+        note = ax.text(0.99, 0.98, "over budget", transform=ax.transAxes, ha="right", va="top")
+        note.set(color="#666666", style="italic")
+    shades = colours(table.kind)
     for kind, size, ns in zip(table.kind, table.bytes, table.ns, strict=True):
         ax.plot(size, ns, "o" if kind in BY_NAME else "s", color=shades[kind], ms=7)
     plain_ticks(ax.xaxis, bytes_text)
@@ -88,33 +86,29 @@ def _label_points(
     """Put each name on the side of its point where it covers the least."""
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     points = list(zip(table.bytes, table.ns, strict=True))
-    taken = [
-        Bbox([centre, centre]).padded(ax.figure.dpi / 18)
-        for centre in ax.transData.transform(points)
-    ]
+    radius = ax.figure.dpi / 18
+    taken = [Bbox([centre, centre]).padded(radius) for centre in ax.transData.transform(points)]
     corners = ax.transData.transform(line.get_path().vertices)
     taken += [Bbox(np.sort(ends, axis=0)).padded(1) for ends in pairwise(corners)]
+
+    def covered(label: Text, side: tuple[int, int]) -> float:
+        box = _move(label, side)
+        outside = box.width * box.height - _overlap(box, ax.bbox)
+        return round(outside + sum(_overlap(box, other) for other in taken))
+
     for kind, point in zip(table.kind, points, strict=True):
-        look: dict[str, Any] = {
-            "color": shades[kind],
-            "size": 9,
-            "weight": "bold" if kind in bold else "normal",
-        }
-        name, look["family"] = lettering(kind[:32])
-        label = ax.annotate(name, point, (0, 0), textcoords="offset points", **look)
-        label.set_in_layout(False)
+        label = ax.annotate("", point, (0, 0), textcoords="offset points", in_layout=False)
+        label.set(color=shades[kind], size=9, weight="bold" if kind in bold else "normal")
+        write(label, kind[:32])
+        freest = min(_SIDES, key=partial(covered, label))
+        taken.append(_move(label, freest).padded(2))
 
-        def covered(side: tuple[int, int], label: Any = label) -> float:
-            x, y = ((value > 0) - (value < 0) for value in side)
-            label.set(
-                position=side, ha=("center", "left", "right")[x], va=("center", "bottom", "top")[y]
-            )
-            box = label.get_window_extent()
-            outside = _overlap(box, box) - _overlap(box, ax.bbox)
-            return round(outside + sum(_overlap(box, other) for other in taken))
 
-        covered(min(_SIDES, key=covered))
-        taken.append(label.get_window_extent().padded(2))
+def _move(label: Text, side: tuple[int, int]) -> Bbox:
+    """Put a label on one side of its point. Returns the room that it takes there."""
+    across, up = np.sign(side)
+    label.set(position=side, ha=_ALIGN_ACROSS[across], va=_ALIGN_UP[up])
+    return label.get_window_extent()
 
 
 def _overlap(box: Bbox, other: Bbox) -> float:

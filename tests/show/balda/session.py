@@ -9,8 +9,8 @@ class Session:
 
     def send(self, kind, *values):
         self.board._view._handle_custom_msg({"kind": kind, "values": values}, [])
-        self.board._background.wait()
-        assert "Traceback" not in self.board._status.text
+        self.board.background.wait()
+        assert "Traceback" not in self.board.status.text
         return self.state
 
     @property

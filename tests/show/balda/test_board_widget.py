@@ -49,7 +49,7 @@ def test_a_refusal_is_shown_and_changes_nothing(solver):
         (("ban", "ъъ"), "not in"),
     ]:
         session.send(*message)
-        assert reason in session.board._status.text
+        assert reason in session.board.status.text
         assert session.board.game == game
 
 
@@ -58,7 +58,7 @@ def test_undo_brings_back_the_score_after_typing_in_a_cell(solver):
     before = session.send("word", "фалда")
     assert session.send("type", 2, 0, "Б") == before
     assert session.send("type", 0, 0, "к")["used"] == ["балда", "фалда"]
-    assert "Undo brings the game back" in session.board._status.text
+    assert "Undo brings the game back" in session.board.status.text
     assert session.send("undo") == before
     assert session.points == {"First player": 5, "Second player": 0}
 
@@ -89,7 +89,7 @@ def test_undo_goes_back_into_the_given_game_and_keeps_the_sides(solver):
     assert session.send("undo")["headline"].startswith("Your move")
     assert (session.board.game, list(session.points)) == (game.undo(2), ["Computer", "You"])
     session.send("undo")
-    assert session.board._status.text == "there is nothing to undo"
+    assert session.board.status.text == "there is nothing to undo"
 
 
 def test_the_used_words_start_with_the_middle_rows(solver):
@@ -103,7 +103,7 @@ def test_the_used_words_start_with_the_middle_rows(solver):
     assert (state["used"], "балда" in listed(state)) == (["балда"], False)
     state = session.send("used", "Фалда,ъъ")
     assert (state["used"], listed(state) & {"балда", "фалда"}) == (["фалда", "ъъ"], {"балда"})
-    assert session.board._status.text == "Not in the word list: ъъ"
+    assert session.board.status.text == "Not in the word list: ъъ"
     assert session.send("type", 0, 0, "к")["used"] == ["фалда", "ъъ"]
     assert session.send("type", 2, 0, "х")["used"] == ["фалда", "халда", "ъъ"]
     assert session.send("type", 2, 0, "")["used"] == ["фалда", "ъъ"]

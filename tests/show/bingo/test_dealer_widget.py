@@ -7,15 +7,16 @@ import pypdf
 import pytest
 
 from puzzlelab import bingo, show
+from puzzlelab.lab.running import progress
 
 
 @pytest.fixture
-def panel(tmp_path, monkeypatch):
+def panel(tmp_path, monkeypatch, no_pixels):
     monkeypatch.chdir(tmp_path)
     panel = show.bingo.dealer(seed=1)
-    panel.count.value = 1
+    panel.count.value = "1"
     yield panel
-    panel.wait()
+    panel.background.wait()
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def numbers(cards):
 
 
 def reports(panel):
-    panel.wait()
+    panel.background.wait()
     return [report.text for report in reversed(panel.reports)]
 
 
@@ -63,7 +64,7 @@ def test_the_pdf_and_the_csv_hold_the_cards_that_are_shown(panel):
 
 
 @pytest.mark.parametrize(
-    ("control", "value"), [("count", 2), ("title", "Two"), ("name", "two"), ("paper", "A4")]
+    ("control", "value"), [("count", "2"), ("title", "Two"), ("name", "two"), ("paper", "A4")]
 )
 def test_saved_cards_are_not_dealt_again(panel, control, value):
     panel.save_csv.click()
@@ -86,10 +87,10 @@ def test_a_pdf_asked_for_during_another_waits_its_turn_as_it_was_ordered(panel, 
     other = show.bingo.dealer(seed=2)
     first = panel.cards
     panel.save_pdf.click()
-    panel.count.value, panel.large.value = 2, True
+    panel.count.value, panel.large.value = "2", True
     second = panel.cards
     panel.save_pdf.click()
-    panel.count.value, panel.title.value = 3, "Later"
+    panel.count.value, panel.title.value = "3", "Later"
     other.save_pdf.click()
     gate.set()
     assert reports(panel) == [
@@ -112,7 +113,7 @@ def test_stopping_or_failing_gives_the_name_and_the_cards_back(panel, gate):
     assert "folder does not exist" in reports(panel)[-1]
     panel.name.value = "bingo"
     panel.save_pdf.click()
-    panel.wait()
+    panel.background.wait()
     assert np.array_equal(printed("bingo.pdf"), numbers(bingo.strips(1, seed=1)))
 
 
@@ -121,7 +122,7 @@ def test_a_typed_suffix_is_dropped_and_namesakes_hold_the_same_cards(panel):
     panel.name.value = " party.PDF "
     panel.save_csv.click()
     panel.save_pdf.click()
-    panel.wait()
+    panel.background.wait()
     assert {path.name for path in Path().iterdir()} == {"party.pdf", "party-2.csv", "party-2.pdf"}
     assert Path("party.pdf").read_text() == "an invitation"
     panel.name.value = ".csv"
@@ -130,10 +131,28 @@ def test_a_typed_suffix_is_dropped_and_namesakes_hold_the_same_cards(panel):
 
 
 def test_too_many_are_refused_and_never_cut_down(panel):
-    panel.count.value = 5000
+    panel.count.value = "5000"
     panel.save_csv.click()
     assert panel.status.text == "The number of strips must be from 1 to 1,000, not 5000"
-    assert (panel.count.value, list(Path().iterdir())) == (5000, [])
+    assert (panel.count.value, list(Path().iterdir())) == ("5000", [])
     panel.kind.value = "tickets"
     panel.save_csv.click()
     assert len(bingo.read_cards("bingo.csv")) == 5000
+
+
+@pytest.mark.parametrize("typed", ["", "2.5", "9" * 30])
+def test_a_count_that_is_no_whole_number_saves_nothing_and_hides_the_old_cards(panel, typed):
+    panel.count.value = typed
+    panel.save_csv.click()
+    assert panel.status.text == "The number of strips must be a whole number"
+    assert panel.picture.widget.layout.display == "none"
+    assert list(Path().iterdir()) == []
+
+
+def test_stopping_a_pdf_leaves_the_users_own_partial_result(panel, gate, monkeypatch):
+    monkeypatch.setattr(progress, "_last_partial", ["mine"])
+    panel.save_pdf.click()
+    panel.stop.click()
+    gate.set()
+    assert "Stopped" in reports(panel)[0]
+    assert progress.last_partial() == "mine"

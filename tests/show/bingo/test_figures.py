@@ -63,7 +63,7 @@ def test_the_sliders_redraw_or_say_why_not():
         )
 
 
-def test_one_of_a_thing_is_singular():
+def test_one_of_a_thing_is_singular(no_pixels):
     panel = show.bingo.law_explorer()
     panel.columns.value = 5
     panel.background.wait()

@@ -1,26 +1,9 @@
 import ipywidgets
 import numpy as np
-import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 
-from puzzlelab import InputError, lab, show
-
-RACE = pd.DataFrame(
-    [
-        (name, n, lap, cost * n * (1 + lap / 10))
-        for name, cost in [("$x^$", 1), ("b", 4)]
-        for n in (1, 100)
-        for lap in range(3)
-    ],
-    columns=["variant", "size", "repeat", "seconds"],
-)
-
-
-def plotted(table, *y, **options):
-    ax = show.lab.plot_race(table, *y, ax=Figure().subplots(), **options)
-    ax.figure.draw_without_rendering()
-    return ax
+from puzzlelab import lab, show
+from tests.show.lab.races import RACE, plotted
 
 
 def control(widget, description):
@@ -32,41 +15,19 @@ def control(widget, description):
     )
 
 
-def test_lines_are_medians_or_multiples_of_the_baseline():
-    ax = plotted(RACE)
-    assert np.allclose([line.get_ydata() for line in ax.lines], [[1.1, 110], [4.4, 440]])
-    assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
-    ax = plotted(RACE.assign(unit="beans"), baseline="b", log_x=False)
-    assert np.allclose([line.get_ydata() for line in ax.lines], [[0.25, 0.25], [1, 1]])
-    assert (ax.get_xscale(), ax.get_xlabel()) == ("linear", "beans")
-
-
-@pytest.mark.parametrize("name", ["n", "value", "low", "place"])
-def test_a_column_may_have_the_name_of_a_statistic(name):
-    for ax in (
-        plotted(RACE.rename(columns={"size": name}), x=name),
-        plotted(RACE.rename(columns={"variant": name}), by=name),
-    ):
-        assert np.allclose([line.get_xydata() for line in ax.lines][1], [[1, 4.4], [100, 440]])
-
-
-def test_races_of_different_tasks_are_not_mixed():
-    with pytest.raises(InputError, match="several tasks"):
-        plotted(pd.concat([RACE.assign(task="a"), RACE.assign(task="b")]))
-
-
+@pytest.mark.slow
 def test_the_explorer_draws_every_task_of_the_shipped_run():
     explorer = show.lab.explorer()
     for puzzle, task in lab.load_results("bench")[["puzzle", "task"]].drop_duplicates().to_numpy():
         control(explorer, "Puzzle").value = puzzle
         control(explorer, "Task").value = task
-        assert not explorer._status.failed, explorer._status.text
+        assert not explorer.status.failed, explorer.status.text
         assert f"{puzzle}: {task}" in map(
-            explorer._picture.figure.axes[0].get_title, ["left", "center"]
+            explorer.picture.figure.axes[0].get_title, ["left", "center"]
         )
 
 
-def test_every_choice_of_axes_gives_a_figure_or_a_reason():
+def test_every_choice_of_axes_gives_a_figure_or_a_reason(no_pixels):
     table = lab.sweep(
         lambda n, who: {"won": n > 1, "path": [n], "score": n - 2}, {"n": [1, 2], "who": ["a", "b"]}
     )
@@ -76,8 +37,8 @@ def test_every_choice_of_axes_gives_a_figure_or_a_reason():
         assert isinstance(menu, ipywidgets.Dropdown)
         for index in [*range(len(menu.options)), 0]:
             menu.index = index
-            assert "Traceback" not in explorer._status.text
-    assert not explorer._status.failed
+            assert "Traceback" not in explorer.status.text
+    assert not explorer.status.failed
 
 
 def test_saving_a_figure_never_replaces_a_file(tmp_path, monkeypatch):
@@ -89,11 +50,11 @@ def test_saving_a_figure_never_replaces_a_file(tmp_path, monkeypatch):
 
 
 def drawn(explorer):
-    assert not explorer._status.failed, explorer._status.text
-    return explorer._picture.figure.axes[0]
+    assert not explorer.status.failed, explorer.status.text
+    return explorer.picture.figure.axes[0]
 
 
-def test_a_sweep_opens_with_its_amount_across_and_a_menu_for_a_third_parameter():
+def test_a_sweep_opens_with_its_amount_across_and_a_menu_for_a_third_parameter(no_pixels):
     grid = {"who": ["a", "bb"], "scale": [1, 100], "n": [1, 2, 3]}
     table = lab.sweep(lambda who, scale, n: len(who) * scale * n, grid)
     explorer = show.lab.explorer({"race": RACE.assign(who="x"), "sweep": table})
@@ -127,7 +88,7 @@ def test_a_sweep_of_estimates_is_one_line_with_their_intervals():
 @pytest.mark.parametrize(
     ("typed", "saved"), [("x.PNG", "x.PNG"), ("x.SVG", "x.png"), ("v1.2", "v1.2.png")]
 )
-def test_a_figures_suffix_may_be_in_capitals(typed, saved, tmp_path, monkeypatch):
+def test_a_figures_suffix_may_be_in_capitals(typed, saved, tmp_path, monkeypatch, no_pixels):
     monkeypatch.chdir(tmp_path)
     explorer = show.lab.explorer(RACE)
     control(explorer, "Figure name").value = typed
@@ -140,3 +101,12 @@ def test_no_script_is_drawn_as_boxes():
     grid = {"骰": ["一", "二"], "色": ["红", "蓝"], "面": ["六", "八"]}
     explorer = show.lab.explorer(lab.sweep(lambda **point: {"分": 1}, grid))
     assert len(drawn(explorer).lines) == 2
+
+
+def test_the_explorer_opens_on_the_shipped_run_and_hides_a_figure_that_no_longer_fits(no_pixels):
+    explorer = show.lab.explorer()
+    assert drawn(explorer).get_title("left").startswith(control(explorer, "Puzzle").value)
+    explorer = show.lab.explorer(RACE[RACE["variant"] == "b"])
+    control(explorer, "b").value = False
+    assert explorer.status.text == "tick at least one line"
+    assert explorer.picture.widget.layout.display == "none"

@@ -1,0 +1,32 @@
+"""What every panel's browser test checks."""
+
+CONTROLS = "button:enabled, select, input, .noUi-handle"
+
+
+def look(lab, name, panel):
+    """Nothing sticks out of the panel, wide and light or narrow and dark. Each gets a picture."""
+    for theme, width in [("Dark", 900), ("Light", 1280)]:
+        lab.theme(theme)
+        lab.page.set_viewport_size({"width": width, "height": 1300})
+        lab.screenshot(f"{name}-{theme.lower()}", panel)
+        for box in [panel, *panel.locator(".widget-box:visible").all()]:
+            assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def notebook_state(page):
+    """Each cell's kind, and which cell is active."""
+    return page.evaluate(
+        """() => {
+          const notebook = jupyterapp.shell.currentWidget.content;
+          return [notebook.widgets.map((cell) => cell.model.type), notebook.activeCellIndex];
+        }"""
+    )
+
+
+def press_cell_commands(page, control):
+    """To JupyterLab these keys cut, delete, convert and leave the cell."""
+    control.focus()
+    before = notebook_state(page)
+    for key in ("x", "d", "d", "m", "ArrowDown"):
+        page.keyboard.press(key)
+        assert notebook_state(page) == before, key

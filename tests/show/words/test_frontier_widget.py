@@ -1,0 +1,67 @@
+from datetime import UTC, datetime
+
+import pytest
+from traitlets import Bunch
+
+from puzzlelab import show, words
+
+
+@pytest.fixture
+def panel(monkeypatch, no_pixels):
+    monkeypatch.setattr(words, "KINDS", ("trie", "direct"))
+    made = show.words.frontier_explorer()
+    made.input.value = "encoded"
+    yield made
+    made.background.wait()
+
+
+def upload(panel, name, content, button="upload_words"):
+    content = content.encode() if isinstance(content, str) else content
+    file = {"name": name, "type": "", "size": len(content), "content": memoryview(content)}
+    stamp = datetime(2020, 1, 1, tzinfo=UTC)
+    getattr(panel, button).value = (Bunch(file, last_modified=stamp),)
+    return said(panel)
+
+
+def said(panel):
+    panel.background.wait()
+    return panel.status.text
+
+
+def test_options_belong_to_their_file(panel):
+    table = "en;ru\napple;яблоко\npear;груша\n".encode("cp1251")
+    assert "type 0 or 1 in the Column box" in upload(panel, "a.csv", table)
+    panel.encoding.value, panel.column.value, panel.raw.value = "cp1251", "ru", True
+    first = "a.csv has 2 words, 'груша' to 'яблоко', read as cp1251"
+    assert first in said(panel)
+    assert "b.txt has 1 word, 'слово' to 'слово', read as utf-8" in upload(panel, "b.txt", "Слово")
+    assert (panel.encoding.value, panel.column.value, panel.raw.value) == ("", "", False)
+    panel.source.value = "a.csv"
+    assert first in said(panel)
+    assert first in upload(panel, "a.csv", table)
+    assert "a.csv has 1 word, 'кит'" in upload(panel, "a.csv", "Кит")
+
+
+def test_the_same_file_can_be_uploaded_again(panel):
+    upload(panel, "a.txt", "Ox\nYak\n")
+    panel.source.value = "en"
+    assert "a.txt has 2 words" in upload(panel, "a.txt", "Ox\nYak\n")
+    upload(panel, "q.txt", "Ox\n", "upload_queries")
+    panel.workload.value = "zipf"
+    assert "100% of the queries are words" in upload(panel, "q.txt", "Ox\n", "upload_queries")
+    panel.query_encoding.value = "klingon"
+    assert "unknown encoding" in said(panel)
+    assert "0% of the queries" in upload(panel, "r.txt", "Emu\n", "upload_queries")
+
+
+def test_the_panel_speaks_of_its_own_controls_and_of_sizes_that_mean_something(panel):
+    message = upload(panel, "a.txt", "New York\nLos Angeles\n")
+    assert "the Raw box keeps phrases" in message
+    assert message.endswith("type 0 in the Column box")
+    message = upload(panel, "b.txt", "abcdefghijklmnopqrstuvwxyz\n")
+    assert "would need over a million PB" in message
+
+
+def test_an_uploaded_dictionary_takes_its_affix_file(panel):
+    assert "Upload a.aff too" in upload(panel, "a.dic", "2\nox\noks/!\n")
+    assert "a.dic has 1 word," in upload(panel, "a.aff", "FORBIDDENWORD !\n")

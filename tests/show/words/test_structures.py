@@ -1,0 +1,86 @@
+import warnings
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from puzzlelab import InputError, show, words
+from puzzlelab.show.lettering import lettering
+from puzzlelab.show.words.array_tables import ARRAY_TABLES
+from puzzlelab.show.words.structures import LIT
+from puzzlelab.words.coding.alphabet import Alphabet
+
+FEW = ["bar", "bars", "bat", "bats", "cab", "car", "cars", "cat", "cats"]
+
+
+def array_table(kind, held, query):
+    return ARRAY_TABLES[kind](words.build(held, kind).tables, held, Alphabet.of(held), query)
+
+
+@pytest.mark.parametrize(
+    ("kind", "read"),
+    [
+        ("scan", "b b b b c a b c a r"),
+        ("two-letter", "ca cab car"),
+        ("sparse", "2 8 10•"),
+        ("bitmap", "1 1 1 8 1 9"),
+        ("direct", "1"),
+    ],
+)
+def test_the_cells_that_a_look_up_reads(kind, read):
+    _, rows, lit = array_table(kind, FEW, "car")
+    assert " ".join(rows[row][column] for row, column in sorted(lit)) == read
+
+
+@given(
+    st.sets(st.text("abc", min_size=1, max_size=4), min_size=1, max_size=8),
+    st.text("abcd", max_size=5),
+)
+def test_array_tables_show_the_real_words_and_paths(held, query):
+    held = sorted(held)
+    for kind in ARRAY_TABLES:
+        _, rows, lit = array_table(kind, held, query)
+        assert all(column < len(rows[row]) for row, column in lit)
+    assert [text for _, text, bit in array_table("direct", held, query).rows if bit == "1"] == held
+    _, rows, lit = array_table("double-array", held, held[0])
+    assert sorted(rows[row][1] for row, column in lit if column == 1) == sorted(held[0])
+
+
+@pytest.mark.parametrize("kind", words.KINDS)
+def test_every_kind_is_drawn_with_its_verdict(kind):
+    ax = show.words.structure([*FEW, "$^$"], kind, "cars", ax=Figure().subplots())
+    ax.figure.draw_without_rendering()
+    assert ax.get_title("left") == f"{kind}: “cars” is a word"
+    if kind not in ARRAY_TABLES:
+        assert sum(line.get_markerfacecolor() == LIT for line in ax.lines) == 1 + len("cars")
+
+
+@pytest.mark.parametrize("held", [[], list("abcdefghijklm"), ["a" * 17]])
+def test_too_much_to_draw_is_refused(held):
+    with pytest.raises(InputError, match="draw"):
+        show.words.structure(held, "trie")
+
+
+@pytest.mark.parametrize("kind", words.KINDS)
+def test_six_everyday_words_are_drawn_large_enough_to_read(kind, no_pixels):
+    panel = show.words.structure_explorer("apple banana cherry orange lemon grape", "lemon")
+    panel.kind.value = kind
+    panel.background.wait()
+    assert f"{kind}: 6 words" in panel.status.text
+    assert min(text.get_size() for text in panel.picture.figure.axes[0].texts) >= 8
+
+
+@pytest.mark.parametrize("kind", ["trie", "sparse"])
+def test_no_script_is_drawn_as_boxes(kind):
+    ax = show.words.structure(["中国", "中文", "a\U0010fffd"], kind, "中文", ax=Figure().subplots())
+    with warnings.catch_warnings(action="error"):  # matplotlib warns of each box
+        ax.figure.draw_without_rendering()
+    assert any("<10FFFD>" in text.get_text() for text in ax.texts)
+
+
+def test_another_font_lends_what_the_usual_one_lacks():
+    shown, (usual, other) = lettering("aℊ")
+    assert (shown, usual) == ("aℊ", "sans-serif")
+    assert font_manager.get_font(font_manager.findfont(other)).get_char_index(ord("ℊ"))
