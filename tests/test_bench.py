@@ -117,6 +117,7 @@ def test_bad_arguments_are_refused_before_anything_runs(toy, arguments, message,
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"notes.csv": "mine"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("puzzle", PUZZLES)
 def test_real_variants_agree_at_the_usual_size_and_are_those_of_the_shipped_run(puzzle):
     shipped = lab.load_results("bench").query("puzzle == @puzzle")

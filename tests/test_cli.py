@@ -70,6 +70,7 @@ def test_a_file_is_refused_as_the_folder(tmp_path, capsys):
     assert "cannot keep the notebooks in" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="moves the home folder by HOME")
 def test_a_home_that_cannot_be_written_is_explained(tmp_path):
     (tmp_path / "file").touch()  # modes would not stop root
@@ -114,6 +115,7 @@ def running_lab(home):
         process.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="stops the server with a signal")
 def test_lab_serves_the_copies_on_loopback_with_a_token_whatever_jupyter_is_set_to(tmp_path):
     (tmp_path / "config").mkdir()

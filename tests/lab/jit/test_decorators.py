@@ -119,6 +119,7 @@ def test_it_runs_with_no_writable_folder(toy):
     assert not list(toy.package.rglob("*.nb[ic]"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc", "checksum"])
 def test_a_damaged_entry_is_compiled_again_and_mended(toy, pattern):
     (entry,) = toy.cache.rglob(pattern)

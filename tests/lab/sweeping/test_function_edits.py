@@ -147,6 +147,7 @@ print(before)
 """
 
 
+@pytest.mark.slow
 def test_digests_are_the_same_in_every_process():
     def printed(hash_seed):
         settings = {
