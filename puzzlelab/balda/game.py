@@ -1,27 +1,107 @@
-"""A game in progress. Nothing changes it: each move makes a new one."""
+"""A game in progress, and the referee that knows its words. Each move makes a new game."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from puzzlelab.balda import rules, svg
-from puzzlelab.balda.rules import BLANK, PASSES_TO_END, Board, Move
+from puzzlelab.balda.engine.wrapper import Engine
+from puzzlelab.balda.rules import BLANK, MAX_SIZE, MIN_SIZE, PASSES_TO_END, Board, Move
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 
-if TYPE_CHECKING:
-    from puzzlelab.balda.solver import Solver
+
+class Referee:
+    """The part of a `Solver` that games need: it lists moves, and sets up positions."""
+
+    def __init__(self, words: Iterable[str], *, diagonal: bool = False) -> None:
+        self.engine = Engine(words, checks.flag("diagonal", diagonal))
+
+    @property
+    def diagonal(self) -> bool:
+        """Whether paths may step diagonally."""
+        return self.engine.diagonal
+
+    def moves(
+        self, board: Iterable[Sequence[str]], used: Iterable[str] = (), *, method: str = "gaddag"
+    ) -> list[Move]:
+        """List every move of a position.
+
+        Args:
+            board: The rows, each a str or a list of cells, with "." for an empty one. A text of
+                several lines, a 2-D array or a DataFrame will do too.
+            used: The words that can't be played again.
+            method: "gaddag", or "forward", which finds the same moves with a plain trie.
+
+        Returns:
+            The moves, longest first, and then by (word, row, column, letter).
+        """
+        return self.engine.moves(board, self.engine.spelling.words("used", used), method)
+
+    def start(self, word: str) -> "Game":
+        """Start a game.
+
+        Args:
+            word: Goes in the middle row, and counts as used. Its length, 3 to 9, is the board's
+                size. It need not be in the list.
+
+        Returns:
+            The new game.
+        """
+        word = self.engine.spelling.word("the start word", word)
+        return self.position(rules.opening(word), used=[word])
+
+    def position(self, board: Iterable[Sequence[str]], used: Iterable[str] = ()) -> "Game":
+        """Start a game from any position.
+
+        Args:
+            board: The rows, each a str or a list of cells, with "." for an empty one. A text of
+                several lines, a 2-D array or a DataFrame will do too.
+            used: The words that can't be played again.
+
+        Returns:
+            The game, with no points on either side.
+        """
+        spelling = self.engine.spelling
+        rows = rules.read_board(board, spelling)
+        return Game(self, rows, frozenset(spelling.words("used", used)))
+
+    def start_words(self, size: int = 5) -> list[str]:
+        """List the words that can start a game.
+
+        Args:
+            size: The board's size, from 3 to 9.
+
+        Returns:
+            The words of that length, sorted.
+        """
+        size = checks.integer("size", size, MIN_SIZE, MAX_SIZE)
+        return [word for word in self.engine.words if len(word) == size]
 
 
 @dataclass(frozen=True, repr=False)
 class Game:
-    """From `Solver.start` or `Solver.position`.
+    """A game, from `Solver.start` or `Solver.position`. Nothing changes it: calls give new ones.
 
-    `board` has the rows, `used` and `banned` the words that can't be played, and `history` each
-    turn's move, with None for a pass.
+    Attributes:
+        solver: The solver that began it.
+        board: The rows, with "." for an empty cell.
+        used: The words that have been played, and the start word.
+        banned: The words that `ban` has ruled out.
+        history: Each turn's move, with None for a pass.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> solver.start("cat").play("cats")
+        . . s
+        c a t
+        . . .
+        after cats, 4 : 0, the second player to move
     """
 
-    solver: "Solver"
+    solver: Referee
     board: Board
     used: frozenset[str]
     banned: frozenset[str] = frozenset()
@@ -35,10 +115,8 @@ class Game:
     @property
     def scores(self) -> tuple[int, int]:
         """The first player's points and the second's: one for each letter of their words."""
-        first, second = (
-            sum(len(move.word) for move in self.history[side::2] if move) for side in (0, 1)
-        )
-        return first, second
+        points = [len(move.word) if move else 0 for move in self.history]
+        return sum(points[::2]), sum(points[1::2])
 
     @property
     def over(self) -> bool:
@@ -46,7 +124,11 @@ class Game:
         return not self._moves
 
     def moves(self) -> list[Move]:
-        """The legal moves, longest first."""
+        """List the legal moves.
+
+        Returns:
+            The moves, longest first; none if the game is over.
+        """
         return list(self._moves)
 
     @cached_property
@@ -56,42 +138,58 @@ class Game:
         return self.solver.engine.moves(self.board, self.used | self.banned)
 
     def play(self, move: Move | str | None) -> Self:
-        """The game after a move, or after a pass for None. A bare word goes in the first place where it fits.
+        """Take a turn. An illegal move raises `InputError`, with the reason.
 
-        An illegal move raises InputError, with the reason.
+        Args:
+            move: A `Move`; or a word, which goes in the first place that fits; or None, to pass.
+
+        Returns:
+            The game after it.
         """
         if self.over:
             raise InputError("the game is over")
         if move is None:
             return replace(self, history=(*self.history, None))
-        move = (
-            self._place(move)
-            if isinstance(move, str)
-            else self._checked(checks.instance("move", move, Move))
-        )
+        if isinstance(move, str):
+            move = self._place(move)
+        else:
+            move = self._checked(checks.instance("move", move, Move))
         board = rules.write(self.board, move.row, move.column, move.letter)
-        return replace(
-            self, board=board, used=self.used | {move.word}, history=(*self.history, move)
-        )
+        used = self.used | {move.word}
+        return replace(self, board=board, used=used, history=(*self.history, move))
 
     def undo(self, turns: int = 1) -> Self:
-        """The game as it was some turns ago. Banned words stay banned."""
+        """Take turns back. Banned words stay banned.
+
+        Args:
+            turns: How many, passes included.
+
+        Returns:
+            The game as it was.
+        """
         kept = len(self.history) - checks.integer("turns", turns, 0, len(self.history))
         board, used = self.board, self.used
         for move in filter(None, self.history[kept:]):
-            board, used = rules.write(board, move.row, move.column, BLANK), used - {move.word}
+            board = rules.write(board, move.row, move.column, BLANK)
+            used -= {move.word}
         return replace(self, board=board, used=used, history=self.history[:kept])
 
     def ban(self, word: str) -> Self:
-        """The same game, in which nobody may play `word` from now on."""
+        """Rule a word out.
+
+        Args:
+            word: One of the list's words.
+
+        Returns:
+            The same game, in which nobody may play it from now on.
+        """
         return replace(self, banned=self.banned | {self._known(word)})
 
     def _playable(self, typed: str) -> str:
         word = self._known(typed)
         if word in self.used or word in self.banned:
-            raise InputError(
-                f"{checks.brief(word)} {'has been used' if word in self.used else 'is banned'}"
-            )
+            reason = "has been used" if word in self.used else "is banned"
+            raise InputError(f"{checks.brief(word)} {reason}")
         return word
 
     def _known(self, typed: str) -> str:
@@ -112,7 +210,8 @@ class Game:
         raise InputError(f"no path spells {word!r} with exactly one new letter")
 
     def _checked(self, typed: Move) -> Move:
-        size, word = len(self.board), self._playable(typed.word)
+        size = len(self.board)
+        word = self._playable(typed.word)
         cell = rules.read_cell((typed.row, typed.column), size)
         letter = rules.read_letter(typed.letter, rules.cell_name(cell), self.solver.engine.spelling)
         path = tuple(rules.read_cell(step, size) for step in checks.collection("path", typed.path))
@@ -127,17 +226,15 @@ class Game:
 
     def _caption(self) -> str:
         state = "game over" if self.over else f"the {('first', 'second')[self.turn]} player to move"
-        last = (
-            f"after {self.history[-1].word if self.history[-1] else 'a pass'}, "
-            if self.history
-            else ""
-        )
-        return f"{last}{self.scores[0]} : {self.scores[1]}, {state}"
+        caption = f"{self.scores[0]} : {self.scores[1]}, {state}"
+        if not self.history:
+            return caption
+        last = self.history[-1]
+        return f"after {last.word if last else 'a pass'}, {caption}"
 
     def __repr__(self) -> str:
         return "\n".join([*(" ".join(row) for row in self.board), self._caption()])
 
     def _repr_html_(self) -> str:
-        return svg.board_html(
-            self.board, self.history[-1] if self.history else None, self._caption()
-        )
+        last = self.history[-1] if self.history else None
+        return svg.board_html(self.board, last, self._caption())

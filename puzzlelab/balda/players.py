@@ -1,4 +1,4 @@
-"""The built-in players. Any `f(game, rng)` that returns a move, or None to pass, is a player too."""
+"""The built-in players. Any `f(game, rng)` that returns a move, or None to pass, is one too."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -24,7 +24,17 @@ WIDTH = 8  # moves a ply, in all but the last sweep
 
 @dataclass(frozen=True)
 class Greedy:
-    """Takes a longest word: the "first" in the list of moves, the "last", or a "random" one."""
+    """A player that takes a longest word.
+
+    Args:
+        tie_break: Which of them: the "first" in the list of moves, the "last", or a "random" one.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> balda.Greedy("first")(solver.start("cat")).word
+        'cats'
+    """
 
     tie_break: str = "random"
 
@@ -32,6 +42,15 @@ class Greedy:
         checks.choice("tie_break", self.tie_break, TIE_BREAKS)
 
     def __call__(self, game: Game, rng: np.random.Generator | None = None) -> Move:
+        """Choose a move.
+
+        Args:
+            game: A game that is not over.
+            rng: A NumPy Generator, which only "random" needs.
+
+        Returns:
+            One of the longest moves.
+        """
         moves = _moves_of(game)
         longest = [move for move in moves if len(move.word) == len(moves[0].word)]
         if self.tie_break == "random":
@@ -40,10 +59,21 @@ class Greedy:
 
 
 class Advice(NamedTuple):
-    """A `move`, and its `value`: the mover's points less the opponent's over the next `depth` turns.
+    """What `LookAhead.analyse` found.
 
-    The move is None if it is better to pass. If the value is `exact`, every line was followed to
-    the end, passes included. `nodes` is how many moves were tried.
+    Attributes:
+        move: The best move found, or None if it is better to pass.
+        value: The mover's points less the opponent's, over the next `depth` turns.
+        depth: How many turns it looked ahead.
+        nodes: How many moves it tried.
+        exact: Whether every line was followed to the end, passes included.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> advice = balda.LookAhead().analyse(solver.start("cat"))
+        >>> advice.move.word, advice.value, advice.exact
+        ('cats', 2, True)
     """
 
     move: Move | None
@@ -55,7 +85,18 @@ class Advice(NamedTuple):
 
 @dataclass(frozen=True)
 class LookAhead:
-    """Alpha-beta that tries at most `nodes` moves a turn, so it plays the same on any machine."""
+    """A player that searches by alpha-beta. Its budget is no clock, so any machine plays alike.
+
+    Args:
+        nodes: The most moves to try for one turn, from 1 to 10⁹. On a 5×5 board the default is
+            exact with three empty cells, and about half the time with four.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> balda.LookAhead(nodes=1000)(solver.start("cat")).word
+        'cats'
+    """
 
     nodes: int = 10_000
 
@@ -63,12 +104,30 @@ class LookAhead:
         object.__setattr__(self, "nodes", checks.integer("nodes", self.nodes, 1, MAX_NODES))
 
     def __call__(self, game: Game, rng: np.random.Generator | None = None) -> Move | None:
+        """Choose a move.
+
+        Args:
+            game: A game that is not over.
+            rng: Not used, but every player is given one.
+
+        Returns:
+            The best move found, or None to pass.
+        """
         return Search(game, self.nodes).run(lambda _: None).move
 
     def analyse(
         self, game: Game, *, progress: Progress = True, stop: threading.Event | None = None
     ) -> Advice:
-        """The best move found, with what the search knows about it."""
+        """Search a position, and say what is known of its best move.
+
+        Args:
+            game: A game that is not over.
+            progress: Whether to show a bar, or a function to give the advice so far.
+            stop: An event that, once set, raises `lab.Interrupted` with the advice so far.
+
+        Returns:
+            An `Advice`: the move, its value, and whether that is exact.
+        """
         search = Search(game, self.nodes)
         with Watch("Looking ahead", lambda: search.advice, progress, stop) as watch:
             return search.run(watch.step)
@@ -78,12 +137,12 @@ class Search:
     """Ever deeper sweeps over the longest few moves, and then one over all, to the game's end."""
 
     def __init__(self, game: Game, budget: int) -> None:
-        self._game, self._budget = game, budget
+        self._game = game
+        self._budget = budget
         self._moves = _moves_of(game)
         self._empty = "".join(game.board).count(BLANK)
-        self._greedy = Advice(
-            self._moves[0], len(self._moves[0].word), 1, 0, exact=self._empty == 1
-        )
+        longest = self._moves[0]
+        self._greedy = Advice(longest, len(longest.word), depth=1, nodes=0, exact=self._empty == 1)
         self.advice = self._greedy
 
     def _sweeps(self) -> Iterator[tuple[int, int]]:
@@ -99,11 +158,15 @@ class Search:
     def _attempt(self, work: Workspace, step: Callable[[float], None]) -> int:
         engine = self._game.solver.engine
         position = engine.position(self._game.board, self._game.used | self._game.banned)
-        frames, searches = np.zeros(CELLS, alpha_beta.FRAME), np.zeros(1, alpha_beta.SEARCH)
-        search, root, self.advice = searches[0], frames[0], self._greedy
-        search["budget"], search["choice"] = self._budget, NO_MOVE
+        frames = np.zeros(CELLS, alpha_beta.FRAME)
+        searches = np.zeros(1, alpha_beta.SEARCH)
+        search, root = searches[0], frames[0]
+        search["budget"] = self._budget
+        search["choice"] = NO_MOVE
+        self.advice = self._greedy
         for depth, width in self._sweeps():
-            search["depth"], search["width"], search["ply"] = depth, width, alpha_beta.UNSTARTED
+            search["depth"], search["width"] = depth, width
+            search["ply"] = alpha_beta.UNSTARTED
             status = alpha_beta.PAUSED
             while status == alpha_beta.PAUSED:
                 step(search["nodes"] / self._budget)
@@ -111,9 +174,8 @@ class Search:
             if status == FULL:
                 return FULL
             self.advice = self.advice._replace(nodes=int(search["nodes"]))
-            if (
-                root["best"] > -alpha_beta.INFINITY
-            ):  # half a sweep counts: it began with the old choice
+            # Half a sweep counts, since it began with the old choice.
+            if root["best"] > -alpha_beta.INFINITY:
                 chosen = engine.move(int(search["choice"]))
                 move = next(move for move in self._moves if move[:4] == chosen[:4])
                 exact = status == alpha_beta.DONE and width == alpha_beta.ALL_MOVES

@@ -1,4 +1,4 @@
-"""Balda the slow, obvious way, to check the fast way against. Words and boards must be folded."""
+"""Balda the slow, obvious way, to check the fast way. Words and boards must be folded."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -21,13 +21,26 @@ __all__ = ["greedy_game", "minimax", "moves"]
 def moves(
     board: Sequence[str], words: Iterable[str], used: Iterable[str] = (), *, diagonal: bool = False
 ) -> list[Move]:
-    """Every move, longest first, by trying to trace each word from each cell."""
+    """List every move, by trying to trace each word from each cell.
+
+    Args:
+        board: The rows, with "." for an empty cell.
+        words: The word list, in lower case.
+        used: The words that can't be played again.
+        diagonal: Whether a cell has eight neighbours, and not four.
+
+    Returns:
+        The moves, longest first.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> len(balda.reference.moves(["...", "cat", "..."], ["cats"]))
+        2
+    """
     board = tuple(board)
-    near, writable, letters = (
-        neighbours(len(board), diagonal),
-        frontier(board, diagonal),
-        set("".join(board)),
-    )
+    near = neighbours(len(board), diagonal)
+    writable = frontier(board, diagonal)
+    letters = set("".join(board))
 
     def paths(word: str, path: tuple[Cell, ...], new: Cell | None) -> Iterator[Move]:
         if len(path) == len(word):
@@ -40,11 +53,8 @@ def moves(
             elif new is None and cell in writable:
                 yield from paths(word, (*path, cell), cell)
 
-    possible = [
-        word
-        for word in set(words) - set(used)
-        if len(set(word) - letters) <= 1 and BLANK not in word
-    ]
+    unused = set(words) - set(used)
+    possible = [word for word in unused if len(set(word) - letters) <= 1 and BLANK not in word]
     distinct = {move[:4]: move for word in possible for move in paths(word, (), None)}
     return sorted(distinct.values(), key=lambda move: (-len(move.word), move))
 
@@ -52,20 +62,53 @@ def moves(
 def greedy_game(
     start: str, words: Iterable[str], *, last: bool = False, diagonal: bool = False
 ) -> list[Move]:
-    """The moves of a game in which both sides take the first of the longest words, or the `last`."""
-    board, unused, played = opening(start), set(words) - {start}, []
+    """Play a game in which both sides take a longest word.
+
+    Args:
+        start: The start word.
+        words: The word list, in lower case.
+        last: Whether to take the last of the longest moves, and not the first.
+        diagonal: Whether a cell has eight neighbours, and not four.
+
+    Returns:
+        The moves, in the order played.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> [move.word for move in balda.reference.greedy_game("cat", ["at", "cats"])]
+        ['cats', 'at']
+    """
+    board = opening(start)
+    unused = set(words) - {start}
+    played = []
     while options := moves(board, unused, diagonal=diagonal):
         longest = [move for move in options if len(move.word) == len(options[0].word)]
         move = longest[-1 if last else 0]
         played.append(move)
-        board, unused = _after(board, move), unused - {move.word}
+        board = _after(board, move)
+        unused.remove(move.word)
     return played
 
 
 def minimax(
     board: Sequence[str], words: Iterable[str], used: Iterable[str] = (), *, diagonal: bool = False
 ) -> int:
-    """How many more points than the opponent the player to move gets from here on, if both play their best."""
+    """Value a position by trying every line of play, passes included.
+
+    Args:
+        board: The rows, with "." for an empty cell.
+        words: The word list, in lower case.
+        used: The words that can't be played again.
+        diagonal: Whether a cell has eight neighbours, and not four.
+
+    Returns:
+        The mover's points less the opponent's from here on, if both play their best.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> balda.reference.minimax(["...", "cat", "..."], ["cats"])
+        4
+    """
 
     @cache
     def value(board: Board, unused: frozenset[str], passes: int) -> int:

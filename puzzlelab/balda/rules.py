@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -22,9 +22,21 @@ PASSES_TO_END = 2
 
 
 class Move(NamedTuple):
-    """`letter` goes into the cell at (`row`, `column`), and `word` is read along `path`.
+    """A letter written in a cell, and the word that is read through it.
 
-    In a move of your own the path may be left out, and the game will find one.
+    Attributes:
+        word: The word, which scores a point for each letter.
+        row: The new letter's row, from 0 at the top.
+        column: Its column, from 0 at the left.
+        letter: The new letter.
+        path: The word's cells, as (row, column) pairs. If you leave it out, the game finds one.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> game = solver.start("cat").play(balda.Move("scat", row=2, column=0, letter="s"))
+        >>> game.history[0].path
+        ((2, 0), (1, 0), (1, 1), (1, 2))
     """
 
     word: str
@@ -39,27 +51,25 @@ def neighbours(size: int, diagonal: bool) -> dict[Cell, list[Cell]]:
     """Each cell of a board, with the cells that a path may go on to."""
     cells = [(row, column) for row in range(size) for column in range(size)]
     reach = 2 if diagonal else 1
-    return {
-        a: [b for b in cells if 0 < (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 <= reach] for a in cells
-    }
+
+    def are_near(a: Cell, b: Cell) -> bool:
+        return 0 < (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 <= reach
+
+    return {cell: [other for other in cells if are_near(cell, other)] for cell in cells}
 
 
 def write(board: Board, row: int, column: int, letter: str) -> Board:
     """The board with one cell changed."""
-    return (
-        *board[:row],
-        board[row][:column] + letter + board[row][column + 1 :],
-        *board[row + 1 :],
-    )
+    changed = board[row][:column] + letter + board[row][column + 1 :]
+    return (*board[:row], changed, *board[row + 1 :])
 
 
 def opening(word: str) -> Board:
     """The board that has only its start word, which must be folded."""
     size = len(word)
     if not MIN_SIZE <= size <= MAX_SIZE or BLANK in word:
-        raise InputError(
-            f"a start word has {MIN_SIZE} to {MAX_SIZE} letters and no dot, not {checks.brief(word)}"
-        )
+        wanted = f"{MIN_SIZE} to {MAX_SIZE} letters and no dot"
+        raise InputError(f"a start word has {wanted}, not {checks.brief(word)}")
     return tuple(word if row == size // 2 else BLANK * size for row in range(size))
 
 
@@ -97,27 +107,20 @@ def _is_blank_line(row: object) -> bool:
 
 def _read_row(given: Any, row: int, size: int, spelling: Spelling) -> str:
     cells = given if isinstance(given, str) else checks.collection(f"row {row}", given)
-    if (
-        isinstance(cells, str) and len(cells) > size
-    ):  # in a row that fits, a combining mark has a cell of its own
+    # In a row that fits, a combining mark has a cell of its own.
+    if isinstance(cells, str) and len(cells) > size:
         cells = unicodedata.normalize("NFC", "".join(cells.split()))
     if len(cells) != size:
-        fault = (
-            f"column {len(cells)} is missing"
-            if len(cells) < size
-            else f"column {size} is off the board"
-        )
+        fault = f"{len(cells)} is missing" if len(cells) < size else f"{size} is off the board"
         raise InputError(
-            f"row {row}, {fault}: a board of {size} rows has {size} cells in each, with {BLANK!r} for an empty one"
+            f"row {row}, column {fault}: a board of {size} rows has {size} cells in each, "
+            f"with {BLANK!r} for an empty one"
         )
-    return "".join(
-        [
-            cell
-            if isinstance(cell, str) and (cell == BLANK or cell in spelling.letters)
-            else read_content(cell, cell_name((row, column)), spelling)
-            for column, cell in enumerate(cells)
-        ]
-    )
+    letters = list(cells)
+    for column, cell in enumerate(cells):
+        if not (isinstance(cell, str) and (cell == BLANK or cell in spelling.letters)):
+            letters[column] = read_content(cell, cell_name((row, column)), spelling)
+    return "".join(letters)
 
 
 def read_content(given: Any, place: str, spelling: Spelling) -> str:
@@ -130,20 +133,20 @@ def read_content(given: Any, place: str, spelling: Spelling) -> str:
 
 
 def read_letter(given: object, place: str, spelling: Spelling) -> str:
-    """One folded letter. It need not be in any word, but one of another script is taken for a slip."""
-    if not isinstance(given, str) or len(letter := spelling.fold(given)) != 1:
-        raise InputError(
-            f"{place}: expected one letter, not {checks.brief(given)}; an empty cell is {BLANK!r}"
-        )
+    """One folded letter. It need not be in any word, but one of another script is a slip."""
+    letter = spelling.fold(given) if isinstance(given, str) else ""
+    hint = f"an empty cell is {BLANK!r}"
+    if len(letter) != 1:
+        raise InputError(f"{place}: expected one letter, not {checks.brief(given)}; {hint}")
     if letter in spelling.letters:
         return letter
     if not letter.isalpha():
-        raise InputError(f"{place}: {given!r} is not a letter; an empty cell is {BLANK!r}")
+        raise InputError(f"{place}: {given!r} is not a letter; {hint}")
+    script = _script(letter)
     scripts = sorted({_script(known) for known in spelling.letters if known.isalpha()})
-    if scripts and _script(letter) not in scripts:
-        raise InputError(
-            f"{place}: {given!r} is a {_script(letter)} letter, and the words are {' and '.join(scripts)}"
-        )
+    if scripts and script not in scripts:
+        usual = " and ".join(scripts)
+        raise InputError(f"{place}: {given!r} is a {script} letter, and the words are {usual}")
     return letter
 
 
@@ -156,9 +159,9 @@ def read_cell(given: Any, size: int) -> Cell:
     pair = checks.collection("a cell", given)
     if len(pair) != 2:
         raise InputError(f"a cell is a (row, column) pair, not {checks.brief(given)}")
-    return checks.integer("row", pair[0], 0, size - 1), checks.integer(
-        "column", pair[1], 0, size - 1
-    )
+    row = checks.integer("row", pair[0], 0, size - 1)
+    column = checks.integer("column", pair[1], 0, size - 1)
+    return row, column
 
 
 def cell_name(cell: Cell) -> str:
@@ -169,16 +172,12 @@ def cell_name(cell: Cell) -> str:
 def frontier(board: Board, diagonal: bool) -> list[Cell]:
     """The cells that may be written in: empty, and beside a filled one."""
     near = neighbours(len(board), diagonal)
-    filled = {
-        (row, column)
-        for row, column in product(range(len(board)), repeat=2)
-        if board[row][column] != BLANK
-    }
+    filled = {(row, column) for row, column in near if board[row][column] != BLANK}
     return [cell for cell in near if cell not in filled and not filled.isdisjoint(near[cell])]
 
 
 def check_placement(board: Board, move: Move, diagonal: bool) -> None:
-    """Refuse a move that writes in the wrong place, or whose path, if it has one, does not spell its word."""
+    """Refuse a move that writes in the wrong place, or whose path, if any, misspells its word."""
     cell = move.row, move.column
     if board[move.row][move.column] != BLANK:
         raise InputError(f"{cell_name(cell)} already holds {board[move.row][move.column]!r}")
@@ -198,5 +197,6 @@ def _check_path(board: Board, move: Move, diagonal: bool) -> None:
             raise InputError(f"the path comes to {cell_name(following)} twice")
         if following not in neighbours(len(board), diagonal)[cell]:
             raise InputError(f"the path jumps from {cell_name(cell)} to {cell_name(following)}")
-    if (spelled := "".join(board[row][column] for row, column in move.path)) != move.word:
+    spelled = "".join(board[row][column] for row, column in move.path)
+    if spelled != move.word:
         raise InputError(f"the path spells {spelled!r}, not {move.word!r}")

@@ -1,7 +1,7 @@
-"""The front door: a word list with its index."""
+"""The front door: a word list with its index, which also plays greedy tournaments."""
 
+import operator
 import threading
-from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -11,65 +11,48 @@ import pandas as pd
 
 from puzzlelab.balda.engine.position import NO_MOVE, length_of, word_of
 from puzzlelab.balda.engine.wrapper import METHODS, Engine
-from puzzlelab.balda.game import Game
-from puzzlelab.balda.rules import MAX_SIZE, MIN_SIZE, TIE_BREAKS, Move, opening, read_board
+from puzzlelab.balda.game import Game, Referee
+from puzzlelab.balda.rules import TIE_BREAKS
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.running.tallies import Parts
-from puzzlelab.lab.seeds import resolve_seed
+from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.lab.units import count_text
 
+GAMES_PER_CHUNK = 256
 _Row = tuple[str, int, int, str]
 
 
-class Solver:
-    """Balda with a word list. With `diagonal`, a cell has eight neighbours and not four.
+class Solver(Referee):
+    """Balda with a word list: it lists moves, starts games and plays tournaments.
 
-    Words, boards and typed words are all folded as `words.load` folds them.
+    Args:
+        words: Any collection of words, such as `words.load("ru")`, in up to 250 different letters.
+            They, boards and typed words are all folded as `words.load` folds them.
+        diagonal: Whether a cell has eight neighbours, and not four.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> solver.moves(["...", "cat", "..."], used=["cat"])[0]
+        Move(word='cats', row=0, column=2, letter='s', path=((1, 0), (1, 1), (1, 2), (0, 2)))
+        >>> solver.tournament(size=3)
+          start  first  second longest
+        0   act     12       9    tact
+        1   cat     10       8    cats
     """
-
-    def __init__(self, words: Iterable[str], *, diagonal: bool = False) -> None:
-        self.engine = Engine(words, checks.flag("diagonal", diagonal))
 
     def __repr__(self) -> str:
         words = count_text(len(self.engine.words), "word")
-        return f"<Balda solver: {words}{', with diagonals' * self.diagonal}>"
-
-    @property
-    def diagonal(self) -> bool:
-        """Whether paths may step diagonally."""
-        return self.engine.diagonal
+        diagonals = ", with diagonals" if self.diagonal else ""
+        return f"<Balda solver: {words}{diagonals}>"
 
     @property
     def nbytes(self) -> int:
         """The size of the index, which refers to the words by number."""
         return sum(part.nbytes for part in self.engine.index if isinstance(part, np.ndarray))
-
-    def moves(
-        self, board: Iterable[Sequence[str]], used: Iterable[str] = (), *, method: str = "gaddag"
-    ) -> list[Move]:
-        """Every move, longest first and then by (word, row, column, letter). "." is an empty cell.
-
-        The method "forward" finds the same moves with a plain trie, by starting from every cell.
-        """
-        return self.engine.moves(board, self.engine.spelling.words("used", used), method)
-
-    def start(self, word: str) -> Game:
-        """A new game. The start word's length, 3 to 9, is the board's size."""
-        word = self.engine.spelling.word("the start word", word)
-        return self.position(opening(word), used=[word])
-
-    def position(self, board: Iterable[Sequence[str]], used: Iterable[str] = ()) -> Game:
-        """A game that begins at any position, with no points on either side."""
-        spelling = self.engine.spelling
-        return Game(self, read_board(board, spelling), frozenset(spelling.words("used", used)))
-
-    def start_words(self, size: int = 5) -> list[str]:
-        """The words that can start a game on a board of this size, sorted."""
-        size = checks.integer("size", size, MIN_SIZE, MAX_SIZE)
-        return [word for word in self.engine.words if len(word) == size]
 
     def tournament(
         self,
@@ -83,43 +66,56 @@ class Solver:
         progress: Progress = True,
         stop: threading.Event | None = None,
     ) -> pd.DataFrame:
-        """A game from each start word, both sides taking the "first", the "last" or a "random" longest move.
+        """Play a game from each start word, with both sides taking a longest word.
 
-        A row has the `start` word, the `first` and `second` player's scores, and the `longest` word played.
+        Args:
+            tie_break: Which of the longest moves is taken: the "first", "last" or a "random" one.
+            seed: Repeats random ties. By default it is fresh, and kept in `attrs["seed"]`.
+            size: The board's size, from 3 to 9.
+            method: "gaddag", or "forward", which plays the same games with a plain trie.
+            workers: How many threads; by default, one for each core. It changes no result.
+            executor: A process pool or a cluster's executor, to use in place of threads.
+            progress: Whether to show a bar, or a function to give the games so far.
+            stop: An event that, once set, raises `lab.Interrupted` with the games so far.
+
+        Returns:
+            For each game, its `start` word, the `first` and `second` player's scores, and the
+            `longest` word played.
         """
-        runner, starts, seed = (
-            Runner(workers, executor, progress, stop),
-            self.start_words(size),
-            resolve_seed(seed),
-        )
-        tie_break, method = (
-            checks.choice("tie_break", tie_break, TIE_BREAKS),
-            checks.choice("method", method, METHODS),
-        )
-        cost = (
-            (int(size) / 5) ** 5 * (16 if self.diagonal else 1) * (8 if method == "forward" else 1)
-        )
-        each = max(1, round(256 / cost))
+        runner = Runner(workers, executor, progress, stop)
+        starts = self.start_words(size)
+        seed = resolve_seed(seed)
+        tie_break = checks.choice("tie_break", tie_break, TIE_BREAKS)
+        method = checks.choice("method", method, METHODS)
+        cost = (int(size) / 5) ** 5  # of a game, against a usual one
+        cost *= 16 if self.diagonal else 1
+        cost *= 8 if method == "forward" else 1
+        each = max(1, round(GAMES_PER_CHUNK / cost))
         chunks = [starts[at : at + each] for at in range(0, len(starts), each)]
 
-        def table(parts: list[list[_Row]]) -> pd.DataFrame:
-            games = pd.DataFrame(
-                [row for part in parts for row in part],
-                columns=["start", "first", "second", "longest"],
-            )
-            games.attrs.update(seed=seed, tie_break=tie_break)
-            return games.astype({"first": np.int64, "second": np.int64})
+        def table(rows: list[_Row]) -> pd.DataFrame:
+            games = pd.DataFrame(rows, columns=["start", "first", "second", "longest"])
+            games.attrs["tie_break"] = tie_break
+            return with_seed(games.astype({"first": np.int64, "second": np.int64}), seed)
 
         work = partial(_score_games, self.engine, tie_break, seed, method)
-        return runner.run("Games", work, chunks, Parts(len(chunks), table))
+        return runner.run("Games", work, chunks, Parts(len(chunks), table, merge=operator.iadd))
 
     def replay(self, start: str, *, tie_break: str = "first", seed: int | None = None) -> Game:
-        """The finished game that a tournament with this tie-break and seed plays from `start`."""
+        """Play one of a tournament's games again, move by move.
+
+        Args:
+            start: Its start word.
+            tie_break: The tournament's tie-break.
+            seed: The tournament's seed, which "random" needs.
+
+        Returns:
+            The finished game.
+        """
         game = self.start(start)
         if checks.choice("tie_break", tie_break, TIE_BREAKS) == "random" and seed is None:
-            raise InputError(
-                "a game with random tie-breaks needs its seed: see the tournament's attrs['seed']"
-            )
+            remedy = "see the tournament's attrs['seed']"
+            raise InputError(f"a game with random tie-breaks needs its seed: {remedy}")
         numbers = self.engine.greedy_games([*game.used], tie_break, resolve_seed(seed), "gaddag")
         for number in numbers[0].tolist():
             if number != NO_MOVE:

@@ -1,6 +1,7 @@
 """Matches between two players."""
 
-import html
+import math
+import operator
 import threading
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -16,12 +17,13 @@ from puzzlelab.balda.players import Greedy, LookAhead, Player, Search
 from puzzlelab.balda.solver import Solver
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.display import ShownAsText
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Paused, Runner
 from puzzlelab.lab.running.tallies import Parts
-from puzzlelab.lab.seeds import resolve_seed
+from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.lab.units import count_text
 
 SIDES = ("first", "second")
@@ -29,11 +31,24 @@ _Row = tuple[str, str, int, int, str]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Match:
-    """How the player did against the opponent.
+class Match(ShownAsText):
+    """How the player did against the opponent in a `match`.
 
-    `games` has two rows for each `start` word: the player's `side`, its `score`, the `opponent`'s,
-    and the `words` in the order played. The two games are related, so intervals are over start words.
+    A start word's two games are related, so the intervals are over start words.
+
+    Attributes:
+        games: Two rows for each `start` word: the player's `side`, its `score`, the `opponent`'s,
+            and the `words` in the order played, with "-" for a pass.
+        seed: What repeats the match.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> result = balda.match(solver, balda.Greedy(), balda.Greedy(), starts=["cat"], seed=1)
+        >>> result.games
+          start    side  score  opponent                   words
+        0   cat   first     10         8  tact scat cats cast at
+        1   cat  second      8        10  tact cats scat cast at
     """
 
     games: pd.DataFrame
@@ -58,24 +73,22 @@ class Match:
         return (self.games["score"] - self.games["opponent"]).to_numpy(float).reshape(-1, 2)
 
     def __repr__(self) -> str:
-        return f"{len(self.games):,} games: win rate {self.win_rate}, draws {self.draw_rate}, margin {self.margin}"
-
-    def _repr_html_(self) -> str:
-        return html.escape(repr(self))
+        rates = f"win rate {self.win_rate}, draws {self.draw_rate}"
+        return f"{len(self.games):,} games: {rates}, margin {self.margin}"
 
 
 def _share(hits: Any) -> Estimate:
-    """Wilson's interval, for as many independent games as would vary like these pairs, and no more than were played."""
+    """Wilson's interval, for as many independent games as vary like these pairs, up to all."""
     pairs = hits.mean(axis=1)
     if pairs.size == 0:
         return Estimate.of(pairs)
-    share, spread = float(pairs.mean()), float(pairs.var())
+    share = float(pairs.mean())
+    spread = float(pairs.var())
     worth = share * (1 - share) / spread if spread else 1  # games, for each pair
     trials = round(pairs.size * min(worth, 2))
-    ends = [
-        Estimate.proportion(int(whole(share * trials)), trials) for whole in (np.floor, np.ceil)
-    ]
-    return Estimate(share, ends[0].low, ends[1].high, pairs.size)
+    low = Estimate.proportion(math.floor(share * trials), trials).low
+    high = Estimate.proportion(math.ceil(share * trials), trials).high
+    return Estimate(share, low, high, pairs.size)
 
 
 def match(
@@ -90,39 +103,56 @@ def match(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> Match:
-    """Two games from each start word, with sides swapped. `starts` is the words, or how many five-letter ones to draw.
+    """Play two games from each start word, with the sides swapped.
 
-    A player is any `f(game, rng)` that returns a move, or None to pass; `rng` is a NumPy Generator.
-    Your own players may keep state, so they get one thread unless you give `workers` or `executor`.
+    Args:
+        solver: The word list to play with.
+        player: `Greedy()`, `LookAhead()`, or any `f(game, rng)` that returns a move, a word, or
+            None to pass. `rng` is a seeded NumPy Generator.
+        opponent: The same, for the other side.
+        starts: The start words, or how many five-letter ones to draw.
+        seed: Repeats a match. By default a fresh one is drawn, and kept in the result.
+        workers: How many threads to use. By default our players get one for each core, and yours,
+            which may keep state, get one.
+        executor: A process pool or a cluster's executor, for which the players must pickle.
+        progress: Whether to show a bar after a second, or a function to give each result so far.
+        stop: An event that, once set, raises `lab.Interrupted` with the result so far.
+
+    Returns:
+        A `Match`, with the games, and the player's win rate and margin.
+
+    Example:
+        >>> from puzzlelab import balda
+        >>> solver = balda.Solver(["cat", "cats", "scat", "cast", "act", "at", "tact"])
+        >>> def shortest(game, rng):
+        ...     return game.moves()[-1]
+        >>> result = balda.match(solver, balda.LookAhead(), shortest, starts=["cat", "act"], seed=1)
+        >>> result.margin.value
+        4.0
     """
     shipped = all(type(each) in (Greedy, LookAhead) for each in (player, opponent))
     if workers is None and executor is None and not shipped:
         workers = 1
-    runner, seed = Runner(workers, executor, progress, stop), resolve_seed(seed)
+    runner = Runner(workers, executor, progress, stop)
+    seed = resolve_seed(seed)
     for name, given in (("player", player), ("opponent", opponent)):
         if not callable(given) or isinstance(given, type):
-            raise InputError(
-                f"{name} must be f(game, rng), such as balda.Greedy(), not {checks.brief(given)}"
-            )
+            wanted = "f(game, rng), such as balda.Greedy()"
+            raise InputError(f"{name} must be {wanted}, not {checks.brief(given)}")
     words = _start_words(checks.instance("solver", solver, Solver), starts, seed)
     ended = threading.Event()
     players = [player, opponent]
     if executor is None:  # our own threads can be stopped in the middle of a search
         players = [_stoppable(each, ended, stop or ended) for each in players]
 
-    def result(parts: list[list[_Row]]) -> Match:
-        games = pd.DataFrame(
-            [row for part in parts for row in part],
-            columns=["start", "side", "score", "opponent", "words"],
-        )
-        games.attrs["seed"] = seed
-        return Match(games, seed)
+    def result(rows: list[_Row]) -> Match:
+        games = pd.DataFrame(rows, columns=["start", "side", "score", "opponent", "words"])
+        return Match(with_seed(games, seed), seed)
 
     pairs = (_Pair(word, child_seed(seed, number)) for number, word in enumerate(words))
+    tally = Parts(len(words), result, merge=operator.iadd)
     try:
-        return runner.run(
-            "Match", partial(_take_turn, solver, players), pairs, Parts(len(words), result)
-        )
+        return runner.run("Match", partial(_take_turn, solver, players), pairs, tally)
     finally:
         ended.set()
 
@@ -144,7 +174,7 @@ def _start_words(solver: Solver, starts: int | Iterable[str], seed: int) -> list
 
 
 def _stoppable(player: Player, *stops: threading.Event) -> Player:
-    """Not through `analyse`, whose own partial result would replace the match's in `lab.last_partial`."""
+    """Not through `analyse`, whose partial result would replace the match's as the last one."""
 
     def step(_fraction: float) -> None:
         if any(stop.is_set() for stop in stops):
@@ -157,7 +187,7 @@ def _stoppable(player: Player, *stops: threading.Event) -> Player:
 
 @dataclass(frozen=True)
 class _Pair:
-    """The two games of a start word, so far. `rows` has the finished ones, so its length is the player's side."""
+    """A start word's two games so far. `rows` has the finished ones, so its length is the side."""
 
     start: str
     seed: int
@@ -166,17 +196,17 @@ class _Pair:
 
 
 def _take_turn(solver: Solver, players: list[Player], pair: _Pair) -> list[_Row] | Paused:
-    game, side = pair.game or solver.start(pair.start), len(pair.rows)
+    game = pair.game or solver.start(pair.start)
+    side = len(pair.rows)
     if not game.over:
         mover = game.turn ^ side
-        move = players[mover](game, np.random.default_rng([pair.seed, side, len(game.history)]))
+        rng = np.random.default_rng([pair.seed, side, len(game.history)])
+        move = players[mover](game, rng)
         try:
             return Paused(replace(pair, game=game.play(move)))
         except InputError as error:
-            who, when = (
-                ("player", "opponent")[mover],
-                f"turn {len(game.history) + 1} from {pair.start!r}",
-            )
+            who = ("player", "opponent")[mover]
+            when = f"turn {len(game.history) + 1} from {pair.start!r}"
             raise InputError(f"the {who}'s move on {when} is illegal: {error}") from None
     words = " ".join(move.word if move else "-" for move in game.history)
     rows = (*pair.rows, (pair.start, SIDES[side], game.scores[side], game.scores[1 - side], words))

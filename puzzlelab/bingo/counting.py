@@ -32,9 +32,8 @@ PATTERNS = np.array(
 FULL_COLUMNS = (PATTERNS == ROWS).sum(axis=1)
 ALL_COLUMNS = 2**COLUMNS - 1
 VALID_ROWS = subsets(COLUMNS, PER_ROW)
-ROW_CELLS = (
-    np.arange(ALL_COLUMNS + 1)[:, np.newaxis] >> np.arange(COLUMNS) & 1
-)  # [row mask, column]
+# [row mask, column]: 1 where the row has a number.
+ROW_CELLS = np.arange(ALL_COLUMNS + 1)[:, np.newaxis] >> np.arange(COLUMNS) & 1
 _FACTORIALS = np.array([1, 1, 2, 6])[PATTERNS].prod(axis=1)
 _SCALE = math.lcm(*_FACTORIALS.tolist())
 
@@ -95,9 +94,7 @@ class Debts(NamedTuple):
     """
 
     owed: Ints  # [state, rank], without the dead end
-    after: NDArray[
-        np.int16
-    ]  # [state, pattern]: the next state, where the pattern's columns are ranks
+    after: NDArray[np.int16]  # [state, pattern]: the next state. A pattern's columns are ranks
 
 
 @cache
@@ -119,7 +116,7 @@ def debts(numbering: str) -> Debts:
 
 
 def strip_ways(numbering: str, *, numbered: bool = True) -> BigInts:
-    """[state, pattern]: the ways to finish a strip from an unfinished state, starting with that pattern.
+    """[state, pattern]: the ways to finish an unfinished strip, starting with that pattern.
 
     A column of n numbers can be shared out as a, b, c... in n! / (a! b! c!...) ways. The n! is the
     same for every strip, so numbered strips are counted with each pattern divided by its factorials
@@ -127,7 +124,8 @@ def strip_ways(numbering: str, *, numbered: bool = True) -> BigInts:
     """
     after = debts(numbering).after
     weights = (layouts().per_pattern * (_SCALE // _FACTORIALS if numbered else 1)).astype(object)
-    ways, totals = np.zeros(after[:-2].shape, object), np.zeros(len(after), object)
+    ways = np.zeros(after[:-2].shape, object)
+    totals = np.zeros(len(after), object)
     totals[-2] = 1
     for state in reversed(range(len(ways))):
         ways[state] = weights * totals[after[state]]
@@ -136,7 +134,20 @@ def strip_ways(numbering: str, *, numbered: bool = True) -> BigInts:
 
 
 def counts(*, numbering: str = "uk") -> dict[str, int]:
-    """Exactly how many layouts, tickets, strip layouts and strips there are. A strip's tickets are in order."""
+    """Count exactly the tickets and strips that there are.
+
+    Args:
+        numbering: "uk" has the columns 1-9, 10-19 ... 80-90; "tambola" has 1-10, 11-20 ... 81-90.
+
+    Returns:
+        The numbers of "layouts", "tickets", "strip layouts" and "strips". A layout is which cells
+        hold a number. The same six tickets in another order are another strip.
+
+    Example:
+        >>> from puzzlelab import bingo
+        >>> bingo.counts()["tickets"]
+        3669688706217187500
+    """
     shuffles = math.prod(map(math.factorial, column_sizes(numbering).tolist()))
     return {
         "layouts": len(layouts().bits),

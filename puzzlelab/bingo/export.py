@@ -18,7 +18,6 @@ from puzzlelab.lab.running.progress import Progress
 
 MAX_CSV_TICKETS = 1_200_000  # about 130 MB, well inside what `read_cards` accepts
 MAX_PDF_TICKETS = 6000
-BYTES_PER_TICKET = 700  # while a CSV file is written
 _OUR_CSV = re.compile(f"{STAMP} {FORMAT},*\n(strip,)?ticket,row,{','.join(GRID_NAMES)}\n[0-9,\n]*")
 
 
@@ -40,15 +39,23 @@ def _is_our_csv(file: Path) -> bool:
 def write_csv(cards: Any, path: PathLike, *, overwrite: bool = False) -> None:
     """Save valid tickets or strips, a row of a ticket on each line, with blanks left empty.
 
-    Without `overwrite`, the only file that it replaces is a writable one that it wrote.
+    Args:
+        cards: Tickets or strips, as `tickets` and `strips` give them; at most 1,200,000 tickets.
+        path: The file to write.
+        overwrite: Whether to replace any file. Otherwise it replaces only a writable bingo CSV
+            file to which nobody has added a column or a note.
+
+    Example:
+        >>> from puzzlelab import bingo
+        >>> bingo.write_csv(bingo.strips(2, seed=1), "cards.csv")
+        >>> bingo.read_cards("cards.csv").shape
+        (2, 6, 3, 9)
     """
     cards = _playable(cards, MAX_CSV_TICKETS)
     require_replaceable(path, "an unedited bingo CSV file", _is_our_csv, overwrite=overwrite)
-    checks.require_memory(f"writing {path}", BYTES_PER_TICKET * len(flat(cards)))
     names = ["strip", "ticket", "row"][1 - cards.ndim :]
-    labels = pd.MultiIndex.from_product(
-        [range(1, size + 1) for size in cards.shape[:-1]], names=names
-    )
+    places = [range(1, size + 1) for size in cards.shape[:-1]]
+    labels = pd.MultiIndex.from_product(places, names=names)
     texts = np.array(["", *map(str, range(1, 256))], object)[cards.reshape(-1, COLUMNS)]
     table = pd.DataFrame(texts, labels, GRID_NAMES, object).to_csv(lineterminator="\n")
     write_text(path, f"{STAMP} {FORMAT}\n{table}")
@@ -65,11 +72,25 @@ def write_pdf(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> None:
-    """Save valid tickets or strips as a vector PDF for "A4" or "Letter" paper.
+    """Save valid tickets or strips as a vector PDF, to print.
 
-    A page has six tickets, which is one strip, or two `large` ones for children. The `title` heads
-    each page exactly as typed. Without `overwrite`, the only file that it replaces is a writable
-    one that it wrote.
+    Args:
+        cards: Tickets or strips, as `tickets` and `strips` give them; at most 6,000 tickets.
+        path: The file to write.
+        title: Heads each page as typed: up to 100 Latin, Greek or Cyrillic characters.
+        paper: "A4" or "Letter".
+        large: Whether a page has two large tickets, for children, and not a strip's six.
+        overwrite: Whether to replace any file. Otherwise it replaces only a writable PDF of its
+            own, which no other program has saved.
+        progress: Whether to show a bar after a second, or a function to call as pages are made.
+        stop: An event that, once set, raises `lab.Interrupted` and leaves the file as it was.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from puzzlelab import bingo
+        >>> bingo.write_pdf(bingo.tickets(2, seed=1), "party.pdf", title="Friday", large=True)
+        >>> Path("party.pdf").read_bytes()[:4]
+        b'%PDF'
     """
     from puzzlelab.show.bingo.printing import is_our_pdf, print_pages
 

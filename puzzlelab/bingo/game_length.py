@@ -33,8 +33,8 @@ from puzzlelab.lab.jit.decorators import kernel
 from puzzlelab.lab.jit.random_streams import below, child_seed, draw, stream
 from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
-from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.lab.units import seconds_text
+from puzzlelab.lab.seeds import resolve_seed, with_seed
+from puzzlelab.lab.units import count_text, seconds_text
 
 PRIZES = ("line", "two lines", "full house")
 MAX_PLAYERS = 100_000
@@ -43,9 +43,19 @@ SECONDS_PER_TICKET = 1e-7  # roughly, for the message that refuses a longer run
 
 
 def calls_law(tickets: int = 1) -> pd.DataFrame:
-    """The exact chance of winning each prize on each call, holding 1 to 6 `tickets` of one strip.
+    """Work out exactly how many calls one player waits for each prize.
 
-    `attrs["mean"]` has each prize's mean number of calls, as a Fraction.
+    Args:
+        tickets: How many tickets of one strip the player holds, from 1 to 6.
+
+    Returns:
+        For each number of `calls`, the chance that it is the one to bring a `line`, `two lines`
+        and a `full house`. `attrs["mean"]` has each prize's mean calls, as a Fraction.
+
+    Example:
+        >>> from puzzlelab import bingo
+        >>> bingo.calls_law().attrs["mean"]["full house"]
+        Fraction(1365, 16)
     """
     tickets = checks.integer("tickets", tickets, 1, STRIP)
     # Polynomials whose coefficient of x**k counts the sets of k called balls.
@@ -58,10 +68,8 @@ def calls_law(tickets: int = 1) -> pd.DataFrame:
             losing[lines * PER_ROW :][: len(rest)] += math.comb(ROWS, lines) * rest
         ways = np.convolve(_power(losing, tickets), _choices(BALLS - tickets * PER_TICKET))
         waiting = [Fraction(some, every) for some, every in zip(ways, _choices(BALLS), strict=True)]
-        table[prize], means[prize] = (
-            [float(a - b) for a, b in pairwise(waiting)],
-            Exact(sum(waiting)),
-        )
+        table[prize] = [float(before - after) for before, after in pairwise(waiting)]
+        means[prize] = Exact(sum(waiting))
     frame = pd.DataFrame(table, pd.RangeIndex(1, BALLS + 1, name="calls"))
     frame.attrs["mean"] = means
     return frame
@@ -77,7 +85,10 @@ def _power(polynomial: BigInts, exponent: int) -> BigInts:
 
 @kernel
 def _play(rooms: Cards, called_at: Ints, seed: int, first: int, out: Ints) -> None:
-    """out[game] = the calls to each prize, then how many tickets share each. called_at[0] stays 0, for blanks."""
+    """out[game] = the calls to each prize, then how many tickets share each.
+
+    `called_at[ball]` is the call that brings it. `called_at[0]` stays 0, for the blanks.
+    """
     for game in range(len(rooms)):
         state = stream(seed, first + game)
         for ball in range(1, BALLS + 1):  # Fisher and Yates's shuffle, inside out
@@ -93,10 +104,13 @@ def _play(rooms: Cards, called_at: Ints, seed: int, first: int, out: Ints) -> No
                 top = max(top, called_at[rooms[game, ticket, column]])
                 middle = max(middle, called_at[rooms[game, ticket, COLUMNS + column]])
                 bottom = max(bottom, called_at[rooms[game, ticket, 2 * COLUMNS + column]])
-            line, house = min(top, middle, bottom), max(top, middle, bottom)
-            for prize, calls in enumerate((line, top + middle + bottom - line - house, house)):
+            line = min(top, middle, bottom)
+            house = max(top, middle, bottom)
+            two_lines = top + middle + bottom - line - house
+            for prize, calls in enumerate((line, two_lines, house)):
                 if calls < out[game, prize]:
-                    out[game, prize], out[game, ROWS + prize] = calls, 0
+                    out[game, prize] = calls
+                    out[game, ROWS + prize] = 0
                 out[game, ROWS + prize] += calls == out[game, prize]
 
 
@@ -109,13 +123,9 @@ def _games(
 ) -> Ints:
     cards = deal(make_layouts, numbering, seed, range(span.start * players, span.stop * players))
     out = np.zeros((len(span), 2 * len(PRIZES)), np.int64)
-    _play(
-        cards.reshape(len(span), -1, CELLS),
-        np.zeros(BALLS + 1, np.int64),
-        child_seed(seed, STRIP + 1),
-        span.start,
-        out,
-    )
+    rooms = cards.reshape(len(span), -1, CELLS)
+    called_at = np.zeros(BALLS + 1, np.int64)
+    _play(rooms, called_at, child_seed(seed, STRIP + 1), span.start, out)
     return out
 
 
@@ -131,35 +141,46 @@ def room(
     progress: Progress = True,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """Play games in which each player has a fresh uniform ticket, or with `strips` a whole strip.
+    """Simulate games in a room where each player has a fresh uniform ticket or strip.
 
-    For each game: the calls until somebody has a `line`, `two lines` and a `full house`, and how
-    many tickets share that prize (`line winners` and so on).
+    Args:
+        players: How many play, up to 100,000.
+        games: How many games to play. A run deals at most 10¹⁰ tickets.
+        strips: Whether each player has a whole strip, and not one ticket.
+        numbering: "uk" has the columns 1-9, 10-19 ... 80-90; "tambola" has 1-10, 11-20 ... 81-90.
+        seed: Repeats a run. By default a fresh one is drawn, and kept in `attrs["seed"]`.
+        workers: How many threads to use; by default, one for each core. It changes no result.
+        executor: A process pool or a cluster's executor, to use in place of threads.
+        progress: Whether to show a bar after a second, or a function to give each result so far.
+        stop: An event that, once set, raises `lab.Interrupted` with the result so far.
+
+    Returns:
+        For each game, the calls until somebody has a `line`, `two lines` and a `full house`, and
+        how many tickets share each prize (`line winners` and so on).
+
+    Example:
+        >>> from puzzlelab import bingo
+        >>> bingo.room(30, games=3, seed=1)["full house"].tolist()
+        [79, 75, 76]
     """
-    players, games = (
-        checks.integer("players", players, 1, MAX_PLAYERS),
-        checks.integer("games", games),
-    )
-    numbering, seed = checks.choice("numbering", numbering, NUMBERINGS), resolve_seed(seed)
-    make_layouts, tickets = (
-        (strip_layouts, STRIP * players)
-        if checks.flag("strips", strips)
-        else (ticket_layouts, players)
-    )
+    players = checks.integer("players", players, 1, MAX_PLAYERS)
+    games = checks.integer("games", games)
+    numbering = checks.choice("numbering", numbering, NUMBERINGS)
+    seed = resolve_seed(seed)
+    make_layouts = strip_layouts if checks.flag("strips", strips) else ticket_layouts
+    tickets = STRIP * players if strips else players
     if games * tickets > MAX_TICKETS:
+        time = seconds_text(games * tickets * SECONDS_PER_TICKET)
         raise InputError(
-            f"{games:,} games of {tickets:,} tickets would take about "
-            f"{seconds_text(games * tickets * SECONDS_PER_TICKET)}. The limit is {MAX_TICKETS:.0e} tickets a run"
+            f"{count_text(games, 'game')} of {count_text(tickets, 'ticket')} would take about "
+            f"{time}. The limit is {MAX_TICKETS:.0e} tickets a run"
         )
+    columns = [*PRIZES, *(f"{prize} winners" for prize in PRIZES)]
 
     def table(results: Ints) -> pd.DataFrame:
-        frame = pd.DataFrame(
-            results, columns=[*PRIZES, *(f"{prize} winners" for prize in PRIZES)], copy=False
-        )
-        frame.attrs["seed"] = seed
-        return frame
+        return with_seed(pd.DataFrame(results, columns=columns, copy=False), seed)
 
     work = partial(_games, partial(make_layouts, numbering), numbering, players, seed)
     runner = Runner(workers, executor, progress, stop)
-    shape = (games, 2 * len(PRIZES))
+    shape = (games, len(columns))
     return runner.fill("games", work, shape, np.int64, TICKETS_PER_CHUNK / tickets, table)

@@ -82,7 +82,7 @@ def random_row(rng: Stream, shape: Shape = TICKET) -> Row:
 def attempts(
     draw: Callable[[], Row], rows: int, retries: int | None
 ) -> Iterator[tuple[Layout, int]]:
-    """The layouts that rolling back tries while none is valid, each with how many of its rows are new."""
+    """The layouts that rolling back tries while none is valid, each with its count of new rows."""
 
     def complete(above: Layout, new: int) -> Iterator[tuple[Layout, int]]:
         if len(above) == rows:
@@ -100,14 +100,14 @@ def is_valid(layout: Layout, shape: Shape = TICKET) -> bool:
 
 
 def uniform_ticket(rng: Random, numbering: str = "uk") -> Ticket:
-    """Draw 15 balls and three rows until they happen to fit. Every ticket arises in exactly one way."""
+    """Draw 15 balls and three rows until they fit. Every ticket arises in exactly one way."""
     edges = NUMBERINGS[numbering]
     while True:
         balls = sorted(rng.sample(range(1, 91), 15))
         columns = [[ball for ball in balls if edges[c] <= ball < edges[c + 1]] for c in range(9)]
         if not all(1 <= len(column) <= 3 for column in columns):
             continue
-        # One of 3⁹ equal outcomes. A full column has one way to be placed, not three, so it rejects two.
+        # One of 3⁹ equal outcomes. A full column can be placed in one way, so it rejects two.
         places = [
             rng.choice([*combinations(range(3), len(column)), (), ()][:3]) for column in columns
         ]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import count_text
 
 Cards = NDArray[np.uint8]
 Ints = NDArray[np.int64]
@@ -40,24 +41,32 @@ STRIP_RULE = "a strip does not hold 1 to 90 once each"
 
 @dataclass(frozen=True)
 class Shape:
-    """A layout of `rows` by `columns` cells, with `per_row` numbers in each row and no column empty."""
+    """The size of a card whose rows each hold as many numbers, with no column left empty.
+
+    Args:
+        rows: From 1 to 16.
+        columns: From 1 to 60.
+        per_row: The numbers in each row. There must be enough of them to cover the columns.
+
+    Example:
+        >>> from puzzlelab import bingo
+        >>> bingo.retry_law(shape=bingo.Shape(rows=4, columns=10, per_row=4))
+        4×10×4 with retries=5: 8.896772 attempts on average
+    """
 
     rows: int = ROWS
     columns: int = COLUMNS
     per_row: int = PER_ROW
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rows", checks.integer("rows", self.rows, 1, MAX_ROWS))
-        object.__setattr__(self, "columns", checks.integer("columns", self.columns, 1, MAX_COLUMNS))
-        object.__setattr__(self, "per_row", checks.integer("per_row", self.per_row, 1, MAX_COLUMNS))
+        for name, most in [("rows", MAX_ROWS), ("columns", MAX_COLUMNS), ("per_row", MAX_COLUMNS)]:
+            object.__setattr__(self, name, checks.integer(name, getattr(self, name), 1, most))
+        hopeless = f"{self} has no valid layout"
         if self.per_row > self.columns:
-            raise InputError(
-                f"{self} has no valid layout: {self.per_row} numbers do not fit in a row"
-            )
-        if (numbers := self.rows * self.per_row) < self.columns:
-            raise InputError(
-                f"{self} has no valid layout: {numbers} numbers cannot cover {self.columns} columns"
-            )
+            raise InputError(f"{hopeless}: {self.per_row} numbers do not fit in a row")
+        if self.rows * self.per_row < self.columns:
+            numbers = count_text(self.rows * self.per_row, "number")
+            raise InputError(f"{hopeless}: {numbers} cannot cover {self.columns} columns")
 
     def __str__(self) -> str:
         return f"{self.rows}×{self.columns}×{self.per_row}"
@@ -97,13 +106,15 @@ def column_sizes(numbering: str) -> Ints:
 
 def subsets(size: int, members: int) -> Ints:
     """Every way to choose `members` of `size` things, as bit masks."""
-    return np.array(
-        [sum(1 << bit for bit in chosen) for chosen in combinations(range(size), members)], np.int64
-    )
+    masks = [sum(1 << bit for bit in chosen) for chosen in combinations(range(size), members)]
+    return np.array(masks, np.int64)
 
 
 def as_cards(cards: Any) -> Cards:
-    """Anybody's array as tickets (n, 3, 9) or strips (n, 6, 3, 9). None, NaN, "" and -1 are blanks too."""
+    """Anybody's array as tickets (n, 3, 9) or strips (n, 6, 3, 9).
+
+    None, NaN, "" and -1 are blanks too.
+    """
     if isinstance(cards, Iterator | pd.Series):
         cards = list(cards)
     try:
@@ -112,9 +123,8 @@ def as_cards(cards: Any) -> Cards:
             values = np.where(pd.isna(values), 0, values.astype(object))
             values = np.where(values == "", 0, values).astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"cards must be a regular array of numbers, not {checks.brief(cards)}"
-        ) from None
+        given = checks.brief(cards)
+        raise InputError(f"cards must be a regular array of numbers, not {given}") from None
     if values.ndim == 2 and values.shape[1] in (COLUMNS, CELLS) and values.size % CELLS == 0:
         values = values.reshape(-1, ROWS, COLUMNS)  # a table, with a row or a ticket on each line
     elif values.shape[1:] == (STRIP * CELLS,):
@@ -125,10 +135,10 @@ def as_cards(cards: Any) -> Cards:
         raise InputError(f"cards must hold numbers, not {values.dtype.name}")
     if values.dtype.kind == "f":
         values = np.nan_to_num(values)
-        if (broken := values != np.floor(values)).any():
-            raise InputError(
-                f"card {np.argwhere(broken)[0, 0] + 1} holds {values[broken][0]}, not a whole number"
-            )
+        broken = values != np.floor(values)
+        if broken.any():
+            card = np.argwhere(broken)[0, 0] + 1
+            raise InputError(f"card {card} holds {values[broken][0]}, not a whole number")
     if values.dtype != np.uint8:
         values = np.where((values < -1) | (values > BALLS), np.uint8(NOT_A_BALL), values.clip(0))
     return np.ascontiguousarray(values, np.uint8)
@@ -152,15 +162,15 @@ def misplaced(tickets: Cards, numbering: str) -> Flags:
 
 def likeliest_numbering(cards: Cards) -> str:
     """The numbering under which the fewest numbers are in a wrong column; "uk" in a tie."""
-    pieces = blocks(flat(cards))
-    return min(
-        NUMBERINGS,
-        key=lambda name: sum(np.count_nonzero(misplaced(piece, name)) for piece in pieces),
-    )
+
+    def strays(numbering: str) -> int:
+        return sum(np.count_nonzero(misplaced(piece, numbering)) for piece in blocks(flat(cards)))
+
+    return min(NUMBERINGS, key=strays)
 
 
 def distinct_balls(tickets: Cards, group: int) -> Ints:
-    """How many different numbers from 1 to 90 each complete `group` of consecutive tickets holds."""
+    """How many different numbers from 1 to 90 each whole `group` of consecutive tickets holds."""
     numbers = tickets[: len(tickets) // group * group].reshape(-1, group * CELLS)
     seen = np.zeros((len(numbers), 256), np.bool_)
     seen[np.arange(len(numbers))[:, np.newaxis], numbers] = True
@@ -168,18 +178,18 @@ def distinct_balls(tickets: Cards, group: int) -> Ints:
 
 
 def are_strips(cards: Cards) -> bool:
-    """Whether consecutive sixes are meant as strips, even faulty ones. Unrelated tickets hold about 60 numbers."""
-    return cards.ndim == 4 or (
-        len(cards) >= STRIP and bool(np.median(distinct_balls(cards[:BLOCK], STRIP)) >= 80)
-    )
+    """Whether consecutive sixes are meant as strips, even faulty ones."""
+    if cards.ndim == 4:
+        return True
+    balls = distinct_balls(cards[:BLOCK], STRIP)
+    return len(balls) > 0 and bool(np.median(balls) >= 80)  # six unrelated tickets hold about 60
 
 
 def faults(cards: Cards, numbering: str) -> dict[str, Flags]:
-    """For each rule, which tickets break it. All six tickets of a faulty strip break the strip's rule."""
+    """For each rule, which tickets break it. All six of a faulty strip break the strip's rule."""
     pieces = blocks(flat(cards))
-    found = dict(
-        zip(RULES, np.hstack([ticket_faults(piece, numbering) for piece in pieces]), strict=True)
-    )
+    broken = np.hstack([ticket_faults(piece, numbering) for piece in pieces])
+    found = dict(zip(RULES, broken, strict=True))
     if are_strips(cards):
         found[STRIP_RULE] = np.concatenate([_strip_faults(piece) for piece in pieces])
     return found
@@ -205,6 +215,5 @@ def _strip_faults(tickets: Cards) -> Flags:
     """Tickets left over after the last whole strip break no strip's rule."""
     whole, extra = divmod(len(tickets), STRIP)
     numbers = np.count_nonzero(tickets[: whole * STRIP].reshape(whole, STRIP * CELLS), axis=1)
-    return np.pad(
-        np.repeat((distinct_balls(tickets, STRIP) != BALLS) | (numbers != BALLS), STRIP), (0, extra)
-    )
+    faulty = (distinct_balls(tickets, STRIP) != BALLS) | (numbers != BALLS)
+    return np.pad(np.repeat(faulty, STRIP), (0, extra))

@@ -6,7 +6,7 @@ ALPHABETS = ["ab", "abcde", UKRAINIAN, WIDEST]
 
 
 def word_list(rng, alphabet, count, longest=6):
-    """Words in a few of the letters, which are returned too. One more word brings in the whole alphabet."""
+    """Words in a few letters, which are returned too. More words bring in the whole alphabet."""
     ordered = sorted(alphabet)
     letters = [*rng.sample(ordered, min(3, len(ordered))), *ordered[30:33], ordered[-1]]
     found = {"".join(rng.choices(letters, k=rng.randint(1, longest))) for _ in range(count)}
@@ -23,3 +23,8 @@ def board(rng, size, letters, empty):
 def placements(moves):
     """The moves without their paths, since a move may have several."""
     return [move[:4] for move in moves]
+
+
+def any_move(game, rng):
+    moves = game.moves()
+    return moves[rng.integers(len(moves))]

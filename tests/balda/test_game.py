@@ -30,12 +30,8 @@ def test_bad_start_words(solver, word):
 
 def test_a_move_makes_a_new_game_and_leaves_the_old_one(game):
     after = game.play(Move("фалда", 1, 1, "ф"))
-    assert (after.board[1], after.scores, after.turn, after.history[0].path) == (
-        ".ф...",
-        (5, 0),
-        1,
-        FALDA,
-    )
+    assert (after.board[1], after.scores, after.turn) == (".ф...", (5, 0), 1)
+    assert after.history[0].path == FALDA
     game.moves().clear()
     assert (game.board[1], game.scores, game.turn, game.over) == (".....", (0, 0), 0, False)
     assert after.undo() == game
@@ -112,4 +108,5 @@ def test_a_game_shows_itself_and_escapes_its_words():
     assert repr(game).splitlines() == [". . a", "< b >", ". . .", "after <b>a, 4 : 0, game over"]
     assert "<b>" not in game._repr_html_()
     assert "&lt;b&gt;a" in game._repr_html_()
+    assert "mathjax_ignore" in game._repr_html_()  # or a word such as $x$ would be typeset
     assert repr(pickle.loads(pickle.dumps(game))) == repr(game)

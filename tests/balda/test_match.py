@@ -1,18 +1,13 @@
 import threading
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from puzzlelab import InputError, balda, lab
-from puzzlelab.lab.running import runner as chunks
-
-
-def any_move(game, rng):
-    moves = game.moves()
-    return moves[rng.integers(len(moves))]
+from puzzlelab.lab.running.runner import Runner
+from tests.balda.samples import any_move
 
 
 def test_sides_are_swapped_on_each_start_word(solver):
@@ -49,7 +44,7 @@ class Rota:
 
 
 def test_a_player_that_keeps_state_gives_one_result_by_default(solver, monkeypatch):
-    monkeypatch.setattr(chunks, "usable_cores", lambda: 4)
+    monkeypatch.setattr("puzzlelab.lab.running.runner.usable_cores", lambda: 4)
     players = [Rota(), Rota(), Rota()]
     usual, alone, _ = (
         balda.match(solver, balda.Greedy(), player, starts=4, seed=1, workers=workers).games
@@ -65,27 +60,19 @@ def test_shipped_players_get_every_core_and_their_subclasses_one(solver, monkeyp
         pass
 
     widths = []
-    monkeypatch.setattr(chunks, "usable_cores", lambda: 4)
-    monkeypatch.setattr(chunks.Runner, "run", lambda runner, *_: widths.append(runner.width()))
+    monkeypatch.setattr("puzzlelab.lab.running.runner.usable_cores", lambda: 4)
+    monkeypatch.setattr(Runner, "run", lambda runner, *_: widths.append(runner.width()))
     for player in (balda.Greedy(), Mine()):
         balda.match(solver, player, balda.LookAhead(5), starts=1)
     assert widths == [4, 1]
 
 
-def test_a_seed_gives_one_result_however_it_is_run(nouns):
-    sides = balda.Solver(nouns[::10]), any_move, balda.LookAhead(20)
-    expected = balda.match(*sides, starts=3, workers=1)
-    pd.testing.assert_frame_equal(
-        balda.match(*sides, starts=3, seed=expected.seed, workers=3).games, expected.games
-    )
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        words = expected.games["start"].unique()
-        result = balda.match(
-            sides[0], balda.Greedy(), sides[2], starts=words, seed=5, executor=pool
-        )
-    assert result.games.equals(
-        balda.match(sides[0], balda.Greedy(), sides[2], starts=words, seed=5).games
-    )
+def test_a_seed_gives_one_result_however_it_is_run(nouns, process_pool):
+    play = partial(balda.match, balda.Solver(nouns[::10]), opponent=balda.LookAhead(20), starts=3)
+    expected = play(any_move, workers=1)
+    for options in ({"workers": 3}, {"executor": process_pool}):
+        found = play(any_move, seed=expected.seed, **options)
+        pd.testing.assert_frame_equal(found.games, expected.games)
 
 
 @pytest.mark.parametrize(("chance", "tie"), [(0.5, 0), (0.5, 1), (0.9, 0), (0.9, 0.7)])

@@ -16,21 +16,19 @@ def small_endgames(rng, alphabet, most_empty=4):
     """Positions with a choice of moves, but few enough for minimax in Python."""
     while True:
         word_list, letters = samples.word_list(rng, alphabet, rng.choice([6, 12, 40]), longest=8)
-        solver, empty = (
-            balda.Solver(word_list, diagonal=rng.random() < 0.3),
-            rng.randint(2, most_empty),
-        )
+        solver = balda.Solver(word_list, diagonal=rng.random() < 0.3)
+        empty = rng.randint(2, most_empty)
         game = solver.position(samples.board(rng, rng.choice([3, 4]), letters, empty))
         if len(game.moves()) > 2 and len(game.moves()) ** empty < 3000:
             yield word_list, game
 
 
+@pytest.mark.parametrize("most_empty", [3, pytest.param(4, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("alphabet", samples.ALPHABETS, ids=len)
-def test_the_endgame_equals_plain_minimax(alphabet):
+def test_the_endgame_equals_plain_minimax(alphabet, most_empty):
+    endgames = small_endgames(random.Random(len(alphabet)), alphabet, most_empty)
     greed_fails = 0
-    for word_list, game in islice(
-        small_endgames(random.Random(len(alphabet)), alphabet), cases(30)
-    ):
+    for word_list, game in islice(endgames, cases(30)):
         best = partial(reference.minimax, words=word_list, diagonal=game.solver.diagonal)
         advice = balda.LookAhead(10**7).analyse(game)
         after = game.play(advice.move)

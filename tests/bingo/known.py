@@ -18,14 +18,13 @@ TICKET = np.array(
 
 
 def fit(seen, chances):
-    """The p-value of Pearson's test. Rare outcomes are pooled, with whatever `chances` leaves out."""
+    """The p-value of Pearson's test. Rare outcomes are pooled with what `chances` leaves out."""
     seen, chances = np.ravel(seen), np.ravel(chances)
     expected = chances * seen.sum()
     common = np.flatnonzero(expected >= 10)
     observed, wanted = seen[common], expected[common]
-    if (rest := seen.sum() - wanted.sum()) > 1e-6 or observed.sum() < seen.sum():
-        observed, wanted = (
-            np.append(observed, seen.sum() - observed.sum()),
-            np.append(wanted, max(rest, 1e-9)),
-        )
+    rest = seen.sum() - wanted.sum()
+    if rest > 1e-6 or observed.sum() < seen.sum():
+        observed = np.append(observed, seen.sum() - observed.sum())
+        wanted = np.append(wanted, max(rest, 1e-9))
     return stats.chi2.sf(((observed - wanted) ** 2 / wanted).sum(), len(wanted) - 1)

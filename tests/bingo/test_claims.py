@@ -1,11 +1,10 @@
 """The article's claims, as the notebook judges them."""
 
-import inspect
-
 import pytest
 
 from puzzlelab import bingo
 from puzzlelab.bingo import reference
+from puzzlelab.lab.jit.random_streams import Stream
 
 
 def test_a_card_takes_three_attempts_on_average():
@@ -36,12 +35,30 @@ def test_retrying_does_more_work_than_building_a_valid_card():
     }
 
 
-def test_retrying_needs_less_logic_than_cells_but_not_than_our_hints():
-    size = {
-        name: len(inspect.getsource(getattr(reference, name)).split())
-        for name in ("retry", "cells", "hints")
-    }
-    assert size["hints"] < size["retry"] < size["cells"]
+class Recorded:
+    """A random stream that remembers its last draw."""
+
+    def __init__(self, card):
+        self.stream = Stream(1, card)
+        self.last = None
+
+    def below(self, options):
+        self.last = self.stream.below(options)
+        return self.last
+
+
+def test_retrying_needs_less_logic_in_that_only_its_rivals_steer_the_last_row():
+    steered = {}
+    for method in (reference.retry, reference.cells, reference.hints):
+        last_rows = {}
+        for card in range(300):
+            rng = Recorded(card)
+            layout = method(rng)
+            assert reference.is_valid(layout)
+            last_rows.setdefault(rng.last, set()).add(layout[-1])
+        # Unless the rows above have a say, one outcome of the last draw means one row.
+        steered[method.__name__] = any(len(rows) > 1 for rows in last_rows.values())
+    assert steered == {"retry": False, "cells": True, "hints": True}
 
 
 def test_retrying_collapses_for_a_page():

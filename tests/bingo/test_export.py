@@ -111,7 +111,7 @@ def test_a_full_disk_is_explained(tmp_path):
     script = """
 import resource, sys
 from puzzlelab import InputError, bingo
-from puzzlelab.show.bingo import sheets
+from puzzlelab.show.bingo import printing
 cards = bingo.tickets(60, seed=1)
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 for write in (bingo.write_pdf, bingo.write_csv):

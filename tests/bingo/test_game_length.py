@@ -35,14 +35,10 @@ def test_a_room_of_one_follows_the_exact_law(strips):
 @pytest.mark.parametrize("strips", [False, True])
 def test_the_kernel_repeats_plain_games(strips):
     games, players = cases(20), 8
-    cards = (bingo.strips if strips else bingo.tickets)(
-        games * players, numbering="tambola", seed=2
-    )
-    played = (
-        bingo.room(players, games=games, strips=strips, numbering="tambola", seed=2)
-        .to_numpy()
-        .tolist()
-    )
+    options = {"numbering": "tambola", "seed": 2}
+    deal = bingo.strips if strips else bingo.tickets
+    cards = deal(games * players, **options)
+    played = bingo.room(players, games=games, strips=strips, **options).to_numpy().tolist()
     for game, tickets in enumerate(cards.reshape(games, -1, 3, 9).tolist()):
         rng, turns = Stream(child_seed(2, 7), game), []
         for ball in range(90):
@@ -50,12 +46,9 @@ def test_the_kernel_repeats_plain_games(strips):
             other = rng.below(ball + 1)
             turns[ball], turns[other] = turns[other], ball
         calls = (np.argsort(turns) + 1).tolist()
-        prizes = list(
-            zip(*(reference.calls_to_win(ticket, calls) for ticket in tickets), strict=True)
-        )
-        assert played[game] == [min(prize) for prize in prizes] + [
-            prize.count(min(prize)) for prize in prizes
-        ]
+        waits = np.array([reference.calls_to_win(ticket, calls) for ticket in tickets])
+        soonest = waits.min(axis=0)
+        assert played[game] == [*soonest, *(waits == soonest).sum(axis=0)]
 
 
 def test_workers_change_nothing_and_the_seed_is_recorded():

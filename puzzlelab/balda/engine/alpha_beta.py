@@ -20,17 +20,12 @@ ALL_MOVES = 2**31
 DONE, PAUSED, SPENT = 1, 2, 3
 SLICE = 1_000_000  # moves handled between pauses
 
-# One ply: its moves are pool[start:end], and `move` is being tried. Values are for the side to move.
-FRAME = np.dtype(
-    [
-        (name, np.int64)
-        for name in ("start", "end", "move", "cursor", "tried", "alpha", "beta", "best")
-    ]
-)
-# One sweep, `depth` plies deep and `width` moves wide. `choice` is the best move so far, and is tried first.
-SEARCH = np.dtype(
-    [(name, np.int64) for name in ("depth", "width", "budget", "nodes", "ply", "choice")]
-)
+# One ply: its moves are pool[start:end], and `move` is being tried. Values are for the mover.
+_FRAME_FIELDS = "start", "end", "move", "cursor", "tried", "alpha", "beta", "best"
+FRAME = np.dtype([(name, np.int64) for name in _FRAME_FIELDS])
+# One sweep, `depth` plies deep and `width` moves wide. `choice`, the best so far, is tried first.
+_SEARCH_FIELDS = "depth", "width", "budget", "nodes", "ply", "choice"
+SEARCH = np.dtype([(name, np.int64) for name in _SEARCH_FIELDS])
 UNSTARTED = -1
 
 
@@ -62,7 +57,8 @@ def advance(
             return SPENT
         else:
             search["nodes"] += 1
-            frame["move"], frame["tried"] = move, frame["tried"] + 1
+            frame["move"] = move
+            frame["tried"] += 1
             make(position, move)
             end = update(index, position, work, 1, move, frame["start"], frame["end"], frame["end"])
             if end == FULL:
@@ -71,7 +67,8 @@ def advance(
                 _settle(position, frame, length_of(next_move(pool, frame["end"], end, 0)), search)
             else:
                 search["ply"] += 1
-                alpha, beta = length_of(move) - frame["beta"], length_of(move) - frame["alpha"]
+                alpha = length_of(move) - frame["beta"]
+                beta = length_of(move) - frame["alpha"]
                 may_pass = search["width"] == ALL_MOVES
                 _open(frames[search["ply"]], frame["end"], end, alpha, beta, may_pass)
     return PAUSED
@@ -82,7 +79,8 @@ def _open(frame: Any, start: int, end: int, alpha: int, beta: int, may_pass: boo
     frame["start"], frame["end"] = start, end
     frame["cursor"] = frame["tried"] = 0
     frame["best"] = 0 if may_pass or end == start else -INFINITY
-    frame["alpha"], frame["beta"] = max(alpha, frame["best"]), beta
+    frame["alpha"] = max(alpha, frame["best"])
+    frame["beta"] = beta
 
 
 @helper
@@ -97,15 +95,14 @@ def _next_try(pool: Numbers, frame: Any, search: Any) -> Any:
         if move == NO_MOVE:
             return move
         repeated = search["ply"] == 0 and move == search["choice"]
-        if not repeated and (
-            search["width"] == ALL_MOVES or _leads_its_placement(pool, frame, move)
-        ):
+        is_wide = search["width"] == ALL_MOVES
+        if not repeated and (is_wide or _leads_its_placement(pool, frame, move)):
             return move
 
 
 @helper
 def _leads_its_placement(pool: Numbers, frame: Any, move: int) -> bool:
-    """Whether no earlier move writes the same letter in the same cell. A narrow sweep has no room for both."""
+    """Whether no earlier move writes the same letter in the same cell: a narrow sweep tries one."""
     earlier = 0
     for other in pool[frame["start"] : frame["end"]]:
         earlier += (other < move) & ((other ^ move) & 0xFFFF == 0)
@@ -118,6 +115,7 @@ def _settle(position: Position, frame: Any, reply: int, search: Any) -> None:
     take_back(position, frame["move"])
     value = length_of(frame["move"]) - reply
     if value > frame["best"]:
-        frame["best"], frame["alpha"] = value, max(frame["alpha"], value)
+        frame["best"] = value
+        frame["alpha"] = max(frame["alpha"], value)
         if search["ply"] == 0:
             search["choice"] = frame["move"]

@@ -1,4 +1,4 @@
-"""The index: a forward trie of the words, and a trie of their reversed prefixes that links into it.
+"""The index: a trie of the words, and a trie of their reversed prefixes that links into it.
 
 A word can then be read from any of its letters: leftwards to its start, through the link, and
 rightwards to its end. This is the idea of a GADDAG.
@@ -45,29 +45,29 @@ class _Trie(NamedTuple):
 
 def build_index(words: Encoded) -> Index:
     """The index of distinct words."""
-    text, lengths = words.codes, np.diff(words.starts)
+    text = words.codes
+    lengths = np.diff(words.starts)
     forward = _grow(text, words.starts[:-1], lengths, +1)
     forward.nodes["link"][forward.ends] = ~np.arange(lengths.size)
     backward = _grow(text, forward.spots[1:], forward.depths[1:], -1)
     backward.nodes["link"][backward.ends] = np.arange(1, forward.spots.size)
     backward.nodes["first"] += forward.nodes.size
-    return Index(
-        np.concatenate([forward.nodes, backward.nodes]),
-        forward.ends[lengths == 1],
-        forward.nodes.size,
-    )
+    nodes = np.concatenate([forward.nodes, backward.nodes])
+    return Index(nodes, singles=forward.ends[lengths == 1], backward_root=forward.nodes.size)
 
 
 def _grow(text: Codes, starts: Numbers, lengths: Numbers, step: int) -> _Trie:
-    """The trie of the strings read from `starts` in the direction `step`, a whole level at a time."""
-    ends, reading = np.zeros(starts.size, np.int64), np.arange(starts.size)
-    edges, spots, count = [np.zeros(0, np.int64)], [np.zeros(1, np.int64)], 1
+    """The trie of the strings read from `starts` in the direction `step`, a level at a time."""
+    ends = np.zeros(starts.size, np.int64)
+    reading = np.arange(starts.size)
+    edges = [np.zeros(0, np.int64)]
+    spots = [np.zeros(1, np.int64)]
+    count = 1
     for depth in range(lengths.max(initial=0)):
         reading = reading[lengths[reading] > depth]
         at = starts[reading] + step * depth
-        level, example, child = np.unique(
-            ends[reading] << 8 | text[at], return_index=True, return_inverse=True
-        )
+        steps = ends[reading] << 8 | text[at]
+        level, example, child = np.unique(steps, return_index=True, return_inverse=True)
         ends[reading] = count + child
         count += level.size
         checks.require_memory(f"an index of {count:,} nodes or more", count * BUILDING_BYTES)
@@ -77,8 +77,7 @@ def _grow(text: Codes, starts: Numbers, lengths: Numbers, step: int) -> _Trie:
     nodes = np.zeros(count + 1, NODE)  # the spare node marks where the last one's children end
     nodes["first"] = 1 + np.searchsorted(parents, np.arange(count + 1))
     nodes["label"][1:-1] = letters
-    np.bitwise_or.at(
-        nodes["mask"], parents, (1 << np.minimum(letters, SHARED_BIT)).astype(np.uint32)
-    )
+    bits = (1 << np.minimum(letters, SHARED_BIT)).astype(np.uint32)
+    np.bitwise_or.at(nodes["mask"], parents, bits)
     depths = np.repeat(np.arange(len(spots)), [level.size for level in spots])
     return _Trie(nodes, ends, np.concatenate(spots), depths)

@@ -35,7 +35,7 @@ def play_games(
     seed: int,
     out: Numbers,
 ) -> int:
-    """Fill each row of `out` with the moves of one game, from a row of `starts` on the empty `position`.
+    """Fill each row of `out` with a game's moves, from a row of `starts` on the empty `position`.
 
     A game's random stream follows from its start word's letters, so that it can be replayed alone.
     """
@@ -87,10 +87,11 @@ def _play(
 
 @helper
 def _choose(pool: Numbers, count: int, tie_break: int, salt: np.uint64) -> int:
-    """The longest move of highest rank. A hash as the rank is a fair draw, however often a move is in the pool."""
+    """The longest move of highest rank. A hash is a fair rank, however often a move is listed."""
     chosen = next_move(pool, 0, count, 0)
     if tie_break != FIRST:
-        length, highest = length_of(chosen), np.uint64(0)
+        length = length_of(chosen)
+        highest = np.uint64(0)
         for move in pool[:count]:
             if length_of(move) == length:
                 rank = np.uint64(move) if tie_break == LAST else mix(np.uint64(move) ^ salt)

@@ -20,7 +20,7 @@ from puzzlelab.words.coding.alphabet import Codes
 
 @kernel
 def list_moves(index: Index, position: Position, work: Workspace, root: int, trails: Codes) -> int:
-    """Fill the pool with every move, used words included, and each row of `trails` with a move's cells."""
+    """Fill the pool with every move, of used words too, and `trails` with each move's cells."""
     count = 0
     for anchor in range(CELLS):
         if _is_anchor(position, root, anchor):
@@ -35,7 +35,7 @@ def list_moves(index: Index, position: Position, work: Workspace, root: int, tra
 
 @helper
 def _retrace(paths: Records, last: int, trail: Codes) -> None:
-    """From a path's end back to its turn the cells come last first; from there on, first first."""
+    """From a path's end back to its turn the cells come last first; after that, first first."""
     front = 0
     while last:
         path = paths[last]
@@ -49,12 +49,12 @@ def _retrace(paths: Records, last: int, trail: Codes) -> None:
 
 @helper
 def _is_anchor(position: Position, root: int, cell: int) -> bool:
-    """The reversed trie starts where the new letter may go. The forward one must try the filled cells too."""
+    """The reversed trie starts where a letter may go. The forward one tries filled cells too."""
     if position.cells[cell] != EMPTY:
         return root == FORWARD_ROOT
-    return bool(
-        position.near[cell, 0] & position.filled[0] | position.near[cell, 1] & position.filled[1]
-    )
+    low = position.near[cell, 0] & position.filled[0]
+    high = position.near[cell, 1] & position.filled[1]
+    return bool(low | high)
 
 
 @helper(inline=False)
@@ -80,12 +80,15 @@ def update(
     end: int,
     to: int,
 ) -> int:
-    """Write the moves after `move` from `pool[to]` on, given those before it, and return where they end.
+    """Write the moves after `move` from `pool[to]` on, and return where they end.
 
-    An old move stands unless its cell or its word was just taken. A new one must pass through the
-    new letter, and that is the only search needed. One-letter words are the exception.
+    The moves before it are `pool[start:end]`. Each stands unless its cell or its word was just
+    taken. A new one must pass through the new letter, and that is the only search needed.
+    One-letter words are the exception.
     """
-    pool, anchor, word = work.pool, cell_of(move), word_of(move)
+    pool = work.pool
+    anchor = cell_of(move)
+    word = word_of(move)
     if to + end - start + 8 * index.singles.size >= pool.size:
         return FULL
     for at in range(start, end):
@@ -94,10 +97,8 @@ def update(
         to += (cell_of(old) != anchor) & (word_of(old) != word)
     count = to
     for node in index.singles[: index.singles.size * (shortest == 1)]:
-        low, high = (
-            position.near[anchor, 0] & ~position.filled[0],
-            position.near[anchor, 1] & ~position.filled[1],
-        )
+        low = position.near[anchor, 0] & ~position.filled[0]
+        high = position.near[anchor, 1] & ~position.filled[1]
         while low | high:
             cell, low, high = take_cell(low, high)
             pool[count] = move_of(1, ~index.nodes[node]["link"], cell, index.nodes[node]["label"])
@@ -118,7 +119,7 @@ def _keep_unused(position: Position, pool: Numbers, start: int, end: int) -> int
 
 @helper
 def next_move(pool: Numbers, start: int, end: int, after: int) -> int:
-    """The move that is listed next after another, or after 0. Few are ever wanted, so this beats sorting."""
+    """The move listed next after another, or after 0. Few are wanted, so this beats sorting."""
     best = NO_MOVE
     for at in range(start, end):
         move = pool[np.uint64(at)]

@@ -25,7 +25,7 @@ NO_MOVE = 127 << 48  # has no letters, and so comes after every move
 
 
 class Position(NamedTuple):
-    """What each cell holds, the set of filled cells, each cell's set of neighbours, and which words are used."""
+    """What each cell holds, the set of filled cells, each cell's neighbours, and the used words."""
 
     cells: Codes
     filled: Numbers

@@ -23,9 +23,7 @@ from puzzlelab.words.rules import MAX_LETTERS
 
 FULL = -1  # what a function returns when it has run out of room
 FIRST_ROOM, MAX_ROOM = 2**14, 2**22
-HEADROOM = (
-    10 * MAX_LETTERS
-)  # more than one path can add: a list for each neighbour, and one for the turn
+HEADROOM = 10 * MAX_LETTERS  # more than a path can add: a list for each neighbour and for the turn
 NO_BLANK = CELLS
 
 PATH = np.dtype(
@@ -46,7 +44,7 @@ PATH = np.dtype(
 
 
 class Workspace(NamedTuple):
-    """The latest walk, and the pool that moves are added to. A move is there once for each of its paths."""
+    """The latest walk, and the pool of moves. A move is there once for each of its paths."""
 
     paths: Records
     readings: Numbers
@@ -57,15 +55,12 @@ def with_room(attempt: Callable[[Workspace], Any]) -> Any:
     """What `attempt` returns in the first workspace that is large enough."""
     room = FIRST_ROOM
     while room <= MAX_ROOM:
-        outcome = attempt(
-            Workspace(np.empty(room, PATH), np.empty(room, np.int64), np.empty(room, np.int64))
-        )
+        work = Workspace(np.empty(room, PATH), np.empty(room, np.int64), np.empty(room, np.int64))
+        outcome = attempt(work)
         if outcome != FULL:
             return outcome
         room *= 4
-    raise InputError(
-        f"the words can be read on this board in too many ways: the limit is {MAX_ROOM:,}"
-    )
+    raise InputError(f"this board can be read in too many ways: the limit is {MAX_ROOM:,}")
 
 
 @helper(inline=False)
@@ -78,31 +73,33 @@ def walk(
     anchor: int,
     count: int,
 ) -> tuple[int, int]:
-    """Add the moves that `root`'s trie reads from `anchor` to a pool of `count`, used words included.
+    """Add the moves that `root`'s trie reads from `anchor` to a pool of `count`, used words too.
 
-    Words under `shortest` letters are left out. Returns the pool's new size and the number of paths,
-    of which path 0 is the empty one.
+    Words under `shortest` letters are left out. Returns the pool's new size and the number of
+    paths, of which path 0 is the empty one.
     """
     paths, readings = work.paths, work.readings
     path = paths[0]
     path["seen_low"] = path["seen_high"] = path["length"] = path["start"] = 0
-    path["end"], path["found"], path["blank"], path["turned"] = (
-        1,
-        count,
-        NO_BLANK,
-        root == FORWARD_ROOT,
-    )
+    path["end"] = 1
+    path["found"] = count
+    path["blank"] = NO_BLANK
+    path["turned"] = root == FORWARD_ROOT
     readings[0] = root << 8
-    head, tail, free = 0, 1, 1
+    head, tail = 0, 1  # the queue of paths
+    free = 1  # the first unused reading
     low, high = only(anchor)
     while True:
         while low | high:
             cell, low, high = take_cell(low, high)
-            letter, start = position.cells[np.uint64(cell)], free
+            letter = position.cells[np.uint64(cell)]
+            start = free
             if letter == EMPTY:
-                free, blank = _fill(index, readings, path, free), cell
+                free = _fill(index, readings, path, free)
+                blank = cell
             else:
-                free, blank = _sift(index, readings, path, letter, free), path["blank"]
+                free = _sift(index, readings, path, letter, free)
+                blank = path["blank"]
             _extend(paths[np.uint64(tail)], path, head, cell, blank, start, free, False)
             tail += free > start
         head += 1
@@ -117,7 +114,8 @@ def walk(
             if enough:
                 count = _collect(index, readings, path, work.pool, count)
         elif enough | low | high:
-            start, free = free, _turn(index, readings, path, free)
+            start = free
+            free = _turn(index, readings, path, free)
             _extend(paths[np.uint64(tail)], path, head, anchor, path["blank"], start, free, True)
             tail += free > start
         path["found"] = count
@@ -126,7 +124,7 @@ def walk(
 
 @helper
 def _ways_on(position: Position, path: Any, cell: int) -> tuple[int, int]:
-    """The cell's neighbours that a path has not seen; once it has its blank, the filled ones only."""
+    """The cell's neighbours that a path has not seen; once it has its blank, only filled ones."""
     anywhere = -1 if path["blank"] == NO_BLANK else 0
     return (
         position.near[np.uint64(cell), 0] & ~path["seen_low"] & (position.filled[0] | anywhere),
@@ -139,15 +137,14 @@ def _extend(
     new: Any, path: Any, parent: int, cell: int, blank: int, start: int, end: int, turn: bool
 ) -> None:
     low, high = only(cell)
-    new["seen_low"], new["seen_high"] = path["seen_low"] | low, path["seen_high"] | high
-    new["parent"], new["cell"], new["blank"], new["start"], new["end"] = (
-        parent,
-        cell,
-        blank,
-        start,
-        end,
-    )
-    new["length"], new["turned"] = path["length"] + (not turn), path["turned"] | turn
+    new["seen_low"] = path["seen_low"] | low
+    new["seen_high"] = path["seen_high"] | high
+    new["parent"] = parent
+    new["cell"] = cell
+    new["blank"] = blank
+    new["start"], new["end"] = start, end
+    new["length"] = path["length"] + (not turn)
+    new["turned"] = path["turned"] | turn
 
 
 @helper
@@ -204,7 +201,8 @@ def _turn(index: Index, readings: Numbers, path: Any, free: int) -> int:
 @helper
 def _collect(index: Index, readings: Numbers, path: Any, pool: Numbers, count: int) -> int:
     """Add the readings that are a whole word to the pool."""
-    length, blank = np.int64(path["length"]), np.int64(path["blank"])
+    length = np.int64(path["length"])
+    blank = np.int64(path["blank"])
     for at in range(path["start"], path["end"]):
         reading = readings[at]
         link = index.nodes[np.uint64(reading >> 8)]["link"]

@@ -1,4 +1,4 @@
-"""A word list made ready for the kernels: it turns boards into arrays, and numbers back into moves."""
+"""A word list made ready for the kernels: boards become arrays, and numbers become moves."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -65,14 +65,14 @@ class Engine:
 
     def move(self, number: int) -> Move:
         """The move that a kernel's number stands for, without its path."""
-        return Move(
-            self.words[word_of(number)], *_PAIRS[cell_of(number)], self.letters[letter_of(number)]
-        )
+        row, column = _PAIRS[cell_of(number)]
+        return Move(self.words[word_of(number)], row, column, self.letters[letter_of(number)])
 
     def moves(
         self, board: Iterable[Any], used: Iterable[str], method: str = "gaddag"
     ) -> list[Move]:
-        position, root = self.position(board, used), self._root(method)
+        position = self.position(board, used)
+        root = self._root(method)
 
         def attempt(work: Workspace) -> list[Move] | int:
             trails = np.empty((work.pool.size, self._longest), np.uint8)
@@ -86,11 +86,10 @@ class Engine:
         return with_room(attempt)  # type: ignore[no-any-return]
 
     def _with_paths(self, numbers: Any, trails: Any) -> list[Move]:
-        """Making the objects costs more than finding the moves, so each column is made in one go."""
+        """Making the objects costs more than finding the moves, so each column is made at once."""
         lengths: Any = length_of(numbers)
-        cells = tuple(
-            map(_PAIRS.__getitem__, trails[np.arange(self._longest) < lengths[:, None]].tolist())
-        )
+        on_path = np.arange(self._longest) < lengths[:, None]
+        cells = tuple(map(_PAIRS.__getitem__, trails[on_path].tolist()))
         ends = np.cumsum(lengths).tolist()
         rows, columns = np.divmod(cell_of(numbers), MAX_SIZE)
         fields = zip(
@@ -101,35 +100,27 @@ class Engine:
             [cells[start:end] for start, end in zip([0, *ends], ends, strict=False)],
             strict=True,
         )
-        return list(
-            map(tuple.__new__, repeat(Move), fields)
-        )  # Move._make, without a Python call for each
+        return list(map(tuple.__new__, repeat(Move), fields))  # Move._make, with no Python calls
 
     def greedy_games(self, starts: list[str], tie_break: str, seed: int, method: str) -> Numbers:
-        """A row of moves for each of the start words, which have one length. NO_MOVE pads a short game."""
+        """A row of moves for each start word, all of one length. NO_MOVE pads a short game."""
         size = len(starts[0])
         empty: Board = (BLANK * size,) * size
-        letters = np.array(
-            [self.codes.get(letter, UNKNOWN) for letter in "".join(starts)], np.uint8
-        ).reshape(-1, size)
+        codes = [self.codes.get(letter, UNKNOWN) for letter in "".join(starts)]
+        letters = np.array(codes, np.uint8).reshape(-1, size)
         numbers = np.array([self.number(start) for start in starts], np.int64)
         out = np.empty((len(starts), size * (size - 1)), np.int64)
+        root = self._root(method)
+        ties = TIE_BREAKS.index(tie_break)
 
         def attempt(work: Workspace) -> int:
             out.fill(NO_MOVE)
-            position, root, ties = (
-                self.position(empty, ()),
-                self._root(method),
-                TIE_BREAKS.index(tie_break),
-            )
+            position = self.position(empty, ())
             return play_games(self.index, position, work, root, letters, numbers, ties, seed, out)
 
         with_room(attempt)
         return out
 
     def _root(self, method: str) -> int:
-        return (
-            FORWARD_ROOT
-            if checks.choice("method", method, METHODS) == "forward"
-            else self.index.backward_root
-        )
+        is_forward = checks.choice("method", method, METHODS) == "forward"
+        return FORWARD_ROOT if is_forward else self.index.backward_root

@@ -46,7 +46,7 @@ _ONES = ROW_CELLS.sum(axis=1)
 
 
 class Test(NamedTuple):
-    """Each count in `seen` is of `trials` independent cards. `feature` puts its index into words."""
+    """Each count in `seen` is of `trials` independent cards. `feature` words its index."""
 
     name: str
     seen: Any
@@ -56,7 +56,7 @@ class Test(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """What the tests need to know of some cards. A *place* is a ticket's position in its strip."""
+    """What the tests need to know of some cards. A *place* is a ticket's position in a strip."""
 
     patterns: Any  # [card, place]
     rows: Any  # [row, ticket]: masks
@@ -67,33 +67,31 @@ class Sample(NamedTuple):
 def summarise(cards: Cards) -> Sample:
     """The sample of some valid tickets or strips."""
     places = STRIP if cards.ndim == 4 else 1
-    rows, balls, together = [], np.zeros(places * BALLS), np.zeros(BALLS * BALLS)
+    rows = []
+    balls = np.zeros(places * BALLS)
+    together = np.zeros(BALLS * BALLS)
     for tickets in blocks(flat(cards)):
         rows.append(pack((tickets > 0).astype(np.int64), 1).astype(np.int16))
         numbers = tickets[tickets > 0].reshape(-1, PER_TICKET).T.astype(np.int64, order="C") - 1
-        balls += np.bincount(
-            (np.arange(len(tickets)) % places * BALLS + numbers).ravel(), minlength=balls.size
-        )
+        place = np.arange(len(tickets)) % places
+        balls += np.bincount((place * BALLS + numbers).ravel(), minlength=balls.size)
         for nth, number in enumerate(numbers):
-            together += np.bincount(
-                (number * BALLS + numbers[:nth]).ravel(), minlength=together.size
-            )
-    masks, pairs = np.concatenate(rows).T, together.reshape(BALLS, BALLS)
-    return Sample(
-        pattern_of(*masks).reshape(-1, places), masks, balls.reshape(places, BALLS), pairs + pairs.T
-    )
+            with_earlier = number * BALLS + numbers[:nth]
+            together += np.bincount(with_earlier.ravel(), minlength=together.size)
+    masks = np.concatenate(rows).T
+    patterns = pattern_of(*masks).reshape(-1, places)
+    pairs = together.reshape(BALLS, BALLS)
+    return Sample(patterns, masks, balls.reshape(places, BALLS), pairs + pairs.T)
 
 
 def run_tests(sample: Sample, repeats: int, numbering: str, *, numbered: bool) -> pd.DataFrame:
-    """Each test's most surprising feature, against uniform cards or (not `numbered`) uniform layouts.
+    """Each test's most surprising feature, against uniform cards if `numbered`, else layouts.
 
     `p` is corrected for all the features and tests, so any `p` under FALSE_ALARMS is an alarm.
     """
     places = sample.patterns.shape[1]
     law, strip_law = _pattern_laws(numbering, places, numbered)
-    patterns = np.array(
-        [np.bincount(place, minlength=len(PATTERNS)) for place in sample.patterns.T]
-    )
+    patterns = np.array([np.bincount(each, minlength=len(PATTERNS)) for each in sample.patterns.T])
     tests = [
         *_pattern_tests(sample, patterns, law, strip_law),
         *_layout_tests(sample, patterns.sum(axis=0)),
@@ -101,58 +99,43 @@ def run_tests(sample: Sample, repeats: int, numbering: str, *, numbered: bool) -
     ]
     found = {test.name: _most_surprising(test) for test in tests}
     tickets = sample.patterns.size
-    expected = (
-        tickets
-        * (tickets - 1)
-        / 2
-        * float((law**2 / ticket_ways(numbering).astype(np.float64)).sum())
-    )
-    found["repeats"] = (
-        "the ticket repeats an earlier one",
-        repeats,
-        expected,
-        expected / repeats if repeats else 1.0,
-    )
-    table = pd.DataFrame.from_dict(
-        found, orient="index", columns=["feature", "seen", "expected", "p"]
-    )
+    two_agree = float((law**2 / ticket_ways(numbering).astype(np.float64)).sum())
+    expected = tickets * (tickets - 1) / 2 * two_agree
+    markov_bound = expected / repeats if repeats else 1.0
+    found["repeats"] = "the ticket repeats an earlier one", repeats, expected, markov_bound
+    columns = ["feature", "seen", "expected", "p"]
+    table = pd.DataFrame.from_dict(found, orient="index", columns=columns)
     return table.assign(p=(table["p"] * len(table)).clip(upper=1.0)).rename_axis("test")
 
 
 def _most_surprising(test: Test) -> tuple[str, int, float, float]:
     seen, expected = np.broadcast_arrays(np.rint(test.seen).astype(np.int64), test.expected)
     chance = np.clip(expected / max(test.trials, 1), 0, 1)
-    # betainc is the binomial tail, and stays accurate for millions of trials.
-    at_least = np.where(
-        seen > 0, special.betainc(np.maximum(seen, 1), test.trials - seen + 1, chance), 1.0
-    )
     unseen = test.trials - seen
-    at_most = np.where(
-        unseen > 0, special.betainc(np.maximum(unseen, 1), seen + 1, 1 - chance), 1.0
-    )
-    tails = np.minimum(at_least, at_most)
-    worst = np.unravel_index(
-        np.lexsort((-np.abs(seen - expected).ravel(), tails.ravel()))[0], tails.shape
-    )
+    tails = np.minimum(_at_least(seen, unseen, chance), _at_least(unseen, seen, 1 - chance))
+    order = np.lexsort((-np.abs(seen - expected).ravel(), tails.ravel()))
+    worst = np.unravel_index(order[0], tails.shape)
     p = 2 * float(tails[worst]) * max(1, int(np.count_nonzero(expected)))
     return test.feature(*map(int, worst)), int(seen[worst]), float(expected[worst]), p
 
 
+def _at_least(hits: Any, misses: Any, chance: Floats) -> Floats:
+    """The binomial tail. betainc stays accurate for millions of trials."""
+    return np.where(hits > 0, special.betainc(np.maximum(hits, 1), misses + 1, chance), 1.0)
+
+
 @cache
 def _pattern_laws(numbering: str, places: int, numbered: bool) -> tuple[Floats, Floats]:
-    """The chance of each pattern on one ticket, and of each total of full columns on a whole card."""
+    """The chance of each pattern on one ticket, and of each total of full columns on a card."""
     if places == 1:
-        ways, after = (
-            ticket_ways(numbering, numbered=numbered)[np.newaxis],
-            np.ones((1, len(PATTERNS)), np.int16),
-        )
+        ways = ticket_ways(numbering, numbered=numbered)[np.newaxis]
+        after = np.ones((1, len(PATTERNS)), np.int16)
     else:
-        ways, after = strip_ways(numbering, numbered=numbered), debts(numbering).after
+        ways = strip_ways(numbering, numbered=numbered)
+        after = debts(numbering).after
     chances = ways.astype(np.float64)
     chances /= chances.sum(axis=1, keepdims=True)
-    totals = np.zeros(
-        (len(ways) + 2, FULL_COLUMNS.max() * places + 1)
-    )  # [state, full columns so far]
+    totals = np.zeros((len(ways) + 2, FULL_COLUMNS.max() * places + 1))  # [state, full columns]
     totals[0, 0] = 1
     for state, chance in enumerate(chances):
         for full in range(FULL_COLUMNS.max() + 1):
@@ -165,6 +148,10 @@ def _on(place: int, sample: Sample) -> str:
     return f" on ticket {place + 1} of a strip" if sample.patterns.shape[1] > 1 else ""
 
 
+def _listed(numbers: Any) -> str:
+    return " ".join(map(str, numbers))
+
+
 def _pattern_tests(sample: Sample, patterns: Any, law: Floats, full_law: Floats) -> Iterator[Test]:
     """A strip's tickets depend on each other, so each place is counted apart."""
     cards = len(sample.patterns)
@@ -172,89 +159,69 @@ def _pattern_tests(sample: Sample, patterns: Any, law: Floats, full_law: Floats)
     seen, expected = np.cumsum([full[::-1], cards * full_law[::-1]], axis=1)[:, -2::-1]
     yield Test("full columns", seen, expected, cards, lambda k: f"{k + 1} or more columns are full")
     holds = (PATTERNS[:, :, np.newaxis] == np.arange(1, ROWS + 1)).astype(np.float64)
-    yield Test(
-        "column counts",
-        np.tensordot(patterns, holds, 1),
-        cards * np.tensordot(law, holds, 1) * np.ones((len(patterns), 1, 1)),
-        cards,
-        lambda place, column, k: (
-            f"column {column + 1} has {k + 1} of its cells filled{_on(place, sample)}"
-        ),
-    )
-    yield Test(
-        "patterns",
-        patterns,
-        cards * law * np.ones((len(patterns), 1)),
-        cards,
-        lambda place, pattern: (
-            f"the columns hold {' '.join(map(str, PATTERNS[pattern]))} numbers{_on(place, sample)}"
-        ),
-    )
+
+    def column_text(place: int, column: int, k: int) -> str:
+        return f"column {column + 1} has {k + 1} of its cells filled{_on(place, sample)}"
+
+    expected = cards * np.tensordot(law, holds, 1)
+    yield Test("column counts", np.tensordot(patterns, holds, 1), expected, cards, column_text)
+
+    def pattern_text(place: int, pattern: int) -> str:
+        return f"the columns hold {_listed(PATTERNS[pattern])} numbers{_on(place, sample)}"
+
+    yield Test("patterns", patterns, cards * law, cards, pattern_text)
 
 
 def _layout_tests(sample: Sample, patterns: Any) -> Iterator[Test]:
-    """Given its pattern, a ticket's layout is any of those that have it, whatever the other tickets are."""
-    every, tickets = layouts(), sample.patterns.size
+    """Given its pattern, a ticket has any layout with it, whatever the other tickets are."""
+    every = layouts()
+    tickets = sample.patterns.size
     weights = np.repeat(patterns / every.per_pattern, every.per_pattern)
 
-    def histograms(values: Callable[[Any], Any], size: int) -> list[Any]:
-        sources = (sample.rows, None), (every.rows, weights)
-        return [
-            np.array([np.bincount(row, weight, size) for row in values(rows)])
-            for rows, weight in sources
-        ]
+    def histograms(values: Callable[[Any], Any], size: int) -> tuple[Any, Any]:
+        seen = [np.bincount(row, minlength=size) for row in values(sample.rows)]
+        expected = [np.bincount(row, weights, size) for row in values(every.rows)]
+        return np.array(seen), np.array(expected)
+
+    def cell_text(row: int, column: int) -> str:
+        return f"row {row + 1} has a number in column {column + 1}"
+
+    def row_text(row: int, mask: int) -> str:
+        return f"row {row + 1} fills the columns {_listed(np.flatnonzero(ROW_CELLS[mask]) + 1)}"
 
     seen, expected = histograms(np.asarray, ALL_COLUMNS + 1)
-    yield Test(
-        "cells",
-        seen @ ROW_CELLS,
-        expected @ ROW_CELLS,
-        tickets,
-        lambda row, column: f"row {row + 1} has a number in column {column + 1}",
-    )
-    yield Test(
-        "rows",
-        seen,
-        expected,
-        tickets,
-        lambda row, mask: (
-            f"row {row + 1} fills the columns {' '.join(map(str, np.flatnonzero(ROW_CELLS[mask]) + 1))}"
-        ),
-    )
-    seen, expected = histograms(
-        lambda rows: [_ONES[rows[a] & rows[b]] for a, b in ROW_PAIRS], PER_ROW + 1
-    )
-    yield Test(
-        "row overlaps",
-        seen,
-        expected,
-        tickets,
-        lambda pair, k: (
-            f"rows {ROW_PAIRS[pair][0] + 1} and {ROW_PAIRS[pair][1] + 1} share {k} of their columns"
-        ),
-    )
+    yield Test("cells", seen @ ROW_CELLS, expected @ ROW_CELLS, tickets, cell_text)
+    yield Test("rows", seen, expected, tickets, row_text)
+
+    def overlaps(rows: Any) -> list[Any]:
+        return [_ONES[rows[upper] & rows[lower]] for upper, lower in ROW_PAIRS]
+
+    def overlap_text(pair: int, shared: int) -> str:
+        upper, lower = ROW_PAIRS[pair]
+        return f"rows {upper + 1} and {lower + 1} share {shared} of their columns"
+
+    seen, expected = histograms(overlaps, PER_ROW + 1)
+    yield Test("row overlaps", seen, expected, tickets, overlap_text)
 
 
 def _number_tests(sample: Sample, patterns: Any, numbering: str) -> Iterator[Test]:
-    """Given the pattern, each column takes any of its numbers. Two numbers meet at most once on a strip."""
-    cards, sizes = len(sample.patterns), column_sizes(numbering)
+    """Given the pattern, a column takes any of its numbers. Two meet at most once on a strip."""
+    cards = len(sample.patterns)
+    sizes = column_sizes(numbering)
     column = np.repeat(np.arange(COLUMNS), sizes)
     shares = PATTERNS / sizes
-    yield Test(
-        "numbers",
-        sample.balls,
-        (patterns @ shares)[:, column],
-        cards,
-        lambda place, ball: f"the number {ball + 1} appears{_on(place, sample)}",
-    )
+
+    def number_text(place: int, ball: int) -> str:
+        return f"the number {ball + 1} appears{_on(place, sample)}"
+
+    yield Test("numbers", sample.balls, (patterns @ shares)[:, column], cards, number_text)
     pooled = patterns.sum(axis=0)
     together = shares.T * pooled @ shares
     np.fill_diagonal(together, pooled @ (shares * (PATTERNS - 1) / (sizes - 1)))
     low, high = np.triu_indices(BALLS, 1)
-    yield Test(
-        "pairs of numbers",
-        sample.together[low, high],
-        together[column[low], column[high]],
-        cards,
-        lambda pair: f"{low[pair] + 1} and {high[pair] + 1} share a ticket",
-    )
+
+    def pair_text(pair: int) -> str:
+        return f"{low[pair] + 1} and {high[pair] + 1} share a ticket"
+
+    expected = together[column[low], column[high]]
+    yield Test("pairs of numbers", sample.together[low, high], expected, cards, pair_text)

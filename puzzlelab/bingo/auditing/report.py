@@ -1,6 +1,6 @@
-"""Auditing anybody's cards: the rules that they break, their duplicates, and whether they are fair."""
+"""Auditing anybody's cards: the rules that they break, their duplicates, and their fairness."""
 
-import html
+import math
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +24,7 @@ from puzzlelab.bingo.rules import (
     likeliest_numbering,
 )
 from puzzlelab.lab import checks
+from puzzlelab.lab.display import ShownAsText
 from puzzlelab.lab.units import count_text
 
 MIN_TICKETS = 500  # enough to catch each of the article's methods nine times in ten
@@ -31,13 +32,27 @@ BYTES_PER_TICKET = 200
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Report:
-    """What `audit` found in `n` cards of one `kind`, "tickets" or "strips".
+class Report(ShownAsText):
+    """What `audit` found.
 
-    `invalid` cards break a rule, and `broken` has a line for each such rule. `duplicates` tickets
-    repeat an earlier one. The `verdict` on the valid cards is "consistent", "biased" or "too few",
-    and `tests` has the evidence. `uniform_over` is "tickets" or "strips" for consistent cards,
-    "layouts" for biased ones that fit that other meaning of uniform, and otherwise None.
+    Attributes:
+        kind: "tickets" or "strips".
+        n: How many cards of that kind there are.
+        numbering: "uk" or "tambola".
+        invalid: How many of the cards break a rule.
+        broken: For each broken rule, how many cards break it, and the `first`, counting from 1.
+        duplicates: How many tickets repeat an earlier one.
+        verdict: On the valid cards: "consistent", "biased" or "too few".
+        uniform_over: The `kind` for consistent cards, "layouts" for biased ones that fit that
+            other meaning of uniform, and otherwise None.
+        tests: Each test's most surprising `feature`, how often it was `seen` and `expected`, and
+            its `p`, corrected for all the features and tests.
+
+    Example:
+        >>> from puzzlelab import bingo
+        >>> report = bingo.audit(bingo.tickets(5000, method="retry", retries=1, seed=1))
+        >>> report.invalid, report.verdict, report.uniform_over
+        (0, 'biased', 'layouts')
     """
 
     kind: str
@@ -60,33 +75,40 @@ class Report:
         lines.append(f"Verdict: {self.verdict}. {self._explanation()}")
         alarms = self.tests[self.tests["p"] < FALSE_ALARMS].sort_values("p")
         for feature, seen, expected, _ in alarms.to_numpy():
-            usual = f"{expected:{',.0f' if expected > 99 else '.2g'}}"
+            usual = f"{expected:,.0f}" if expected > 99 else f"{expected:.2g}"
             verb = "is" if usual == "1" else "are"
             lines.append(f"  {feature}: {count_text(seen, 'time')}, where {usual} {verb} expected")
         return "\n".join(lines)
 
     def _explanation(self) -> str:
         if self.verdict == "too few":
-            return f"It takes {MIN_TICKETS} valid tickets, or {-(-MIN_TICKETS // STRIP)} strips, to judge fairness."
+            strips = math.ceil(MIN_TICKETS / STRIP)
+            return f"It takes {MIN_TICKETS} valid tickets, or {strips} strips, to judge fairness."
         if self.verdict == "consistent":
-            return f"No test tells them from uniform {self.kind}; a slight bias would take more cards to show."
-        layouts = " They do fit uniform layouts." if self.uniform_over else ""
-        return (
-            f"Uniform {self.kind} get this verdict at most {FALSE_ALARMS:.1%} of the time.{layouts}"
-        )
-
-    def _repr_html_(self) -> str:
-        return (
-            f'<div class="pl-report" style="white-space:pre-wrap">{html.escape(repr(self))}</div>'
-        )
+            caveat = "a slight bias would take more cards to show"
+            return f"No test tells them from uniform {self.kind}; {caveat}."
+        alarm = f"Uniform {self.kind} get this verdict at most {FALSE_ALARMS:.1%} of the time."
+        return f"{alarm} They do fit uniform layouts." if self.uniform_over else alarm
 
 
 def audit(cards: Any, *, numbering: str | None = None, encoding: str | None = None) -> Report:
-    """Check tickets or strips, given as an array or as the path of a CSV or JSON file.
+    """Check anybody's tickets or strips: are they valid, distinct and fairly dealt?
 
-    Consecutive sixes that hold 1 to 90 are tested as strips. Without a `numbering`, the one that
-    fits the cards best is taken. Uniform cards are called biased at most 0.1% of the time.
-    A file's `encoding` is detected unless it is given.
+    Consecutive sixes that hold 1 to 90 are tested as strips. Uniform cards are called biased at
+    most 0.1% of the time, and it takes 500 tickets to be called consistent.
+
+    Args:
+        cards: An array or table of tickets or strips, or the path of a file for `read_cards`.
+        numbering: "uk" or "tambola". By default, the one that fits the cards best.
+        encoding: A file's encoding. By default it is detected.
+
+    Returns:
+        A `Report` of the broken rules, the duplicates and the verdict.
+
+    Example:
+        >>> from puzzlelab import bingo
+        >>> bingo.audit(bingo.tickets(500, method="cells", seed=1)).verdict
+        'biased'
     """
     if isinstance(cards, str | os.PathLike):
         cards = read_cards(cards, numbering=numbering, encoding=encoding)
@@ -94,7 +116,8 @@ def audit(cards: Any, *, numbering: str | None = None, encoding: str | None = No
     tickets = flat(cards)
     checks.require_memory(f"an audit of {len(tickets):,} tickets", BYTES_PER_TICKET * len(tickets))
     numbering = likeliest_numbering(cards) if numbering is None else numbering
-    kind, size = ("strips", STRIP) if are_strips(cards) else ("tickets", 1)
+    kind = "strips" if are_strips(cards) else "tickets"
+    size = STRIP if kind == "strips" else 1
     breaking = {rule: _any_in_each(flags, size) for rule, flags in faults(cards, numbering).items()}
     invalid = np.any(list(breaking.values()), axis=0)
     broken = {
@@ -105,36 +128,35 @@ def audit(cards: Any, *, numbering: str | None = None, encoding: str | None = No
     valid = tickets[: whole * size].reshape(whole, size, ROWS, COLUMNS)[~invalid[:whole]]
     duplicates = _repeats(tickets)
     repeats = _repeats(flat(valid)) if duplicates else 0
-    verdict, uniform_over, tests = _judge(
-        valid if size > 1 else flat(valid), repeats, numbering, kind
-    )
-    table = pd.DataFrame.from_dict(broken, orient="index", columns=[kind, "first"]).rename_axis(
-        "rule"
-    )
+    verdict, uniform_over, tests = _judge(valid, repeats, numbering, kind)
+    table = pd.DataFrame.from_dict(broken, orient="index", columns=[kind, "first"])
     return Report(
-        kind,
-        len(invalid),
-        numbering,
-        int(invalid.sum()),
-        table,
-        duplicates,
-        verdict,
-        uniform_over,
-        tests,
+        kind=kind,
+        n=len(invalid),
+        numbering=numbering,
+        invalid=int(invalid.sum()),
+        broken=table.rename_axis("rule"),
+        duplicates=duplicates,
+        verdict=verdict,
+        uniform_over=uniform_over,
+        tests=tests,
     )
 
 
 def _judge(
     valid: Cards, repeats: int, numbering: str, kind: str
 ) -> tuple[str, str | None, pd.DataFrame]:
-    sample, enough = summarise(valid), len(flat(valid)) >= MIN_TICKETS
+    sample = summarise(valid if kind == "strips" else flat(valid))
+    enough = len(flat(valid)) >= MIN_TICKETS
     tests = run_tests(sample, repeats, numbering, numbered=True)
-    if tests["p"].min() >= FALSE_ALARMS:
+    if _pass(tests):
         return ("consistent", kind, tests) if enough else ("too few", None, tests)
-    fits_layouts = (
-        enough and run_tests(sample, repeats, numbering, numbered=False)["p"].min() >= FALSE_ALARMS
-    )
+    fits_layouts = enough and _pass(run_tests(sample, repeats, numbering, numbered=False))
     return "biased", "layouts" if fits_layouts else None, tests
+
+
+def _pass(tests: pd.DataFrame) -> bool:
+    return bool(tests["p"].min() >= FALSE_ALARMS)
 
 
 def _any_in_each(flags: Flags, size: int) -> Flags:
@@ -142,13 +164,11 @@ def _any_in_each(flags: Flags, size: int) -> Flags:
 
 
 def _repeats(tickets: Cards) -> int:
-    """A cheap hash finds the few tickets that may be equal, and only those are compared in full."""
+    """A cheap hash finds the few tickets that may be equal, and only those are compared."""
     cells = tickets.reshape(-1, CELLS)
     keys = np.zeros(len(cells), np.uint64)
-    for start in range(0, CELLS, 8):
-        words = (
-            np.ascontiguousarray(cells[:, min(start, CELLS - 8) :][:, :8]).view(np.uint64).ravel()
-        )
+    for start in (0, 8, 16, CELLS - 8):
+        words = np.ascontiguousarray(cells[:, start : start + 8]).view(np.uint64).ravel()
         keys = pd.util.hash_array(keys ^ words)
     suspects = cells[pd.Series(keys).duplicated(keep=False).to_numpy()]
     return int(pd.DataFrame(suspects).duplicated().sum())

@@ -17,34 +17,38 @@ from puzzlelab.lab.jit.random_streams import below, draw, stream
 
 @helper
 def _row_by_cells(needed: Any, open_cells: Any, coins: Any) -> Any:
-    """A row that covers the `needed` columns. An open cell tosses its coin unless the count decides it."""
-    row, spare = needed, PER_ROW - (COLUMNS - open_cells)
+    """A row that covers the `needed` columns. An open cell tosses its coin, if it has a choice."""
+    row = needed
+    spare = PER_ROW - (COLUMNS - open_cells)
     for column in range(COLUMNS):
         is_open = ~needed >> column & 1
         number = is_open & (spare > 0) & ((spare == open_cells) | coins >> column)
-        row, spare, open_cells = row | number << column, spare - number, open_cells - is_open
+        # Not in place: `row_chances` passes arrays, which grow by broadcasting.
+        row = row | number << column
+        spare = spare - number
+        open_cells = open_cells - is_open
     return row
 
 
 @kernel
 def _construct(hinted: bool, fitting: Ints, fits: Ints, seed: int, first: int, out: Ints) -> None:
     for card in range(out.shape[1]):
-        state, empty = stream(seed, first + card), ALL_COLUMNS
+        state = stream(seed, first + card)
+        empty = ALL_COLUMNS
         for row in range(ROWS):
             state, bits = draw(state)
             needed = empty if row == ROWS - 1 else 0
             if hinted:
                 out[row, card] = fitting[needed, below(bits, fits[needed])]
             else:
-                out[row, card] = _row_by_cells(
-                    needed, COLUMNS - count_ones(needed), below(bits, 2**COLUMNS)
-                )
+                coins = below(bits, 2**COLUMNS)
+                out[row, card] = _row_by_cells(needed, COLUMNS - count_ones(needed), coins)
             empty &= ~out[row, card]
 
 
 @cache
 def _fitting_rows() -> tuple[Ints, Ints]:
-    """For each set of needed columns: the rows, with those that cover it first, and how many do."""
+    """For each set of needed columns: the rows, those that cover it first, and how many do."""
     misses = np.arange(ALL_COLUMNS + 1)[:, np.newaxis] & ~VALID_ROWS != 0
     return VALID_ROWS[np.argsort(misses, axis=1, kind="stable")], (~misses).sum(axis=1)
 
@@ -62,7 +66,6 @@ def row_chances(method: str) -> Floats:
     if method == "hints":
         made = [rows[:count] for rows, count in zip(*_fitting_rows(), strict=True)]
     else:
-        made = _row_by_cells(
-            masks[:, np.newaxis], COLUMNS - ROW_CELLS.sum(axis=1, keepdims=True), masks
-        )
+        open_cells = COLUMNS - ROW_CELLS.sum(axis=1, keepdims=True)
+        made = _row_by_cells(masks[:, np.newaxis], open_cells, masks)
     return np.array([np.bincount(rows, minlength=len(masks)) / max(len(rows), 1) for rows in made])

@@ -24,24 +24,25 @@ Pools = NDArray[np.uint16]
 
 
 class Fillings(NamedTuple):
-    """Every way to fill a column's cells from a pool, the mask of its numbers that are still unused.
+    """Every way to fill a column's cells from a pool, the mask of its numbers that are unused.
 
-    A *pick* is one of the at most 165 sets of one, two or three numbers, so the tables stay in cache.
+    A *pick* is one of at most 165 sets of one, two or three numbers, so the tables stay in cache.
     """
 
     menus: NDArray[np.uint32]  # [pool << 3 | cells]: where its picks start << 8 | how many
     picks: NDArray[np.uint8]
-    placed: (
-        Ints  # [cells << 8 | pick]: a byte for each row's number, from 0; then the pick as a mask
-    )
+    placed: Ints  # [cells << 8 | pick]: a byte for each row's number, from 0; then the pick's mask
 
 
 @cache
 def _fillings() -> Fillings:
-    pools, picks = np.arange(2**WIDEST)[:, np.newaxis], np.zeros(0, np.uint8)
-    menus, placed = np.zeros((2**WIDEST, 2**ROWS), np.uint32), np.zeros((2**ROWS, 256), np.int64)
+    pools = np.arange(2**WIDEST)[:, np.newaxis]
+    picks = np.zeros(0, np.uint8)
+    menus = np.zeros((2**WIDEST, 2**ROWS), np.uint32)
+    placed = np.zeros((2**ROWS, 256), np.int64)
     for count in range(1, ROWS + 1):
-        masks, numbers = subsets(WIDEST, count), np.array(list(combinations(range(WIDEST), count)))
+        masks = subsets(WIDEST, count)
+        numbers = np.array(list(combinations(range(WIDEST), count)))
         pool, pick = np.nonzero(pools & masks == masks)
         how_many = np.bincount(pool)
         for cells, rows in zip(subsets(ROWS, count), combinations(range(ROWS), count), strict=True):
@@ -66,7 +67,7 @@ def next_digit(fraction: int, options: int) -> tuple[int, int]:
 
 @helper
 def is_even(fraction: int, outcomes: int) -> bool:
-    """False for the few leftovers that would make some outcomes likelier than others: draw again."""
+    """False for the few leftovers that would favour some outcomes: draw again."""
     return fraction >= outcomes or fraction >= ONE % outcomes
 
 
@@ -88,12 +89,14 @@ def _fill(
     for card in range(len(layouts)):
         state = stream(seed, first + card)
         for ticket in range(layouts.shape[1]):
-            layout, own_pools = layouts[card, ticket], np.uint64(ticket * COLUMNS)
+            layout = layouts[card, ticket]
+            own_pools = np.uint64(ticket * COLUMNS)
             while True:
                 state, fraction = draw_fraction(state)
                 outcomes = 1
                 for column in range(COLUMNS):
-                    pool, cells = pools[own_pools + np.uint64(column)], layout >> ROWS * column & 7
+                    pool = pools[own_pools + np.uint64(column)]
+                    cells = layout >> ROWS * column & 7
                     menu = tables.menus[pool << ROWS | cells]
                     options: Any = np.int64(menu & 255)
                     choice, fraction = next_digit(fraction, options)
@@ -109,7 +112,7 @@ def _fill(
 
 
 def fill(layouts: LayoutBits, numbering: str, seed: int, first: int) -> Cards:
-    """Tickets from layouts of shape (n,), or strips from (n, 6). They are cards `first` and onwards of a run."""
+    """Tickets from layouts of shape (n,), or strips from (n, 6): a run's cards from `first` on."""
     edges = column_edges(numbering)
     lowest = np.outer(edges[:-1], pack(ROW_CELLS[: 2**ROWS, :ROWS], 8)).ravel()
     pools = np.tile(2 ** np.diff(edges) - 1, STRIP + 1).astype(np.uint16)

@@ -30,7 +30,7 @@ States = NDArray[np.int16]
 
 
 class Menu(NamedTuple):
-    """What to draw from in each state. Pattern `p` has the layouts `bits[first[p] : first[p + 1]]`."""
+    """What to draw from in each state. Pattern `p` has `bits[first[p] : first[p + 1]]`."""
 
     slots: Ints  # [state, slot]: alias tables of patterns
     after: States  # [state, pattern]
@@ -39,23 +39,20 @@ class Menu(NamedTuple):
 
 
 def alias_table(weights: BigInts) -> Ints:
-    """Walker's table. Slot `i` holds `threshold << SLOT_BITS | alias`: a coin under the threshold gives `i`."""
+    """Walker's table. Slot `i` is `threshold << SLOT_BITS | alias`: a lower coin gives `i`."""
     possible = np.flatnonzero(weights)
     edges = np.cumsum(weights[possible]) * (SLOTS * CAPACITY) // weights.sum()
     shares = np.zeros(SLOTS, np.int64)
     shares[possible] = np.diff(edges.astype(np.int64), prepend=0)
-    # Lay the light slots' gaps end to end, and the heavy slots' surpluses beside them. A gap is filled by
-    # the surplus in which it starts. That may overdraw a heavy slot, which the next one then tops up.
-    light, heavy = np.flatnonzero(shares < CAPACITY), np.flatnonzero(shares >= CAPACITY)
-    gaps, surpluses = (
-        np.append(0, np.cumsum(CAPACITY - shares[light])),
-        np.cumsum(shares[heavy] - CAPACITY),
-    )
+    # Lay the light slots' gaps end to end, and the heavy slots' surpluses beside them. A gap is
+    # filled by the surplus in which it starts. That may overdraw a heavy slot: the next tops it up.
+    light = np.flatnonzero(shares < CAPACITY)
+    heavy = np.flatnonzero(shares >= CAPACITY)
+    gaps = np.append(0, np.cumsum(CAPACITY - shares[light]))
+    surpluses = np.cumsum(shares[heavy] - CAPACITY)
     alias = np.zeros(SLOTS, np.int64)
-    alias[light], alias[heavy] = (
-        heavy[np.searchsorted(surpluses, gaps[:-1], "right")],
-        np.roll(heavy, -1),
-    )
+    alias[light] = heavy[np.searchsorted(surpluses, gaps[:-1], "right")]
+    alias[heavy] = np.roll(heavy, -1)
     shares[heavy] = CAPACITY - (gaps[np.searchsorted(gaps, surpluses)] - surpluses)
     return np.asarray(shares << SLOT_BITS | alias)
 
@@ -83,49 +80,47 @@ def _strip_tables(numbering: str) -> tuple[Menu, LayoutBits]:
 def _draw_layouts(menu: Menu, states: States, seed: int, first: int, out: LayoutBits) -> None:
     """One layout for each card, which then moves on to its next state.
 
-    `out` holds a pattern, then a layout's place, then the layout: short loops overlap their cache misses.
+    `out` holds a pattern, then a layout's place, then the layout: short loops overlap cache misses.
     """
     for card in range(out.size):
         bits = draw(stream(seed, 2 * (first + card)))[1]
-        own, coin = np.int64(bits) & (SLOTS - 1), np.int64(bits >> np.uint64(64 - COIN_BITS))
+        own = np.int64(bits) & (SLOTS - 1)
+        coin = np.int64(bits >> np.uint64(64 - COIN_BITS))
         slot = menu.slots[np.uint16(states[card]), own]
         alias = slot & (SLOTS - 1)
-        keep = (
-            coin - (slot >> SLOT_BITS)
-        ) >> 63  # all ones or none: a branch would be mispredicted
+        keep = (coin - (slot >> SLOT_BITS)) >> 63  # all ones or none: a branch would mispredict
         out[card] = alias ^ ((alias ^ own) & keep)
     for card in range(out.size):
-        rng, pattern = stream(seed, 2 * (first + card) + 1), out[card] & (SLOTS - 1)
+        rng = stream(seed, 2 * (first + card) + 1)
+        pattern = out[card] & (SLOTS - 1)
         choices = menu.first[pattern + 1] - menu.first[pattern]
         while True:
             rng, fraction = draw_fraction(rng)
             choice, fraction = next_digit(fraction, choices)
             if is_even(fraction, choices):
                 break
-        out[card], states[card] = (
-            menu.first[pattern] + choice,
-            menu.after[np.uint16(states[card]), pattern],
-        )
+        out[card] = menu.first[pattern] + choice
+        states[card] = menu.after[np.uint16(states[card]), pattern]
     for card in range(out.size):
         out[card] = menu.bits[np.uint32(out[card])]
 
 
 @kernel
 def _unrank(first_ranks: LayoutBits, owed: LayoutBits, drawn: LayoutBits) -> None:
-    """Layouts are drawn for columns ranked by what they owe. A counting sort leads back to the real columns.
+    """Layouts are drawn for columns ranked by debt. A counting sort finds the real columns.
 
     `owed` has three bits for each real column, as a layout has, and is paid down here.
     """
     for card in range(drawn.size):
-        ranks, layout = first_ranks[card], 0
+        ranks = first_ranks[card]
+        layout = 0
         for column in range(COLUMNS):
             field = 4 * (owed[card] >> ROWS * column & 7)
             layout |= (drawn[card] >> ROWS * (ranks >> field & 15) & 7) << ROWS * column
             ranks += 1 << field
         drawn[card] = layout
-        owed[card] -= (
-            (layout & TOP_ROW) + (layout >> 1 & TOP_ROW) + (layout >> 2 & TOP_ROW) - TOP_ROW
-        )
+        taken = (layout & TOP_ROW) + (layout >> 1 & TOP_ROW) + (layout >> 2 & TOP_ROW)
+        owed[card] -= taken - TOP_ROW
 
 
 def ticket_layouts(numbering: str, seed: int, span: range) -> LayoutBits:
@@ -138,10 +133,11 @@ def ticket_layouts(numbering: str, seed: int, span: range) -> LayoutBits:
 def strip_layouts(numbering: str, seed: int, span: range) -> LayoutBits:
     """Sixes of layouts, each as likely as its share of all numbered strips.
 
-    Every strip gets its first ticket before any gets its second, so that their cache misses overlap.
+    Every strip gets its first ticket before any gets its second, so their cache misses overlap.
     """
     menu, first_ranks = _strip_tables(numbering)
-    states, out = np.zeros(len(span), np.int16), np.empty((STRIP, len(span)), np.int32)
+    states = np.zeros(len(span), np.int16)
+    out = np.empty((STRIP, len(span)), np.int32)
     owed = np.full(len(span), pack(column_sizes(numbering) - STRIP, ROWS), np.int32)
     for ticket, drawn in enumerate(out, 1):
         ranks = first_ranks.take(states)

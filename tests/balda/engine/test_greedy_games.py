@@ -1,8 +1,6 @@
 import random
 import threading
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import pandas as pd
 import pytest
@@ -25,24 +23,20 @@ def test_the_reference_figures(tournaments, tie_break, figures):
     assert list(games) == ["start", "first", "second", "longest"]
     assert len(games) == 4027
     means = games[["first", "second"]].mean().round(2)
-    assert (
-        *means,
-        (games["first"] + games["second"]).max(),
-        games["longest"].str.len().max(),
-    ) == figures
+    totals = games["first"] + games["second"]
+    assert (*means, totals.max(), games["longest"].str.len().max()) == figures
 
 
 @pytest.mark.parametrize("alphabet", samples.ALPHABETS, ids=len)
 def test_games_equal_the_reference(alphabet):
     rng = random.Random(len(alphabet))
     for case in range(cases(8)):
-        size, diagonal, tie_break = (
-            rng.choice([3, 4, 5]),
-            case % 2 == 1,
-            ("first", "last")[case // 2 % 2],
-        )
+        size = rng.choice([3, 4, 5])
+        diagonal = case % 2 == 1
+        tie_break = ("first", "last")[case // 2 % 2]
         word_list, letters = samples.word_list(rng, alphabet, 25, longest=5)
-        word_list.append(start := "".join(rng.choices(letters, k=size)))
+        start = "".join(rng.choices(letters, k=size))
+        word_list.append(start)
         solver = balda.Solver(word_list, diagonal=diagonal)
         expected = reference.greedy_game(
             start, word_list, last=tie_break == "last", diagonal=diagonal
@@ -50,11 +44,8 @@ def test_games_equal_the_reference(alphabet):
         game = solver.replay(start, tie_break=tie_break)
         assert placements(game.history) == placements(expected)
         for method in ("gaddag", "forward"):
-            row = (
-                solver.tournament(tie_break=tie_break, size=size, method=method)
-                .set_index("start")
-                .loc[start]
-            )
+            games = solver.tournament(tie_break=tie_break, size=size, method=method)
+            row = games.set_index("start").loc[start]
             assert (row["first"], row["second"]) == game.scores
 
 
@@ -91,9 +82,8 @@ def test_running_out_of_room_changes_no_result(solver, monkeypatch):
 
 
 def test_random_ties_are_fair_to_moves_with_several_paths():
-    solver = balda.Solver(
-        ["aab", "aaa"], diagonal=True
-    )  # "aab" has more paths from the middle than from a corner
+    # "aab" has more paths from the middle than from a corner.
+    solver = balda.Solver(["aab", "aaa"], diagonal=True)
     drawn = Counter(
         solver.replay("aaa", tie_break="random", seed=seed).history[0][:4] for seed in range(600)
     )
@@ -101,14 +91,13 @@ def test_random_ties_are_fair_to_moves_with_several_paths():
     assert stats.chisquare(list(drawn.values())).pvalue > 0.01
 
 
-def test_a_seed_gives_one_result_however_it_is_run(nouns):
+def test_a_seed_gives_one_result_however_it_is_run(nouns, process_pool):
     solver = balda.Solver(nouns[::4])
     expected = solver.tournament(tie_break="random", workers=1)
     options = {"tie_break": "random", "seed": expected.attrs["seed"]}
     pd.testing.assert_frame_equal(solver.tournament(workers=3, **options), expected)
     pd.testing.assert_frame_equal(solver.tournament(method="forward", **options), expected)
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        pd.testing.assert_frame_equal(solver.tournament(executor=pool, **options), expected)
+    pd.testing.assert_frame_equal(solver.tournament(executor=process_pool, **options), expected)
     assert not solver.tournament(tie_break="random", seed=options["seed"] + 1).equals(expected)
 
 

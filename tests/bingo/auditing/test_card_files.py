@@ -118,10 +118,8 @@ FORMS = {
 @pytest.mark.parametrize("numbering", ["uk", "tambola"])
 @pytest.mark.parametrize("form", FORMS)
 def test_files_as_people_save_them(read, form, numbering):
-    tickets, strips = (
-        bingo.tickets(40, numbering=numbering, seed=1),
-        bingo.strips(3, numbering=numbering, seed=1),
-    )
+    tickets = bingo.tickets(40, numbering=numbering, seed=1)
+    strips = bingo.strips(3, numbering=numbering, seed=1)
     assert np.array_equal(read(FORMS[form](tickets)), tickets)
     assert np.array_equal(read(FORMS[form](strips.reshape(-1, 3, 9))), strips)
 
@@ -244,6 +242,7 @@ def test_the_smallest_files_read_as_well(read, seed, n, form):
         (str(np.array([TICKET] * 100)), "nor an array printed in full"),
         (str(TICKET).replace("44", "4O"), "list 2: '4O' is neither"),
         ("[" * 100_000, "nested too deeply"),
+        ((CASES / "format-1.csv").read_text().replace(",80", ",80,7"), "line 3: it has more cells"),
         ("# puzzlelab bingo format 2\n" + table(TICKET), "upgrade"),
         (
             (CASES / "format-1.csv").read_text().replace("\n1,2,2", "\n1,2,3"),
@@ -307,16 +306,8 @@ def test_format_1_reads_for_ever():
     assert bingo.audit(strips).invalid == 0
 
 
-def test_files_too_large_for_memory_are_refused(tmp_path, monkeypatch):
-    tickets = bingo.tickets(30_000, seed=1)
-    bingo.write_csv(tickets, tmp_path / "cards.csv")
-    monkeypatch.setattr("puzzlelab.lab.checks.usable_memory", lambda: 10**7)
-    with pytest.raises(InputError, match="of memory"):
-        bingo.write_csv(tickets, tmp_path / "cards.csv")
-    with pytest.raises(InputError, match="of memory"):
-        bingo.read_cards(tmp_path / "cards.csv")
-
-
-def test_the_largest_export_is_small_enough_to_read():
-    longest_line = len(f"{export.MAX_CSV_TICKETS},6,3,") + 5 * 2 + 8 + len("\r\n")
-    assert 3 * longest_line * export.MAX_CSV_TICKETS < card_files.MAX_BYTES
+@pytest.mark.slow
+def test_the_largest_export_reads_back(tmp_path):
+    strips = bingo.strips(export.MAX_CSV_TICKETS // 6, seed=1)
+    bingo.write_csv(strips, tmp_path / "cards.csv")
+    assert np.array_equal(bingo.read_cards(tmp_path / "cards.csv"), strips)

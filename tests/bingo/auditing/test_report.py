@@ -50,9 +50,7 @@ def test_strips_are_recognised_even_with_faults_or_an_unfinished_one(numbering):
             "consistent",
         )
         assert report.broken.T.to_dict("list") == {rules.STRIP_RULE: [1, 8]}
-    assert (
-        bingo.audit(strips[:, 0]).verdict == "biased"
-    )  # a ticket from a strip is not a uniform ticket
+    assert bingo.audit(strips[:, 0]).verdict == "biased"  # a strip's ticket is not a uniform one
     assert bingo.audit(bingo.tickets(12, seed=1).reshape(2, 6, 3, 9)).invalid == 2
 
 
@@ -93,7 +91,7 @@ def test_the_articles_methods_are_caught_from_500_tickets(method, retries):
 
 
 def test_strips_that_are_uniform_over_layouts_are_recognised():
-    """A strip's layout has fewer fillings the more full columns it has. Thinning by that evens them out."""
+    """The more full columns a layout has, the fewer fillings. Thinning by that evens them out."""
     strips = bingo.strips(200_000, seed=5)
     full = ((strips > 0).sum(axis=2) == 3).sum(axis=(1, 2))
     kept = np.random.default_rng(5).random(len(strips)) < 1.5 ** (full - 12.0)
@@ -104,11 +102,8 @@ def test_strips_that_are_uniform_over_layouts_are_recognised():
 def test_subtler_faults_are_caught_by_the_test_meant_for_them():
     tickets, rng = bingo.tickets(40_000, seed=6), np.random.default_rng(6)
     thinned = rng.random(len(tickets)) < 0.5
-    runs = (
-        np.lib.stride_tricks.sliding_window_view(tickets > 0, 4, axis=2)
-        .all(axis=3)
-        .any(axis=(1, 2))
-    )
+    fours = np.lib.stride_tricks.sliding_window_view(tickets > 0, 4, axis=2)
+    runs = fours.all(axis=3).any(axis=(1, 2))
     assert "rows" in alarms(bingo.audit(tickets[~runs]))
     assert "numbers" in alarms(bingo.audit(tickets[~((tickets == 90).any(axis=(1, 2)) & thinned)]))
     both = (tickets == 13).any(axis=(1, 2)) & (tickets == 77).any(axis=(1, 2))
@@ -125,7 +120,7 @@ def test_subtler_faults_are_caught_by_the_test_meant_for_them():
 @pytest.mark.parametrize("runs", [25, pytest.param(2000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("make", [bingo.tickets, bingo.strips])
 def test_false_alarms_are_no_commoner_than_stated(make, runs):
-    """The smallest corrected p is itself a p-value, so it can be checked at levels that a test can reach."""
+    """The smallest corrected p is itself a p-value, so it can be checked at reachable levels."""
     smallest = np.array(
         [bingo.audit(make([3, 100, 1000][s % 3], seed=s)).tests["p"].min() for s in range(runs)]
     )
@@ -149,10 +144,8 @@ def test_cards_come_in_any_container():
 
 def test_blanks_may_be_none_nan_empty_or_minus_one():
     for blank in (None, np.nan, pd.NA, "", -1):
-        assert (
-            bingo.audit([[[number or blank for number in row] for row in TICKET.tolist()]]).invalid
-            == 0
-        )
+        ticket = [[number or blank for number in row] for row in TICKET.tolist()]
+        assert bingo.audit([ticket]).invalid == 0
 
 
 @pytest.mark.parametrize(

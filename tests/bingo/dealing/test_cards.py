@@ -1,8 +1,6 @@
 import math
 import tracemalloc
-from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
-from multiprocessing import get_context
 from random import Random
 
 import numpy as np
@@ -22,10 +20,8 @@ METHODS = ["uniform", "retry", "cells", "hints"]
 
 
 def is_valid(ticket, numbering):
-    edges, columns = (
-        rules.NUMBERINGS[numbering],
-        [[n for n in column if n] for column in zip(*ticket, strict=True)],
-    )
+    edges = rules.NUMBERINGS[numbering]
+    columns = [[n for n in column if n] for column in zip(*ticket, strict=True)]
     return all(row.count(0) == 4 for row in ticket) and all(
         column
         and column == sorted(set(column))
@@ -37,10 +33,8 @@ def is_valid(ticket, numbering):
 
 def layout_places(tickets):
     """Each ticket's place in the list of all layouts."""
-    bits, order = (
-        counting.pack((tickets > 0).transpose(0, 2, 1).reshape(-1, 27), 1),
-        np.argsort(counting.layouts().bits),
-    )
+    bits = counting.pack((tickets > 0).transpose(0, 2, 1).reshape(-1, 27), 1)
+    order = np.argsort(counting.layouts().bits)
     return order[np.searchsorted(counting.layouts().bits[order], bits)]
 
 
@@ -73,17 +67,13 @@ def test_kernels_repeat_the_plain_methods(method):
         )
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_each_method_follows_its_exact_law_over_all_layouts(method):
+def test_each_method_follows_its_exact_law_over_all_layouts():
     groups = np.arange(735_210) // 70  # about 10,000 groups of layouts
-    seen = np.bincount(
-        groups[layout_places(bingo.tickets(400_000, method=method, seed=2))],
-        minlength=groups[-1] + 1,
-    )
-    for law in METHODS:
-        assert (fit(seen, np.bincount(groups, study.layout_chances(law))) > 0.001) == (
-            law == method
-        )
+    laws = {method: np.bincount(groups, study.layout_chances(method)) for method in METHODS}
+    for method in METHODS:
+        places = layout_places(bingo.tickets(400_000, method=method, seed=2))
+        seen = np.bincount(groups[places], minlength=groups[-1] + 1)
+        assert [name for name, law in laws.items() if fit(seen, law) > 0.001] == [method]
 
 
 @pytest.mark.parametrize(
@@ -119,9 +109,8 @@ def test_plain_rejection_sampling_has_the_same_law():
 
 def test_every_way_to_fill_a_column_is_as_likely_on_each_ticket_of_a_strip():
     for tickets in bingo.strips(60_000, seed=4).swapaxes(0, 1):
-        masks = np.where(
-            tickets[:, :, 8] > 0, 1 << (tickets[:, :, 8].astype(int) - 80) % 64, 0
-        ).sum(axis=1)
+        last_column = tickets[:, :, 8].astype(int)
+        masks = np.where(last_column > 0, 1 << (last_column - 80) % 64, 0).sum(axis=1)
         for count in (1, 2, 3):
             seen = np.bincount(masks, minlength=2048)[rules.subsets(11, count)]
             assert fit(seen, np.full(len(seen), 1 / math.comb(11, count))) > 1e-4
@@ -148,9 +137,8 @@ def test_the_real_tables_round_as_little():
     ways = counting.strip_ways("uk")
     for table, weights in zip(uniform._strip_tables("uk")[0].slots, ways, strict=True):
         total = weights.sum()
-        assert (
-            abs(np.array(alias_chances(table)[:1554], object) * total - weights * 2**62) < total
-        ).all()
+        shares = np.array(alias_chances(table)[:1554], object)
+        assert (abs(shares * total - weights * 2**62) < total).all()
 
 
 def test_choices_from_one_fraction_are_exactly_even(monkeypatch):
@@ -175,15 +163,12 @@ def test_a_seed_gives_the_same_cards_however_the_work_is_shared():
 
 
 @pytest.mark.slow
-def test_other_processes_give_the_same_results():
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        for call, n in [
-            (bingo.tickets, 150_000),
-            (bingo.strips, 25_000),
-            (bingo.retry_pages, 20),
-            (bingo.room, 20),
-        ]:
-            assert np.array_equal(call(n, seed=5, executor=pool), call(n, seed=5))
+@pytest.mark.parametrize(
+    ("call", "n"),
+    [(bingo.tickets, 150_000), (bingo.strips, 25_000), (bingo.retry_pages, 20), (bingo.room, 20)],
+)
+def test_other_processes_give_the_same_results(process_pool, call, n):
+    assert np.array_equal(call(n, seed=5, executor=process_pool), call(n, seed=5))
 
 
 def test_a_million_strips_need_little_more_than_their_own_memory():

@@ -58,10 +58,8 @@ def test_simulations_fit_their_own_law_and_no_other(retries, shape):
 
 
 def test_pages_repeat_the_plain_generator():
-    patterns, rng = (
-        np.repeat(counting.PATTERNS, counting.layouts().per_pattern, axis=0),
-        Stream(4, 0),
-    )
+    patterns = np.repeat(counting.PATTERNS, counting.layouts().per_pattern, axis=0)
+    rng = Stream(4, 0)
     totals = [9, *[10] * 7, 11]
     expected = plain_counts(
         lambda: patterns[rng.below(len(patterns))], 6, 5, lambda six: sum(six).tolist() == totals
@@ -69,7 +67,10 @@ def test_pages_repeat_the_plain_generator():
     assert bingo.retry_pages(1, seed=4).iloc[0].tolist() == [*expected, True]
 
 
-@pytest.mark.parametrize(("retries", "numbering"), [(1, "uk"), (5, "tambola"), (100, "uk")])
+@pytest.mark.parametrize(
+    ("retries", "numbering"),
+    [pytest.param(1, "uk", marks=pytest.mark.slow), (5, "tambola"), (100, "uk")],
+)
 def test_pages_finish_within_the_budget_as_often_as_the_law_says(retries, numbering):
     pages = bingo.retry_pages(400, retries=retries, budget=20_000, numbering=numbering, seed=2)
     late = bingo.page_law(retries, numbering=numbering).tail(20_001)

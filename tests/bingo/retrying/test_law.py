@@ -20,10 +20,9 @@ def close(value):
 
 @pytest.mark.parametrize(("name", "retries"), CASES)
 def test_known_values(name, retries):
-    known, law = (
-        EXACT[name][retries],
-        bingo.retry_law(int(retries), bingo.Shape(*map(int, name[6:].split("x")))),
-    )
+    known = EXACT[name][retries]
+    shape = bingo.Shape(*map(int, name.removeprefix("retry_").split("x")))
+    law = bingo.retry_law(int(retries), shape)
     assert float(law.mean) == close(known["mean_attempts"])
     assert float(law.mean_draws) == close(known["mean_rows"])
     assert law.tail(25) == close(known["p_ge_25"])
@@ -99,7 +98,12 @@ def test_means_are_fractions_until_they_grow_too_long(monkeypatch):
 
 @pytest.mark.parametrize(
     ("retries", "shape"),
-    [(5, (6, 30, 5)), (1, (15, 60, 4)), (10**9, (16, 60, 4)), (10**9, (4, 10, 4))],
+    [
+        (5, (6, 30, 5)),
+        (1, (15, 60, 4)),
+        pytest.param(10**9, (16, 60, 4), marks=pytest.mark.slow),
+        (10**9, (4, 10, 4)),
+    ],
 )
 def test_the_law_answers_where_no_simulation_could(retries, shape):
     law = bingo.retry_law(retries, bingo.Shape(*shape))
@@ -146,10 +150,8 @@ def test_counts():
 
 
 def test_exact_answers_format_like_floats():
-    law, calls = (
-        pickle.loads(pickle.dumps(bingo.retry_law())),
-        bingo.calls_law().copy().attrs["mean"]["line"],
-    )
+    law = pickle.loads(pickle.dumps(bingo.retry_law()))
+    calls = bingo.calls_law().copy().attrs["mean"]["line"]
     assert (
         f"{law.mean:.2f} {law.mean_draws:.3g} {law.chance:.0%} {calls:.1f} {calls}"
         == "3.26 5.49 37% 64.6 11375/176"

@@ -1,15 +1,13 @@
-"""Real worker processes, Dask's on loopback and the standard library's, give one thread's results."""
+"""Real worker processes, Dask's and the standard library's, give one thread's results."""
 
-import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count
 
 import numpy as np
 import psutil
 import pytest
-from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
 from puzzlelab import InputError, arithmetic, balda, bingo, lab, tetromino, words
@@ -19,30 +17,9 @@ from tests.lab import toys
 GOAL = 50_000
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
-    scratch = str(tmp_path_factory.mktemp("dask"))
-    with (
-        LocalCluster(
-            n_workers=2, threads_per_worker=1, local_directory=scratch, **loopback
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
-        yield client
-
-
-@pytest.fixture(scope="module", params=["dask", "processes"])
+@pytest.fixture(params=["dask_executor", "process_pool"])
 def executor(request):
-    if request.param == "dask":
-        yield request.getfixturevalue("client").get_executor(pure=False)
-    else:
-        with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-            yield pool
+    return request.getfixturevalue(request.param)
 
 
 def test_chunks_give_one_threads_result(executor):
@@ -56,6 +33,7 @@ def test_a_sweep_gives_one_threads_table(executor, tmp_path):
     assert_frame_equal(sweep(tmp_path / "sweep.csv", executor=executor), sweep(workers=1))
 
 
+@pytest.mark.slow
 def test_every_puzzle_gives_one_threads_result(executor):
     solver = balda.Solver(list(words.load("en"))[::10])
     calls = [
@@ -70,9 +48,10 @@ def test_every_puzzle_gives_one_threads_result(executor):
         assert np.array_equal(call(executor=executor), call(workers=1))
 
 
-def test_a_simulation_survives_a_worker_killed_midway(client):
-    client.wait_for_workers(2)
-    victim, killed_at = psutil.Process(min(client.run(os.getpid).values())), []
+@pytest.mark.slow
+def test_a_simulation_survives_a_worker_killed_midway(dask_client, dask_executor):
+    dask_client.wait_for_workers(2)
+    victim, killed_at = psutil.Process(min(dask_client.run(os.getpid).values())), []
 
     def kill_once(run):
         if run.mean.n >= 1000 and not killed_at:
@@ -80,38 +59,37 @@ def test_a_simulation_survives_a_worker_killed_midway(client):
             killed_at.append(run.mean.n)
 
     simulate = partial(tetromino.simulate, tetromino.load("medium"), games=30_000, seed=1)
-    found = simulate(executor=client.get_executor(pure=False), progress=kill_once)
+    found = simulate(executor=dask_executor, progress=kill_once)
     assert killed_at[0] < 30_000
     assert_frame_equal(found.games, simulate(workers=1).games)
 
 
-def test_all_of_an_executors_workers_are_kept_busy(client, monkeypatch):
+def test_all_of_an_executors_workers_are_kept_busy(dask_client, dask_executor, monkeypatch):
     many = usable_cores() + 3
     with ThreadPoolExecutor(many) as pool:
         assert (Runner(executor=pool).width(), Runner(2, pool).width()) == (many, 2)
-    client.wait_for_workers(2)
+    dask_client.wait_for_workers(2)
     monkeypatch.setattr("puzzlelab.lab.running.runner.usable_cores", lambda: 1)
-    assert Runner(executor=client.get_executor(pure=False)).width() == 2
+    assert Runner(executor=dask_executor).width() == 2
 
 
-def test_chunks_survive_a_killed_worker(client, tmp_path):
+def test_chunks_survive_a_killed_worker(dask_executor, tmp_path):
     work = partial(toys.fatal_chunk, tmp_path / "died")
-    found = Runner(executor=client.get_executor(pure=False)).run(
-        "", work, count(), toys.Until(GOAL)
-    )
+    found = Runner(executor=dask_executor).run("", work, count(), toys.Until(GOAL))
     assert (tmp_path / "died").exists()
     assert found == Runner(1).run("", toys.uneven, count(), toys.Until(GOAL))
 
 
-def test_a_sweep_survives_a_killed_worker(client, tmp_path):
+@pytest.mark.slow
+def test_a_sweep_survives_a_killed_worker(dask_executor, tmp_path):
     sweep = partial(
         lab.sweep, toys.fatal_point, {"n": range(12), "marker": [str(tmp_path / "died")]}, seed=1
     )
-    found = sweep(executor=client.get_executor(pure=False))
+    found = sweep(executor=dask_executor)
     assert (tmp_path / "died").exists()
     assert_frame_equal(found, sweep(workers=1))
 
 
-def test_a_client_in_place_of_its_executor_gets_the_remedy(client):
+def test_a_client_in_place_of_its_executor_gets_the_remedy(dask_client):
     with pytest.raises(InputError, match=r"get_executor\(pure=False\)"):
-        Runner(executor=client)
+        Runner(executor=dask_client)
