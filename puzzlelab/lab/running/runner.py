@@ -32,6 +32,7 @@ Numbered = list[tuple[int, Any]]  # chunks, or their results, with their places 
 MAX_WORKERS = 1024
 POLL_SECONDS = 0.05
 BATCH_SECONDS = 0.4  # an executor's task costs tens of milliseconds, so it gets this much work
+MAX_BATCH = 256  # chunks, which bounds what piles up behind a slow one
 BACKLOG = 4  # batches that may wait behind a slow one, for each that runs
 
 
@@ -260,7 +261,7 @@ def _schedule(
                     submit(place.batch, report.unfinished)
                 if batched and abandoned is None:
                     fitting = int(BATCH_SECONDS * len(report.parts) / max(report.seconds, 1e-6))
-                    size = max(1, min(4 * size, fitting))
+                    size = max(1, min(4 * size, fitting, MAX_BATCH))
             yield arrived
     finally:
         for task in running:

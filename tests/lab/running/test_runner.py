@@ -1,4 +1,5 @@
 import _thread
+import gc
 import operator
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -78,6 +79,16 @@ def test_a_failure_counts_only_before_the_stopping_point(options, last):
         Runner(**options).run("", work, count(), Until(last + 2))
 
 
+@pytest.fixture
+def no_gc_callbacks():
+    """Hypothesis installs one, and an interrupt that lands in it is lost."""
+    callbacks = gc.callbacks.copy()
+    gc.callbacks.clear()
+    yield
+    gc.callbacks.extend(callbacks)
+
+
+@pytest.mark.usefixtures("no_gc_callbacks")
 @pytest.mark.parametrize("way", ["stop", "interrupt"])
 def test_a_chunk_that_never_ends_can_be_stopped_and_the_prefix_is_kept(options, way):
     stop = threading.Event()
