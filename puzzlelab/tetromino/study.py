@@ -32,13 +32,15 @@ def running_mean(run: Run) -> pd.DataFrame:
         1      6     332   7.8  2.9  46.2
     """
     records = checks.instance("run", run, Run).records[: run.mean.n]
-    sizes = np.geomspace(FIRST_POINT, len(records), POINTS) if len(records) >= FIRST_POINT else []
-    games = np.unique(np.round(sizes).astype(np.int64))
+    games = np.zeros(0, np.int64)
+    if len(records) >= FIRST_POINT:
+        sizes = np.geomspace(FIRST_POINT, len(records), POINTS)
+        games = np.unique(sizes.round().astype(np.int64))
     lines = records["lines"].astype(np.float64)
     means = lines.cumsum()[games - 1] / games
     squares = np.square(lines).cumsum()[games - 1]
     variances = (squares - games * means**2).clip(0) / (games - 1)
-    intervals = list(map(mean_interval, games, means, variances))
+    intervals = list(map(mean_interval, games.tolist(), means, variances))
     low, high = np.reshape(intervals, (-1, 2)).T
     if np.isinf(run.mean.high):  # the games that ended are the short ones
         high = np.full_like(high, np.inf)

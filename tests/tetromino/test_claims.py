@@ -28,7 +28,7 @@ def test_one_percent_takes_eight_million_pieces():
 
 
 def test_counting_the_unfinished_games_lines_inflates_a_short_run():
-    means = [run.games["lines"].sum() / max(run.mean.n, 1) for run in runs(2000, 2000)]
+    means = [run.records["lines"].sum() / max(run.mean.n, 1) for run in runs(2000, 2000)]
     assert np.mean(means) / 155.8 == pytest.approx(1.22, abs=0.06)
 
 

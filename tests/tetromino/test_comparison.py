@@ -30,6 +30,7 @@ def test_equally_good_programs_get_at_most_5_false_verdicts_in_100():
     assert sum(result.verdict != "undecided" for result in results) <= 15
 
 
+@pytest.mark.slow
 def test_a_gain_of_5_percent_at_150_lines_is_found_9_times_in_10():
     order = MEDIUM.patterns
     weaker = Program([*order[:18], order[19], order[18], *order[20:]])

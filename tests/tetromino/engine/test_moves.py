@@ -48,10 +48,11 @@ def lowest_option(field, piece, options):
     [
         (samples.random_program, 20),
         (lambda rng: samples.MEDIUM, 8),
-        (samples.random_heuristic, 6),
+        (samples.random_heuristic, 1),
+        pytest.param(samples.random_heuristic, 6, marks=pytest.mark.slow),
         (lambda rng: lowest_option, 3),
     ],
-    ids=["random program", "medium", "heuristic", "function"],
+    ids=["random program", "medium", "heuristic", "more heuristics", "function"],
 )
 def test_whole_games_equal_the_reference(make, count):
     for rng in generators(count):

@@ -26,12 +26,14 @@ def test_it_starts_with_its_call_and_keeps_to_that_limit():
     assert len(STRONG) < len(CHAMPION) <= its_call()["max_patterns"]
 
 
+@pytest.mark.slow
 def test_plain_games_put_it_above_a_hundred_thousand_lines():
     lines, losses = lines_and_losses(CHAMPION, 5_000_000)
     assert lines > 1_990_000
     assert losses <= 8  # a mean of 100,000 would make it 20, and so few once in 500 tries
 
 
+@pytest.mark.slow
 def test_the_same_games_tell_a_weaker_program_apart():
     assert lines_and_losses(STRONG, 5_000_000)[1] > 30
 

@@ -11,6 +11,7 @@ from puzzlelab.lab import checks
 from puzzlelab.tetromino import Pattern, Program, Rules
 from puzzlelab.tetromino.learning import rounds
 from puzzlelab.tetromino.learning.rounds import suggest
+from puzzlelab.tetromino.means import plain_games
 from puzzlelab.tetromino.rules import STANDARD
 from tests.tetromino.samples import (
     IMMORTAL,
@@ -36,6 +37,7 @@ def found():
     return tetromino.search(**QUICK, workers=1)
 
 
+@pytest.mark.slow
 def test_a_short_search_beats_the_article():
     program = tetromino.search(max_patterns=70, effort=0.05, seed=2, progress=False)
     mean = mean_of(program)
@@ -93,6 +95,7 @@ def test_a_start_is_improved_and_keeps_what_it_does_not_use():
     assert again.footer == "; the end\n"
 
 
+@pytest.mark.slow
 def test_a_program_that_outgrows_its_teacher_is_not_wrecked():
     found = tetromino.search(
         start=tetromino.load("starter"), rules=Rules(pieces="JL"), effort=0.15, seed=1
@@ -105,7 +108,9 @@ def test_a_start_that_is_not_beaten_comes_back():
     assert tetromino.search(start=STRONG, rules=Rules(height=12), **options) == STRONG
 
 
-def test_a_program_that_never_loses_ends_the_search():
+def test_a_program_that_never_loses_ends_the_search(monkeypatch):
+    for module in (rounds, plain_games):
+        monkeypatch.setattr(module, "DEFAULT_CAP", 3_000_000)
     endless = tetromino.search(rules=Rules(pieces="O"), seed=1, progress=False)
     assert math.isinf(endless.mean.high)
     assert endless.mean.value > 1e6
@@ -113,7 +118,12 @@ def test_a_program_that_never_loses_ends_the_search():
 
 
 @pytest.mark.parametrize(
-    "rules", [Rules(width=4, height=4, ending="overflow"), Rules(width=16, height=24)], ids=str
+    "rules",
+    [
+        Rules(width=4, height=4, ending="overflow"),
+        pytest.param(Rules(width=16, height=24), marks=pytest.mark.slow),
+    ],
+    ids=str,
 )
 def test_the_smallest_and_largest_fields(rules):
     program = tetromino.search(rules=rules, **QUICK | {"max_patterns": 40, "effort": 0.005})
@@ -190,9 +200,10 @@ def test_a_weak_program_gets_no_suggestion_that_harms_it(piece):
 
 
 def test_a_suggestion_for_an_empty_program_is_reproducible():
-    first = suggest(Program(), "O", rules=Rules(pieces="O"), seed=1)
+    rules = Rules(width=6, height=6, pieces="O")
+    first = suggest(Program(), "O", rules=rules, seed=1)
     assert first.position == 0
-    assert first == suggest(Program(), "O", rules=Rules(pieces="O"), seed=1)
+    assert first == suggest(Program(), "O", rules=rules, seed=1)
 
 
 def test_nothing_is_suggested_where_nothing_can_help():

@@ -48,7 +48,7 @@ def test_reference_means(player, rules, mean):
     [
         (4, 4, 7.066943),
         (4, 5, 12.506554),
-        (5, 4, 6.488693),
+        pytest.param(5, 4, 6.488693, marks=pytest.mark.slow),
         pytest.param(5, 5, 13.70156, marks=pytest.mark.slow),
     ],
 )

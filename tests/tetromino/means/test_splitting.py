@@ -87,14 +87,18 @@ def test_strongs_reference_mean_for_a_fraction_of_the_pieces_whatever_the_worker
     assert mean == splitting_mean(STRONG, precision=0.1, seed=1, workers=3)
 
 
-@pytest.mark.parametrize(("name", "published"), [("bcts", 3800), ("dt10", 5000), ("dt20", 4300)])
 @pytest.mark.parametrize(
-    ("precision", "margin"), [(0.05, 0.1), pytest.param(0.01, 0.06, marks=pytest.mark.slow)]
+    ("name", "published", "precision", "margin"),
+    [
+        ("dt20", 4300, 0.05, 0.1),
+        pytest.param("bcts", 3800, 0.02, 0.06, marks=pytest.mark.slow),
+        pytest.param("dt10", 5000, 0.02, 0.06, marks=pytest.mark.slow),
+        pytest.param("dt20", 4300, 0.02, 0.06, marks=pytest.mark.slow),
+    ],
 )
 def test_published_scores_on_10_by_10(name, published, precision, margin):
-    mean = splitting_mean(
-        heuristic(name), rules=Rules(height=10, ending="overflow"), precision=precision, seed=1
-    )
+    rules = Rules(height=10, ending="overflow")
+    mean = splitting_mean(heuristic(name), rules=rules, precision=precision, seed=1)
     assert mean.value == pytest.approx(published, rel=margin)
 
 

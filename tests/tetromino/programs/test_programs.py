@@ -220,11 +220,9 @@ def test_a_bad_file_is_refused(text, cause):
 
 def test_the_largest_program_plays():
     picture = "/".join(["oooo......"] + ["#########."] * 9)
-    program = Program.parse(f"I {picture}\n" * 2000)
-    assert (
-        tetromino.simulate(program, rules=Rules(width=16, height=24), pieces=500, seed=1).pieces
-        == 500
-    )
+    program = Program([Pattern("I", picture)] * 2000)
+    run = tetromino.simulate(program, rules=Rules(width=16, height=24), pieces=500, seed=1)
+    assert run.pieces == 500
 
 
 def test_a_name_that_is_both_shipped_and_a_file_is_refused(tmp_path, monkeypatch):
