@@ -164,7 +164,8 @@ def likeliest_numbering(cards: Cards) -> str:
     """The numbering under which the fewest numbers are in a wrong column; "uk" in a tie."""
 
     def strays(numbering: str) -> int:
-        return sum(np.count_nonzero(misplaced(piece, numbering)) for piece in blocks(flat(cards)))
+        pieces = blocks(flat(cards))
+        return sum(int(np.count_nonzero(misplaced(piece, numbering))) for piece in pieces)
 
     return min(NUMBERINGS, key=strays)
 

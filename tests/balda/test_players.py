@@ -23,8 +23,15 @@ def small_endgames(rng, alphabet, most_empty=4):
             yield word_list, game
 
 
-@pytest.mark.parametrize("most_empty", [3, pytest.param(4, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("alphabet", samples.ALPHABETS, ids=len)
+@pytest.mark.parametrize(
+    ("alphabet", "most_empty"),
+    [
+        (samples.UKRAINIAN, 3),
+        (samples.WIDEST, 3),
+        *(pytest.param(alphabet, 4, marks=pytest.mark.slow) for alphabet in samples.ALPHABETS),
+    ],
+    ids=lambda value: len(value) if isinstance(value, str) else value,
+)
 def test_the_endgame_equals_plain_minimax(alphabet, most_empty):
     endgames = small_endgames(random.Random(len(alphabet)), alphabet, most_empty)
     greed_fails = 0

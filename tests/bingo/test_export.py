@@ -106,6 +106,7 @@ def test_a_writer_keeps_everything_else(tmp_path, kind):
         assert_kept_unless_told(WRITERS[kind], path, "is not an unedited bingo")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="fills the disk by a limit on file sizes")
 def test_a_full_disk_is_explained(tmp_path):
     script = """
