@@ -24,6 +24,7 @@ function render({ model, el }) {
   };
   follow("input_type", (type) => (input.type = type));
   follow("description", (text) => (label.textContent = text));
+  follow("description_width", (width) => (label.style.width = width));
   follow("placeholder", (text) => (input.placeholder = text));
   follow("value", (text) => {
     if (input.value !== text) input.value = text;

@@ -21,6 +21,7 @@ class Field(anywidget.AnyWidget):
     _esm = Path(__file__).with_name("field.js")
     value: Any = traitlets.Unicode().tag(sync=True, echo_update=False)  # an echo undoes later keys
     description: Any = traitlets.Unicode().tag(sync=True)
+    description_width: Any = traitlets.Unicode().tag(sync=True)
     placeholder: Any = traitlets.Unicode().tag(sync=True)
     input_type: Any = traitlets.Unicode("text").tag(sync=True)
     live: Any = traitlets.Bool(False).tag(sync=True)

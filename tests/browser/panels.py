@@ -4,12 +4,12 @@ CONTROLS = "button:enabled, select, input, .noUi-handle"
 
 
 def look(lab, name, panel):
-    """Nothing sticks out of the panel, wide and light or narrow and dark. Each gets a picture."""
+    """Nothing sticks out or is cut short, narrow and dark or wide and light. Keep pictures."""
     for theme, width in [("Dark", 900), ("Light", 1280)]:
         lab.theme(theme)
         lab.page.set_viewport_size({"width": width, "height": 1300})
         lab.screenshot(f"{name}-{theme.lower()}", panel)
-        for box in [panel, *panel.locator(".widget-box:visible").all()]:
+        for box in [panel, *panel.locator(".widget-box:visible, .widget-label:visible").all()]:
             assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
 
 

@@ -25,6 +25,7 @@ Results = pd.DataFrame | files.PathLike
 
 FIGURE_FORMATS = ("png", "svg")
 _NARROW = {"width": "270px"}
+_LABEL_WIDTH = "85px"
 _BUTTON_WIDTH = "90px"
 _SCALES = {"automatic": None, "logarithmic": True, "linear": False}
 _CAPTIONS = {
@@ -79,12 +80,12 @@ class _Explorer(Panel):
         self._intervals = self._checkbox("Intervals")
         self._line_names: list[Any] = []
         self._lines = row().add_class("pl-lines")
-        self._lines.layout.margin = "0 0 0 90px"
+        self._lines.layout.margin = "0 0 0 93px"
         self.picture = Picture(8, 3.8)
 
-        self._file = Field("Results file", on_enter=guard(self._open), layout=_NARROW)
-        self._file.placeholder = "results.csv"
-        self._name = Field("Figure name", "figure", on_enter=guard(self._save), layout=_NARROW)
+        field = partial(Field, description_width=_LABEL_WIDTH, layout=_NARROW)
+        self._file = field("Results file", placeholder="results.csv", on_enter=guard(self._open))
+        self._name = field("Figure name", "figure", on_enter=guard(self._save))
         opening = [self._file, button("Open", guard(self._open), _BUTTON_WIDTH)]
         saving = [self._name] + [
             button(f"Save {kind.upper()}", guard(partial(self._save, kind)), _BUTTON_WIDTH)
@@ -104,6 +105,7 @@ class _Explorer(Panel):
 
     def _menu(self, caption: str) -> ipywidgets.Dropdown:
         menu = ipywidgets.Dropdown(description=caption, layout=_NARROW)
+        menu.style.description_width = _LABEL_WIDTH
         on_change([menu], self._update)
         return menu
 
