@@ -187,7 +187,7 @@ class _Explorer(Panel):
         return ticked
 
     def _draw(self, table: pd.DataFrame, options: dict[str, Any]) -> None:
-        context = ": ".join(str(self._menus[name].value) for name in CONTEXT if name in table)
+        context = ": ".join(filter(None, (self._menus[name].label for name in CONTEXT)))
         in_use = self._held_row.children
         held = [f"{name} = {menu.value}" for name, menu in self._held.items() if menu in in_use]
         with self.picture.drawing() as ax:

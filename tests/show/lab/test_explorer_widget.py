@@ -110,3 +110,7 @@ def test_the_explorer_opens_on_the_shipped_run_and_hides_a_figure_that_no_longer
     control(explorer, "b").value = False
     assert explorer.status.text == "tick at least one line"
     assert explorer.picture.widget.layout.display == "none"
+
+
+def test_an_empty_task_column_gives_no_title(no_pixels):
+    assert drawn(show.lab.explorer(RACE.assign(task=None))).get_title("left") == ""
