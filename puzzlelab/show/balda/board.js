@@ -5,7 +5,8 @@ const SVG = "http://www.w3.org/2000/svg";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 function element(tag, name, children = [], properties = {}) {
-  const node = Object.assign(document.createElement(tag), { className: name && `pl-${name}` }, properties);
+  const node =
+    Object.assign(document.createElement(tag), { className: name && `pl-${name}` }, properties);
   node.append(...children);
   return node;
 }
@@ -69,7 +70,9 @@ function render({ model, el }) {
     if (sentWord.trim()) send(kind, sentWord);
   };
   const word = field("word", "A word", "a word", submit("word"));
-  const entry = element("div", "entry", [word, button("Play", submit("word")), button("Ban", submit("ban"))]);
+  const entry = element("div", "entry", [
+    word, button("Play", submit("word")), button("Ban", submit("ban")),
+  ]);
 
   let typingUsed = false;
   const sendUsed = () => {
@@ -86,7 +89,8 @@ function render({ model, el }) {
     element("label", "used", ["Used words", used]),
     banned,
   ]);
-  const view = element("div", "balda-view", [left, element("div", "right", [headline, sides, moves])]);
+  const view =
+    element("div", "balda-view", [left, element("div", "right", [headline, sides, moves])]);
   view.tabIndex = controls.tabIndex = -1; // a click between the controls keeps the keys here too
   el.classList.add("pl-balda-parts");
   el.append(controls, view);
@@ -94,7 +98,8 @@ function render({ model, el }) {
   let drawnGame;
 
   function makeCell(row, column) {
-    const cell = element("input", "cell", [], { ariaLabel: `row ${row}, column ${column}`, spellcheck: false });
+    const cell =
+      element("input", "cell", [], { ariaLabel: `row ${row}, column ${column}`, spellcheck: false });
     const typed = (text) => {
       cell.value = text;
       send("type", row, column, text);
@@ -137,10 +142,12 @@ function render({ model, el }) {
     if (!move) return element("span", "chip", ["(pass)"]);
     const [text, row, column, , path] = move;
     const isNew = (at) => path[at][0] === row && path[at][1] === column;
-    const letters = [...text].map((letter, at) => (isNew(at) ? element("b", "", [letter]) : letter));
+    const letters = [...text].map((letter, at) =>
+      (isNew(at) ? element("b", "", [letter]) : letter));
     const label = element("button", playable ? "move" : "played", letters);
     if (playable) label.onclick = () => send("move", ...move);
-    const ban = element("button", "ban", ["×"], { title: `Ban ${text}`, onclick: () => send("ban", text) });
+    const ban = element("button", "ban", ["×"], { title: `Ban ${text}`, onclick: () =>
+      send("ban", text) });
     const node = element("span", "chip", [label, ban]);
     node.onmouseenter = label.onfocus = () => drawBoard(move);
     node.onmouseleave = label.onblur = () => drawBoard();
@@ -189,7 +196,10 @@ function render({ model, el }) {
     refill(moves, now.groups, groupRow);
     opponent.value = now.opponent;
     if (!typingUsed) used.value = now.used.join(" ");
-    const allow = (text) => element("button", "allow", [text], { title: "Allow again", onclick: () => send("allow", text) });
+    const allow = (text) => element("button", "allow", [text], {
+      title: "Allow again",
+      onclick: () => send("allow", text),
+    });
     banned.replaceChildren(...(now.banned.length ? ["Banned: ", ...now.banned.map(allow)] : []));
     if (hadFocus && !view.contains(document.activeElement)) view.focus({ preventScroll: true });
   }
