@@ -1,1 +1,1 @@
-"""Racing variants, summarising their times, and fitting laws of growth."""
+"""Racing variants, and summarising their times."""

@@ -1,0 +1,1 @@
+"""Which law of growth fits measured costs, and what it predicts."""
