@@ -1,10 +1,10 @@
 """What every study needs. Nothing here knows a puzzle."""
 
 from puzzlelab.lab.estimate import Estimate
+from puzzlelab.lab.growth.verdict import Growth, fit_growth
 from puzzlelab.lab.running.progress import Interrupted, last_partial
 from puzzlelab.lab.saving.results import load_results, save_results
 from puzzlelab.lab.sweeping.sweeps import sweep
-from puzzlelab.lab.growth.verdict import Growth, fit_growth
 from puzzlelab.lab.timing.racing import race
 from puzzlelab.lab.timing.summary import compare_runs, summarise
 

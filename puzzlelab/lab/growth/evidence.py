@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.lab.growth.laws import Curve, Array, factors
+from puzzlelab.lab.growth.laws import Array, Curve, factors
 
 # The columns of a hypothesis's parameters.
 SCALE, EXPONENTS, LESSER, DRIFT = 0, slice(1, 5), slice(5, 8), slice(8, 10)
@@ -84,7 +84,7 @@ class Posterior(NamedTuple):
 
     @property
     def values(self) -> Array:
-        return self.hypotheses.mean + self.hypotheses.spread * self.z
+        return np.asarray(self.hypotheses.mean + self.hypotheses.spread * self.z)
 
     def rows(self, chosen: Array) -> "Posterior":
         return Posterior(self.data, self.hypotheses.rows(chosen), *(a[chosen] for a in self[2:]))
