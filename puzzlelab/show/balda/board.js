@@ -98,8 +98,8 @@ function render({ model, el }) {
   let drawnGame;
 
   function makeCell(row, column) {
-    const cell =
-      element("input", "cell", [], { ariaLabel: `row ${row}, column ${column}`, spellcheck: false });
+    const ariaLabel = `row ${row}, column ${column}`;
+    const cell = element("input", "cell", [], { ariaLabel, spellcheck: false });
     const typed = (text) => {
       cell.value = text;
       send("type", row, column, text);
@@ -146,8 +146,8 @@ function render({ model, el }) {
       (isNew(at) ? element("b", "", [letter]) : letter));
     const label = element("button", playable ? "move" : "played", letters);
     if (playable) label.onclick = () => send("move", ...move);
-    const ban = element("button", "ban", ["×"], { title: `Ban ${text}`, onclick: () =>
-      send("ban", text) });
+    const ban = element("button", "ban", ["×"], { title: `Ban ${text}` });
+    ban.onclick = () => send("ban", text);
     const node = element("span", "chip", [label, ban]);
     node.onmouseenter = label.onfocus = () => drawBoard(move);
     node.onmouseleave = label.onblur = () => drawBoard();
