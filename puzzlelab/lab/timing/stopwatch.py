@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import TypeVar
 
 from puzzlelab.lab.jit.compile_events import compile_times
@@ -16,22 +16,26 @@ LEAST_SECONDS = 1e-9  # for a reading, so that it can be divided by
 
 @dataclass
 class Elapsed:
-    """The time that a block took. `seconds` leaves out `compile_seconds`."""
+    """The time that a block took. The others leave out `compile_seconds`."""
 
     seconds: float = 0.0
+    cpu_seconds: float = 0.0  # of all this process's threads
     compile_seconds: float = 0.0
 
 
 @contextmanager
 def stopwatch() -> Iterator[Elapsed]:
-    """Time a block by the wall clock. The reading is filled in when the block ends."""
+    """Time a block. The reading is filled in when the block ends."""
     elapsed = Elapsed()
     with compile_times() as compiling:
+        cpu_started = process_time()
         started = perf_counter()
         yield elapsed
         whole = perf_counter() - started
+        cpu = process_time() - cpu_started
     elapsed.compile_seconds = sum(compiling)
     elapsed.seconds = max(whole - elapsed.compile_seconds, LEAST_SECONDS)
+    elapsed.cpu_seconds = max(cpu - elapsed.compile_seconds, LEAST_SECONDS)
 
 
 def calibrate(

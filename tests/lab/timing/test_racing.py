@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from puzzlelab import InputError, lab
-from puzzlelab.lab.timing import agreement, racing
+from puzzlelab.lab.timing import agreement, entrant
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_every_repeat_is_kept_with_the_time_of_one_call(costing):
     assert list(table) == ["variant", "size", "repeat", "seconds", "calls", "compile_seconds"]
     assert table.groupby(["variant", "size"]).size().tolist() == [3] * 6
     assert np.allclose(table.seconds, table["size"] * table.variant.map({"a": 1e-5, "b": 1e-2}))
-    assert (table.seconds * table.calls >= racing.SAMPLE_SECONDS / 2).all()
+    assert (table.seconds * table.calls >= entrant.SAMPLE_SECONDS / 2).all()
     assert set(table[table.variant == "b"].calls) == {1}
 
 
@@ -118,7 +118,7 @@ def test_exponential_growth_is_seen_coming_on_a_doubling_grid(costing):
 def test_a_call_over_the_budget_is_not_made_again(costing):
     table = lab.race({"slow": costing(lambda n: 0.5 if n == 1 else 5.0)}, [1, 2, 3], budget=1)
     assert table.seconds.tolist() == [0.5] * 7 + [5.0]
-    assert [size for _, size in costing.calls] == [1] * 8 + [2]
+    assert [size for _, size in costing.calls] == [1, 1, 2] + [1] * 6
 
 
 def test_a_slow_start_is_forgiven(costing):
@@ -194,7 +194,7 @@ def test_a_stopped_race_keeps_its_rows(costing):
         lab.race(
             {"a": costing(lambda n: stop.set() or 0.1 if n == 2 else 0.1)}, [1, 2, 3], stop=stop
         )
-    assert caught.value.partial["size"].tolist() == [1] * 7
+    assert caught.value.partial["size"].tolist() == [1]
 
 
 @pytest.mark.parametrize(
