@@ -1,20 +1,16 @@
 """Whether two variants of a race gave the same answer."""
 
-import dataclasses
-import math
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import Any, NamedTuple, cast
-
-import numpy as np
-import pandas as pd
+from collections.abc import Callable
+from os.path import commonprefix
+from typing import Any, NamedTuple
 
 from puzzlelab.lab import checks
-from puzzlelab.lab.sweeping import fingerprint
+from puzzlelab.lab.timing.differences import Note, Pair, first_difference
 
 Equal = Callable[[Any, Any], object]
 
-TOLERANCE = 1e-9
+LONGEST_PLACE = 60
+CONTEXT = 12  # characters to either side of where two texts part
 
 
 class Trial(NamedTuple):
@@ -44,38 +40,29 @@ def disagreement(first: Trial, other: Trial, equal: Equal) -> str:
     other_verb, other_result = other.outcome(first)
     if equal(result, other_result):
         return ""
-    return (
-        f"{first.name!r} {verb} {checks.brief(result)}, "
-        f"and {other.name!r} {other_verb} {checks.brief(other_result)}"
-    )
-
-
-def equals_only_itself(value: object) -> bool:
-    """Whether its class leaves `==` as `object` has it."""
-    return cast(object, type(value).__eq__) is object.__eq__
+    place, a, b = first_difference(result, other_result) or Pair("", result, other_result)
+    if len(place) > LONGEST_PLACE:
+        place = f"{place[: LONGEST_PLACE // 2]}...{place[-LONGEST_PLACE // 2 :]}"
+    shown, other_shown = _told_apart(a, b)
+    told = f"{first.name!r} {verb} {shown}, and {other.name!r} {other_verb} {other_shown}"
+    return f"at {place}, {told}" if place else told
 
 
 def same(a: Any, b: Any) -> bool:
     """Equal as answers: floats to within rounding, and lists, tuples and arrays by their items."""
-    if a is b:
-        return True
-    if type(a) is type(b) and equals_only_itself(a):  # `==` would tell a copy from its original
-        return fingerprint.digest(a) == fingerprint.digest(b)
-    if isinstance(a, pd.DataFrame | pd.Series) and isinstance(b, pd.DataFrame | pd.Series):
-        return same([*map(list, a.axes), a.to_numpy()], [*map(list, b.axes), b.to_numpy()])
-    if dataclasses.is_dataclass(a) and type(a) is type(b):
-        names = [part.name for part in dataclasses.fields(a) if part.compare]
-        return all(same(getattr(a, name), getattr(b, name)) for name in names)
-    if isinstance(a, Mapping) and isinstance(b, Mapping):
-        return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
-    if all(isinstance(x, np.ndarray) and x.dtype.kind in "biufc" for x in (a, b)):
-        if a.dtype.kind in "biu" and b.dtype.kind in "biu":
-            return np.array_equal(a, b)
-        return a.shape == b.shape and np.allclose(a, b, rtol=TOLERANCE, atol=0, equal_nan=True)
-    a, b = (x.tolist() if isinstance(x, np.ndarray | np.generic | pd.Series) else x for x in (a, b))
-    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
-        return len(a) == len(b) and all(x is y or same(x, y) for x, y in zip(a, b, strict=True))
-    if float in (type(a), type(b)):
-        with suppress(TypeError, OverflowError):
-            return math.isclose(a, b, rel_tol=TOLERANCE) or (math.isnan(a) and math.isnan(b))
-    return isinstance(a, pd.DataFrame) == isinstance(b, pd.DataFrame) and bool(np.all(a == b))
+    return first_difference(a, b) is None
+
+
+def _told_apart(a: Any, b: Any) -> list[str]:
+    """Brief texts for two values. If those look alike, the place where the whole ones part."""
+    briefs = [x if isinstance(x, Note) else checks.brief(x) for x in (a, b)]
+    if briefs[0] != briefs[1]:
+        return briefs
+    if isinstance(a, int) and isinstance(b, int):  # Python refuses to print a long one
+        return [briefs[0], f"one that differs by {checks.brief(b - a)}"]
+    wholes = [repr(a), repr(b)]
+    if wholes[0] == wholes[1]:
+        return [f"{briefs[0]} ({type(x).__module__}.{type(x).__qualname__})" for x in (a, b)]
+    parting = len(commonprefix(wholes))  # noqa: RUF071
+    excerpts = (whole[max(parting - CONTEXT, 0) : parting + CONTEXT] for whole in wholes)
+    return [f"...{excerpt}... (around character {parting:,})" for excerpt in excerpts]

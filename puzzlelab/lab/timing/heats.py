@@ -1,5 +1,6 @@
 """The order of a race: each size is qualified for and timed once, and then all are, lap by lap."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -200,4 +201,5 @@ def _described(error: BaseException) -> str:
     if isinstance(error, Overdue):
         return f"timed out: {error}"
     text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    text = re.sub(r"[/\\].+[/\\]", "/.../", text)  # a saved table must name no folder
     return textwrap.shorten(text, LONGEST_REASON, placeholder=" ...")

@@ -14,7 +14,7 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab.sweeping import fingerprint
-from puzzlelab.lab.timing.agreement import equals_only_itself
+from puzzlelab.lab.timing.differences import equals_only_itself
 
 BATCH_BYTES = 2**18  # of copies held at once: they should stay in the cache
 LARGEST_BATCH = 100
@@ -39,7 +39,8 @@ class Input:
             return
         try:
             whole = _Snapshot(self.shared)
-        except RecursionError:  # such as a long linked list
+            whole.copy()
+        except Exception:  # such as a long linked list, or a cycle through a set of hashed nodes
             self._for_trial = lambda: self.shared
         else:
             self.fresh = self._for_trial = whole.copy

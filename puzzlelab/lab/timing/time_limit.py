@@ -15,8 +15,9 @@ from puzzlelab.lab.jit.compile_events import is_compiling
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.05
-STOP_ATTEMPTS = 3
+POLL_SECONDS = 0.03
+STOP_ATTEMPTS = 10
+IGNORED_STOPS = 2
 
 
 class Overdue(TimeoutError):
@@ -46,12 +47,18 @@ def within(seconds: float, call: Callable[[], T]) -> T:
 class _Stop(BaseException):
     """Raised in an overdue call. It passes `except Exception`, but not a bare `except:`."""
 
-    def __del__(self) -> None:
-        """A call that drops this and goes on would do so again, so it is put to sleep for good."""
+    def __init__(self) -> None:
         worker = threading.current_thread()
-        if isinstance(worker, _Worker) and worker.is_overdue and not worker.ended.is_set():
-            worker.ended.set()
-            threading.Event().wait()
+        if isinstance(worker, _Worker):
+            worker.stops += 1
+            if worker.stops > IGNORED_STOPS:  # it keeps them, or never leaves its handler
+                worker.sleep_for_good()
+
+    def __del__(self) -> None:
+        """The call has caught it, and would go on. Here it is unlikely to hold a library's lock."""
+        worker = threading.current_thread()
+        if isinstance(worker, _Worker) and worker.stops:
+            worker.sleep_for_good()
 
 
 class _Worker(threading.Thread, Generic[T]):
@@ -62,7 +69,7 @@ class _Worker(threading.Thread, Generic[T]):
         self._call = call
         self._variables = contextvars.copy_context()  # such as decimal's precision
         self.error: BaseException | None = None
-        self.is_overdue = False
+        self.stops = 0
         self.ended = threading.Event()
 
     def run(self) -> None:
@@ -72,12 +79,17 @@ class _Worker(threading.Thread, Generic[T]):
             self.error = error
         self.ended.set()
 
+    def sleep_for_good(self) -> None:
+        """Called on its own thread. One that is compiling holds a lock that everyone needs."""
+        if not self.ended.is_set() and not is_compiling():
+            self.ended.set()
+            threading.Event().wait()
+
     def stop(self) -> None:
         """A call that is waiting, or is inside C, gets the exception when it comes back."""
         for _ in range(STOP_ATTEMPTS):
             if self.ident is None or self.ended.is_set():
                 return
-            self.is_overdue = True
             raise_in_thread = ctypes.pythonapi.PyThreadState_SetAsyncExc
             raise_in_thread(ctypes.c_ulong(self.ident), ctypes.py_object(_Stop))
             self.ended.wait(POLL_SECONDS)

@@ -3,8 +3,7 @@
 import math
 import threading
 import tracemalloc
-from dataclasses import dataclass
-from fractions import Fraction
+import weakref
 from functools import cache, partial
 
 import numba
@@ -13,25 +12,7 @@ import pandas as pd
 import pytest
 
 from puzzlelab import InputError, lab
-from puzzlelab.lab.timing import agreement, entrant
-
-
-@pytest.fixture
-def costing(monkeypatch):
-    """Makes variants that take `cost(size)` seconds, and logs their calls in `.calls`."""
-    now = [0.0]
-    monkeypatch.setattr("puzzlelab.lab.timing.stopwatch.perf_counter", lambda: now[0])
-
-    def variant(cost, name=""):
-        def call(size):
-            variant.calls.append((name, size))
-            now[0] += cost(size)
-            return size
-
-        return call
-
-    variant.calls = []
-    return variant
+from puzzlelab.lab.timing import entrant
 
 
 def test_every_repeat_is_kept_with_the_time_of_one_call(costing):
@@ -63,41 +44,6 @@ def test_agreement_can_be_redefined_or_waived(costing):
     assert len(lab.race(variants, [3], agree=False, repeats=1)) == 2
     with pytest.raises(InputError, match="disagree"):
         lab.race(variants, [3], agree=lambda a, b: a < b)
-
-
-@dataclass
-class Answer:
-    values: np.ndarray
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "equal"),
-    [
-        (0.1 + 0.2, 0.3, True),
-        (1e-20, 2e-20, False),
-        (math.nan, float("nan"), True),
-        (10**18, 10**18 + 1, False),
-        (10**400, 1.0, False),
-        (Fraction(1, 3), 1 / 3, True),
-        (np.array([10**18]), np.array([10**18 + 1]), False),
-        (np.arange(3), [0, 1, 2], True),
-        (np.zeros(3), 0, False),
-        (np.zeros((3, 1)), np.zeros(3), False),
-        (np.array([]), None, False),
-        (np.array([0.1 + 0.2, np.nan]), np.array([0.3, np.nan]), True),
-        ({"a": [np.ones(2)]}, {"a": ([1, 1],)}, True),
-        ({"a": 1}, {"a": 1, "b": 2}, False),
-        ({1, 2}, {2, 1}, True),
-        (pd.DataFrame({"a": [1]}), pd.DataFrame({"a": [1.0]}), True),
-        (pd.DataFrame({"a": [1]}), pd.DataFrame({"b": [1]}), False),
-        (pd.DataFrame({"a": [1]}), 1, False),
-        (Answer(np.ones(2)), Answer(np.ones(2)), True),
-        (Answer(np.ones(2)), Answer(np.zeros(2)), False),
-    ],
-)
-def test_answers_are_compared_by_content(a, b, equal):
-    assert agreement.same(a, b) is equal
-    assert agreement.same(b, a) is equal
 
 
 def test_a_slow_variant_drops_out_before_the_size_that_would_break_the_budget(costing):
@@ -214,6 +160,12 @@ def test_a_stopped_race_keeps_its_rows(costing):
         ({"budget": math.nan}, "budget"),
         ({"budget": np.ones(2)}, "budget"),
         ({"agree": "no"}, "agree"),
+        ({"clock": "sun"}, "clock must be one of"),
+        ({"steps": "yes"}, "steps"),
+        ({"errors": "ignore"}, "errors must be one of"),
+        ({"timeout": 0}, "timeout"),
+        ({"reference": "a"}, "reference must be a function"),
+        ({"reference": abs, "agree": False}, "can't go with a reference"),
     ],
 )
 def test_bad_input_is_refused(arguments, message):
@@ -225,9 +177,7 @@ def test_variants_that_work_in_place_are_judged_by_what_they_leave():
     def setup(n):
         return [2, 3, 1][:n]
 
-    with pytest.raises(
-        InputError, match=r"'sort' leaves \[1, 2, 3\], and 'reverse' leaves \[1, 3, 2\]"
-    ):
+    with pytest.raises(InputError, match=r"at \[1\], 'sort' leaves 2, and 'reverse' leaves 3"):
         lab.race({"sort": list.sort, "reverse": list.reverse}, [3], setup)
     for fresh in (False, True):
         with pytest.raises(InputError, match="disagree at size 3"):
@@ -317,3 +267,49 @@ def test_a_slow_first_call_alone_does_not_stop_the_looping(costing):
 
 def test_a_cached_variant_is_timed_from_an_empty_cache(costing):
     assert np.allclose(lab.race({"memo": cache(costing(lambda n: 1e-3))}, [1]).seconds, 1e-3)
+
+
+def test_each_repeat_goes_through_all_the_sizes(costing):
+    table = lab.race({"a": costing(lambda n: 0.1)}, [1, 2, 3], repeats=3)
+    assert [size for _, size in costing.calls] == [1, 1, 2, 2, 3, 3, 3, 2, 1, 1, 2, 3]
+    assert table["size"].tolist() == [1, 1, 1, 2, 2, 2, 3, 3, 3]
+    assert table["repeat"].tolist() == [0, 1, 2] * 3
+
+
+def test_a_machine_that_slows_down_shows_no_growth(costing):
+    drifting = costing(lambda n: 0.01 * (1 + len(costing.calls) / 20))
+    medians = lab.summarise(lab.race({"flat": drifting}, range(1, 9)))["value"]
+    assert medians.max() / medians.min() < 1.2
+
+
+def test_only_the_latest_input_is_held_so_setup_may_reuse_a_file(costing):
+    made = weakref.WeakSet()
+    written = []
+
+    def setup(n):
+        assert not made
+        written.append(n)
+        made.add(box := Box(n))
+        return box
+
+    def read(box):
+        assert box.count == written[-1]
+        return costing(lambda n: 0.1)(1)
+
+    assert len(lab.race({"read": read}, [1, 2, 3], setup, repeats=3)) == 9
+
+
+def test_a_costly_input_is_made_once(costing):
+    setup = costing(lambda n: 5.0 if n == 3 else 0.0, "setup")
+    table = lab.race({"a": costing(lambda n: 0.1)}, [1, 2, 3], setup, repeats=3)
+    assert costing.calls.count(("setup", 3)) == 1
+    assert table.groupby("size").size().tolist() == [3, 3, 3]
+
+
+def test_the_processors_clock_leaves_out_waiting_but_the_budget_does_not(costing, monkeypatch):
+    clock = "puzzlelab.lab.timing.stopwatch.process_time"
+    monkeypatch.setattr(clock, lambda: 1e-6 * len(costing.calls))
+    table = lab.race({"sleeper": costing(lambda n: 0.3 * n)}, [1, 2, 9], clock="cpu")
+    assert np.allclose(table.seconds, 1e-6, atol=0)
+    assert set(table.calls) == {1}
+    assert list(table.attrs["dropped"]) == ["sleeper"]
