@@ -17,7 +17,7 @@ from puzzlelab.lab.sweeping import fingerprint
 TOLERANCES = {2: 1e-2, 4: 1e-4}  # by the bytes in a float
 TOLERANCE = 1e-9
 LEAST_RESIDUE = 1e-19  # smaller answers are not what rounding left of ordinary numbers
-_EXACT = {type(None), bool, int, str, bytes}
+_EXACT = {type(None), bool, int, str, bytes, np.bool_, np.int32, np.int64, np.str_}
 _SEQUENCE = (list, tuple, np.ndarray, pd.Series, pd.Index)
 
 
@@ -65,8 +65,8 @@ def _parts(a: Any, b: Any) -> Iterable[Pair] | None:
         return None
     if type(a) in _EXACT and type(b) in _EXACT:
         return () if a == b else None
-    if type(a) is type(b) is float and math.isclose(a, b, rel_tol=TOLERANCE):  # only for speed
-        return ()
+    if isinstance(a, float) and isinstance(b, float) and math.isclose(a, b, rel_tol=TOLERANCE):
+        return ()  # only for speed
     if sparse.issparse(a) or sparse.issparse(b):
         return _sparse_parts(a, b)
     if isinstance(a, pd.DataFrame) or isinstance(b, pd.DataFrame):
@@ -111,7 +111,8 @@ def _are_equal(a: Any, b: Any) -> bool:
         return False
     if isinstance(a, Number) and isinstance(b, Number) and any(map(_is_float, (a, b))):
         try:
-            return not _apart(*(np.array([x], None if _is_float(x) else float) for x in (a, b)))[0]
+            arrays = (np.array([x], None if _is_float(x) else float) for x in (a, b))
+            return bool(a == b) or not _apart(*arrays)[0]
         except OverflowError:  # an int beyond any float
             return False
     try:
