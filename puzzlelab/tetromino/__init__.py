@@ -1,11 +1,13 @@
 """The pattern game: write a program of pictures, and measure how many lines it lasts."""
 
+from puzzlelab.tetromino.appraisal import worth
 from puzzlelab.tetromino.comparison import Comparison, compare
 from puzzlelab.tetromino.engine.moves import placements
 from puzzlelab.tetromino.learning.rounds import search
 from puzzlelab.tetromino.means.exact import exact_lengths, exact_mean, optimal_mean
 from puzzlelab.tetromino.means.splitting import splitting_mean
 from puzzlelab.tetromino.players import heuristic
+from puzzlelab.tetromino.programs.changes import diff
 from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program, load
 from puzzlelab.tetromino.rules import Rules
@@ -20,6 +22,7 @@ __all__ = [
     "Rules",
     "Run",
     "compare",
+    "diff",
     "exact_lengths",
     "exact_mean",
     "heuristic",
@@ -30,4 +33,5 @@ __all__ = [
     "search",
     "simulate",
     "splitting_mean",
+    "worth",
 ]

@@ -2,6 +2,7 @@
 
 Both play the same pieces. The sample doubles until the difference stands out, and the looks share
 a 5% chance of a false verdict equally. Strong players are measured by splitting instead.
+With a precision to reach, the verdict has no say in when to stop, so the last look has all 5%.
 """
 
 import math
@@ -27,6 +28,14 @@ from puzzlelab.tetromino.means.plain_games import (
     play_games,
     runner_for,
 )
+from puzzlelab.tetromino.means.ratios import (
+    FINEST,
+    Sample,
+    is_settled,
+    most_games,
+    ratio_of,
+    shortfall,
+)
 from puzzlelab.tetromino.means.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
@@ -38,6 +47,7 @@ FIRST_GAMES = 32
 DEFAULT_GAMES = 32_768
 DEFAULT_SHORT_CALLS = 40  # by default the last look is the one that passes this work: a second's
 DEFAULT_REPEATS = 80
+FINE_GROWTH = 1.25  # between looks at the precision
 CUT_GAMES = 3  # enough to show that a player outlasts the cap
 NOTHING = Estimate(math.nan, -math.inf, math.inf, 0)
 
@@ -55,6 +65,8 @@ class Comparison(ShownAsText):
             the size seen. It is None if no number of games would.
         method: "plain games" or "splitting".
         seed: The seed that reproduces it.
+        ratio: The `Estimate` of a's mean over b's, which allows for the looks too. Its value is NaN
+            if both means are 0, or both are lower bounds.
 
     Example:
         >>> from puzzlelab import tetromino
@@ -70,12 +82,15 @@ class Comparison(ShownAsText):
     games_needed: int | None
     method: str
     seed: int
+    ratio: Estimate
 
     def __repr__(self) -> str:
         means = f"{self.a} against {self.b}"
         if self.method == SPLITTING:
             means += " by splitting"
-        evidence = f"{means}, a difference of {self.difference}"
+        is_bounded = self.ratio.low > 0 and math.isfinite(self.ratio.high)
+        ratio = f" a ratio of {self.ratio} and" if is_bounded else ""
+        evidence = f"{means},{ratio} a difference of {self.difference}"
         if self.verdict != "undecided":
             return f"{self.verdict}: {evidence}"
         if self.games_needed is not None:
@@ -94,6 +109,7 @@ class _Look(NamedTuple):
     error: float  # the standard error of a − b
     games: float  # the plain games, for each player, that it is worth
     spent: float  # the share of the effort allowed
+    samples: tuple[Sample, Sample]
 
 
 def _judge(look: _Look, looks: int, method: str, seed: int) -> Comparison:
@@ -111,7 +127,8 @@ def _judge(look: _Look, looks: int, method: str, seed: int) -> Comparison:
         likely_gap = max(abs(gap), error / 2)
         growth = ((sigmas + special.ndtri(POWER)) * error / likely_gap) ** 2
         needed = int(float(f"{look.games * (growth - 1):.2g}"))
-    return Comparison(verdict, Estimate(gap, low, high, count), a, b, needed, method, seed)
+    ratio = ratio_of(*look.samples, FALSE_VERDICTS / looks)
+    return Comparison(verdict, Estimate(gap, low, high, count), a, b, needed, method, seed, ratio)
 
 
 def _plain_looks(
@@ -132,7 +149,7 @@ def _plain_looks(
         if thrifty:
             calls = a.pieces / engines[0].short_call + b.pieces / engines[1].short_call
             spent = max(spent, calls / DEFAULT_SHORT_CALLS)
-        yield _Look(a.mean, b.mean, math.sqrt(variance), size, spent)
+        yield _Look(a.mean, b.mean, math.sqrt(variance), size, spent, (a, b))
 
 
 def _split_looks(
@@ -147,11 +164,15 @@ def _split_looks(
         worth = max(first, second, 1e-9) ** -2  # long games vary by as much as their mean
         played_alike = a == b
         error = 0.0 if played_alike else math.hypot(first * a.value, second * b.value)
-        yield _Look(a, b, error, worth, max(size / sizes[-1], worth / games))
+        spent = max(size / sizes[-1], worth / games)
+        yield _Look(a, b, error, worth, spent, (tallies[0], tallies[1]))
 
 
-def _doublings(first: int, last: int) -> list[int]:
-    return [min(first << look, last) for look in range(math.ceil(math.log2(last / first)) + 1)]
+def _sizes(first: int, last: int, growth: float) -> list[int]:
+    sizes = [first]
+    while sizes[-1] < last:
+        sizes.append(min(math.ceil(sizes[-1] * growth), last))
+    return sizes
 
 
 def _splitting_tallies(engines: list[Engine], watch: Watch) -> list[Repeats]:
@@ -170,6 +191,7 @@ def compare(
     b: Player,
     *,
     rules: Rules = STANDARD,
+    precision: float | None = None,
     games: int | None = None,
     max_pieces: int | None = None,
     seed: int | None = None,
@@ -187,8 +209,10 @@ def compare(
         a: The player that the verdict is about: a `Program`, a `heuristic` or a function.
         b: The player to measure it against.
         rules: The field, the pieces and the ending.
+        precision: Go on, whatever the verdict, until the half-width of the ratio's interval over
+            its value is this small, from 0.001. By default it stops at the first verdict.
         games: The most that each may play, from 32; splitting gathers as much evidence. By
-            default, as many as take a few seconds.
+            default, as many as the precision needs, or else as take a few seconds.
         max_pieces: Where a game is cut off, 20 million by default. Giving it keeps to plain games.
         seed: Decides the pieces, which both get. By default a fresh one is drawn, and recorded.
         workers: How many threads. By default one for each core, or just one for a function.
@@ -197,38 +221,49 @@ def compare(
         stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the result so far.
 
     Returns:
-        A `Comparison`, with the `verdict`, both means, and their `difference`.
+        A `Comparison`, with the `verdict`, both means, their `difference` and their `ratio`.
 
     Example:
         >>> from puzzlelab import tetromino
         >>> tetromino.compare(tetromino.load("medium"), tetromino.load("starter"), seed=1)
-        better: 190 (150 to 250) against 12.3 (9.5 to 16.6), a difference of 180 ± 80
+        better: 190 (150 to 250) against 12.3 (9.5 to 16.6),
+        a ratio of 16 (9 to 28) and a difference of 180 ± 80
     """
     games = None if games is None else checks.integer("games", games, FIRST_GAMES, MAX_GAMES)
+    if precision is not None:
+        precision = checks.number("precision", precision, FINEST, 1)
+        games = games or most_games(precision)
+    growth = FINE_GROWTH if precision else 2
     first = engine_for(a, rules, seed, max_pieces)
     engines = [first, engine_for(b, rules, first.seed, max_pieces)]
     runner = runner_for([a, b], Runner(workers, executor, progress, stop))
-    result = Comparison("undecided", NOTHING, NOTHING, NOTHING, None, PLAIN, first.seed)
+    result = Comparison("undecided", NOTHING, NOTHING, NOTHING, None, PLAIN, first.seed, NOTHING)
 
     def settle(looks: Iterator[_Look], count: int, method: str) -> bool:
         """Judge each of `count` looks in turn. False if they broke off before the end."""
         nonlocal result
         for look in looks:
             result = _judge(look, count, method, first.seed)
-            if result.verdict != "undecided" or look.spent >= 1:
+            if precision is None:
+                if result.verdict != "undecided" or look.spent >= 1:
+                    return True
+                watch.step(look.spent)
+            elif look.spent >= 1 or is_settled(*look.samples, precision):
+                result = _judge(look, 1, method, first.seed)
                 return True
-            watch.step(look.spent)
+            else:
+                watch.step(1 / shortfall(ratio_of(*look.samples), precision))
         return False
 
     with runner.watch("comparing", lambda: result) as watch:
         tallies = _splitting_tallies(engines, watch) if max_pieces is None else []
         if tallies:
             most_repeats = DEFAULT_REPEATS if games is None else games + MIN_REPEATS
-            sizes = _doublings(MIN_REPEATS, most_repeats)
+            sizes = _sizes(MIN_REPEATS, most_repeats, growth)
             looks = _split_looks(tallies, sizes, games or math.inf, runner.quiet())
             if settle(looks, len(sizes), SPLITTING):
                 return result
-        sizes = _doublings(FIRST_GAMES, games or DEFAULT_GAMES)
+        sizes = _sizes(FIRST_GAMES, games or DEFAULT_GAMES, growth)
         looks = _plain_looks(engines, sizes, runner.quiet(), thrifty=games is None)
         settle(looks, len(sizes), PLAIN)
     return result

@@ -12,6 +12,19 @@ FIRST_POINT = 5
 POINTS = 200
 
 
+def survival(run: Run) -> pd.DataFrame:
+    """The `share` of games that last at least so many `lines`, for the games in the run's mean.
+
+    Nothing is known past the shortest game that was cut off, so the table ends there.
+    """
+    records = checks.instance("run", run, Run).records[: max(run.mean.n, 1)]
+    lengths = np.sort(records["lines"])
+    cut = records["lines"][~records["finished"]]
+    lines = np.union1d([0], lengths[lengths <= cut.min()] if cut.size else lengths)
+    share = 1 - lengths.searchsorted(lines) / max(len(lengths), 1)
+    return with_seed(pd.DataFrame({"lines": lines, "share": share}), run.seed)
+
+
 def running_mean(run: Run) -> pd.DataFrame:
     """How a run's mean settles as its games add up.
 

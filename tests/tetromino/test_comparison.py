@@ -86,3 +86,36 @@ def test_a_player_that_never_scores_loses_to_a_strong_one():
     ahead, behind = compare(STRONG, Program(), seed=1), compare(Program(), STRONG, seed=1)
     assert (ahead.verdict, behind.verdict, ahead.method) == ("better", "worse", "splitting")
     assert 0 == ahead.b.low < ahead.b.high < 0.01
+
+
+def test_a_precision_carries_it_past_the_verdict():
+    weaker = STARTER[:13] + STARTER[14:]
+    quick, fine = (compare(weaker, STARTER, precision=each, seed=1) for each in (None, 0.02))
+    assert quick.verdict == fine.verdict == "worse"
+    assert 0.016 < fine.ratio.precision <= 0.02 < 0.1 < quick.ratio.precision
+    assert fine.ratio.value == fine.a.value / fine.b.value
+    assert compare(weaker, STARTER, precision=0.001, games=100, seed=1).ratio.n == 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("precision", "most"), [(None, 1), (0.1, 0.99)])
+def test_the_ratio_covers_the_exact_one(precision, most):
+    rules, pair = Rules(width=4, height=4), (STARTER, MEDIUM)
+    first, second = (tetromino.exact_mean(each, rules=rules, progress=False) for each in pair)
+    options = {"rules": rules, "precision": precision, "max_pieces": 999, "workers": 1}
+    found = [compare(*pair, seed=seed, **options).ratio for seed in range(150)]
+    assert 0.92 <= sum(each.low <= first / second <= each.high for each in found) / 150 <= most
+
+
+def test_a_precision_is_reached_by_splitting():
+    result = compare(STRONG, MEDIUM, precision=0.07, seed=1)
+    assert (result.method, result.ratio.precision <= 0.07) == ("splitting", True)
+    assert result.ratio.low < 39_000 / 155.8 < result.ratio.high
+
+
+def test_a_precision_that_cannot_be_reached_ends_with_a_bound():
+    options = {"rules": ONLY_O, "max_pieces": 1000, "precision": 0.01, "seed": 1}
+    assert repr(compare(IMMORTAL, Program(), **options).ratio).startswith("at least")
+    assert compare(Program(), IMMORTAL, **options).ratio.high < 0.01
+    assert repr(compare(IMMORTAL, IMMORTAL, **options).ratio) == "no data"
+    assert compare(Program(), Program(), **options).a.n < 1300

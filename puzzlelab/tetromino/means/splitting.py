@@ -109,12 +109,14 @@ class Repeats:
     """The tally of a player's repeats.
 
     `lost_copies` counts the losses that the estimate rests on. The tally is `cut` if a game reached
-    the cap, and its estimate is then void.
+    the cap, and its estimate is then void. `outcomes` has each repeat's lines, weighted losses and
+    lost copies.
     """
 
     def __init__(self, engine: Engine, levels: Levels, pieces: int) -> None:
         self.engine, self.levels, self.pieces = engine, levels, pieces
         self.cut = False
+        self.outcomes: list[tuple[int, float, int]] = []
         self._sums = np.zeros(2)  # of lines and losses
         self._products = np.zeros((2, 2))
         self._count = self.lost_copies = 0
@@ -139,11 +141,7 @@ class Repeats:
         if not part.is_fresh:
             self.cut = True
             return True
-        pair = np.array([part.lines, part.losses])
-        self._sums += pair
-        self._products += np.outer(pair, pair)
-        self._count += 1
-        self.lost_copies += part.lost_copies
+        self._note(part.lines, part.losses, part.lost_copies)
         if not self._precision or self._count < MIN_REPEATS or self.lost_copies < MIN_LOSSES:
             return False
         needed = self.pieces * (self.relative_error * 2 / self._precision) ** 2
@@ -153,6 +151,21 @@ class Repeats:
                 f"the limit is {MAX_PIECES:.0e}"
             )
         return self.result().precision <= self._precision
+
+    def _note(self, lines: int, losses: float, lost_copies: int) -> None:
+        self.outcomes.append((lines, losses, lost_copies))
+        pair = np.array([lines, losses])
+        self._sums += pair
+        self._products += np.outer(pair, pair)
+        self._count += 1
+        self.lost_copies += lost_copies
+
+    def first(self, repeats: int) -> "Repeats":
+        """The tally of just the first so many."""
+        head = Repeats(self.engine, self.levels, self.pieces)
+        for outcome in self.outcomes[:repeats]:
+            head._note(*outcome)
+        return head
 
     @property
     def relative_error(self) -> float:

@@ -1,11 +1,11 @@
 """Programs: ordered patterns, and their files."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, overload
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -28,10 +28,12 @@ SHIPPED = {path.stem: path for path in sorted((files.shipped("data") / "programs
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Program:
+class Program(Sequence[Pattern]):
     """An immutable list of patterns. For each piece, the first that matches anywhere is used.
 
-    Two programs are equal when each piece has the same patterns in the same order.
+    Two programs are equal when each piece has the same patterns in the same order. An index gives
+    a pattern. A slice, or `+` with a program or a list of patterns, gives a program without the
+    header and footer, which spoke of the whole.
 
     Args:
         patterns: Up to 2,000 of `Pattern`. They are kept as the tuple `patterns`.
@@ -46,6 +48,8 @@ class Program:
         ; Mine
         T ooo/#o#
         O oo/oo/##
+        >>> (program + program)[1]
+        Pattern('T', 'ooo/#o#')
     """
 
     patterns: tuple[Pattern, ...]
@@ -149,6 +153,21 @@ class Program:
 
     def __len__(self) -> int:
         return len(self.patterns)
+
+    @overload
+    def __getitem__(self, index: int) -> Pattern: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Program": ...
+
+    def __getitem__(self, index: int | slice) -> "Pattern | Program":
+        return Program(self.patterns[index]) if isinstance(index, slice) else self.patterns[index]
+
+    def __add__(self, other: Iterable[Pattern]) -> "Program":
+        return Program([*self, *checks.collection("what is added to a program", other)])
+
+    def __radd__(self, other: Iterable[Pattern]) -> "Program":
+        return Program(other) + self
 
     def __iter__(self) -> Iterator[Pattern]:
         return iter(self.patterns)

@@ -1,0 +1,178 @@
+"""`worth`: what each pattern of a program adds, by playing without it."""
+
+import math
+import threading
+from concurrent.futures import Executor
+from dataclasses import replace
+
+import pandas as pd
+
+from puzzlelab.lab import checks
+from puzzlelab.lab.estimate import Estimate
+from puzzlelab.lab.running.progress import Progress
+from puzzlelab.lab.running.runner import Runner
+from puzzlelab.lab.seeds import with_seed
+from puzzlelab.tetromino.engine.games import Engine
+from puzzlelab.tetromino.means.plain_games import Goal, engine_for, play_games
+from puzzlelab.tetromino.means.ratios import (
+    FEWEST_GAMES,
+    FINEST,
+    Sample,
+    is_settled,
+    most_games,
+    ratio_of,
+    shortfall,
+)
+from puzzlelab.tetromino.means.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
+from puzzlelab.tetromino.programs.program import Program
+from puzzlelab.tetromino.programs.reach import never_fires
+from puzzlelab.tetromino.rules import STANDARD, Rules
+from puzzlelab.tetromino.run import Run
+
+NEVER_FIRES = "never fires"
+UNKNOWN = Estimate(math.nan, 0.0, math.inf, 0)
+PLAIN_CAP = 1_000_000  # pieces; a player that can lose is split long before its games are so long
+ROUGH = 0.15  # every pattern is measured to this first, so that a partial result has them all
+LEAST_GROWTH, MOST_GROWTH = 1.1, 16
+
+
+class _Series:
+    """A player's games, and its repeats, as far as they have been asked for."""
+
+    def __init__(self, engine: Engine, runner: Runner, *, may_split: bool) -> None:
+        self.repeats: Repeats | None = None
+        self._run: Run | None = None
+        self._engine = replace(engine, cap=PLAIN_CAP) if may_split else engine
+        if may_split:
+            with runner.watch("", lambda: None) as watch:
+                levels, pieces = pilot(engine, watch)
+            self.repeats = None if levels is None else Repeats(engine, levels, pieces)
+
+    def first(self, count: int, method: str, runner: Runner) -> Sample:
+        if method == SPLITTING:
+            assert self.repeats is not None
+            self.repeats.extend(runner, repeats=count)
+            return self.repeats.first(count)
+        if self._run is None or (len(self._run.records) < count and not self._run.cut):
+            self._run = play_games(self._engine, Goal(games=count, cut_games=1), runner, self._run)
+        return Run(self._engine, self._run.records[:count], bytearray(), budgeted=False)
+
+
+def _method_for(*players: _Series) -> str:
+    """Splitting, if either gains by it and both can be split."""
+    usable = [each.repeats for each in players if each.repeats and not each.repeats.cut]
+    gains = any(repeats.levels for repeats in usable)
+    return SPLITTING if gains and len(usable) == len(players) else PLAIN
+
+
+class Appraisal:
+    """The `ratios` of a program's patterns so far, and their `methods`. Any can be refined."""
+
+    def __init__(self, engine: Engine, *, may_split: bool = True) -> None:
+        assert isinstance(engine.player, Program)
+        self._engine, self._program, self._may_split = engine, engine.player, may_split
+        idle = never_fires(self._program, engine.rules)
+        self.ratios = [Estimate(1.0, 1.0, 1.0, 0) if never else UNKNOWN for never in idle]
+        self.methods = [NEVER_FIRES if never else "" for never in idle]
+        self._series: dict[int | None, _Series] = {}  # by the pattern that is left out
+
+    def refine(self, number: int, precision: float, runner: Runner) -> None:
+        """Go on with one pattern until its ratio is this precise, or can't become so."""
+        if self.methods[number] == NEVER_FIRES:
+            return
+        players = self._without(number, runner), self._without(None, runner)
+        count = self.ratios[number].n
+        while True:
+            method = _method_for(*players)
+            count = max(count, MIN_REPEATS if method == SPLITTING else FEWEST_GAMES)
+            a, b = (player.first(count, method, runner) for player in players)
+            if method != _method_for(*players):  # a repeat never ended
+                continue
+            ratio = self.ratios[number] = ratio_of(a, b)
+            self.methods[number] = method
+            if is_settled(a, b, precision):
+                return
+            growth = min(max(shortfall(ratio, precision), LEAST_GROWTH), MOST_GROWTH)
+            count = min(math.ceil(count * growth), most_games(precision))
+
+    def forget(self, number: int) -> None:
+        """Free the games of a pattern that is done."""
+        self._series.pop(number, None)
+
+    def table(self) -> pd.DataFrame:
+        rows = [
+            (pattern.piece, pattern.picture, ratio.value, ratio.low, ratio.high, ratio.n, method)
+            for pattern, ratio, method in zip(self._program, self.ratios, self.methods, strict=True)
+        ]
+        columns = ["piece", "picture", "value", "low", "high", "n", "method"]
+        table = pd.DataFrame(rows, columns=columns).rename_axis("pattern")
+        return with_seed(table, self._engine.seed)
+
+    def _without(self, number: int | None, runner: Runner) -> _Series:
+        if number not in self._series:
+            rest = Program(pattern for at, pattern in enumerate(self._program) if at != number)
+            engine = replace(self._engine, player=rest)
+            self._series[number] = _Series(engine, runner, may_split=self._may_split)
+        return self._series[number]
+
+
+def worth(
+    program: Program,
+    *,
+    rules: Rules = STANDARD,
+    precision: float = 0.03,
+    max_pieces: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = True,
+    stop: threading.Event | None = None,
+) -> pd.DataFrame:
+    """Measure each pattern by the mean without it, over the mean with it.
+
+    So 0.6 is a pattern whose loss would cost 40%, 1 is a useless one, and 1.12 does harm:
+    switching it off gains 12%. Each is left out alone, so of two that can stand in for each other
+    both look useless. Strong programs are measured by splitting, at some seconds a pattern.
+
+    Args:
+        program: The `Program`.
+        rules: The field, the pieces and the ending.
+        precision: Each 95% interval's half-width over its value, from 0.001. A mean far below one
+            line, or a lower bound, leaves the interval wider.
+        max_pieces: Where a game is cut off, a million by default. Giving it keeps to plain games.
+        seed: Decides the pieces and the ties. By default a fresh one is drawn, and recorded.
+        workers: How many threads. By default one for each core.
+        executor: A `concurrent.futures.Executor` to play on instead. The result is the same.
+        progress: Whether to show a bar, or a function that is given the table so far.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the table so far.
+
+    Returns:
+        A row for each pattern, in the program's order: its `piece` and `picture`, the ratio's
+        `value`, `low` and `high`, the `n` games or repeats behind it, and the `method`: "plain
+        games", "splitting", or "never fires", which is exactly 1 and takes no games. The value is
+        NaN if both means are 0, or both are lower bounds.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> table = tetromino.worth(tetromino.load("starter"), precision=0.1, seed=1)
+        >>> table.loc[10:12, ["piece", "value", "low", "high", "method"]].round(2)
+                piece  value   low  high       method
+        pattern
+        10          S   0.61  0.56  0.67  plain games
+        11          S   1.00  1.00  1.00  never fires
+        12          Z   0.88  0.80  0.96  plain games
+    """
+    checks.instance("program", program, Program)
+    precision = checks.number("precision", precision, FINEST, 1)
+    engine = engine_for(program, rules, seed, max_pieces)
+    appraisal = Appraisal(engine, may_split=max_pieces is None)
+    runner = Runner(workers, executor, progress, stop)
+    with runner.watch("appraising", appraisal.table) as watch:
+        for number in range(len(program)):
+            appraisal.refine(number, max(ROUGH, precision), runner.quiet())
+            watch.step(0.1 * (number + 1) / len(program))
+        for number in range(len(program)):
+            appraisal.refine(number, precision, runner.quiet())
+            appraisal.forget(number)
+            watch.step(0.1 + 0.9 * (number + 1) / len(program))
+    return appraisal.table()
