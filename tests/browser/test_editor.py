@@ -268,3 +268,51 @@ def test_each_cell_gets_its_own_draft_back_after_a_restart(lab):
     expect(page.locator(".jp-OutputArea-output").last).to_have_text("25 patterns")
     expect(first.root.locator(".pl-draft")).to_contain_text("Your draft is restored")
     expect(first.root.get_by_role("button", name="Piece S")).to_have_text("S1")
+
+
+def test_the_most_harmful_card_predicts_the_gain_of_switching_it_off(lab):
+    """With all seven pieces every pattern of the starter helps. With I and O, two do harm."""
+    editor = Editor(lab.run(CELL))
+    editor.root.get_by_label("Challenge").select_option("Only I and O")
+    expect(editor.strip).to_contain_text("Switching off O 2 gains")
+    editor.root.locator(".pl-piece-tab", has_text="▼").last.click()
+    card = editor.cards.filter(has_text=re.compile(r"▼ costs [\d.]+×"))
+    expect(card).to_have_attribute("aria-label", re.compile("^O 2"))
+    predicted = float(re.search(r"costs ([\d.]+)×", card.inner_text())[1])
+    card.click()
+    lab.screenshot("editor-harmful", editor.root)
+    lab.page.keyboard.press("e")
+    verdict = editor.root.locator(".pl-verdict b")
+    expect(verdict).to_contain_text("× better")
+    editor.root.get_by_label("Precision").select_option("0.05")
+    editor.press("Refine")
+    expect(editor.root.get_by_label("Precision")).not_to_contain_text("±5%")
+    assert float(verdict.inner_text().split()[1].strip("×")) == pytest.approx(predicted, rel=0.25)
+
+
+def test_the_history_and_improve_show_what_changed(lab):
+    editor = Editor(lab.run(CELL))
+    editor.settle()
+    editor.press("Switch on S 2")
+    editor.press("See what changed: 1 changed")
+    changes = editor.root.get_by_role("region", name="Changes")
+    expect(changes.locator(".pl-change")).to_have_text(["→changed S 2, no longer off"])
+    editor.press("Improve")
+    expect(editor.root.locator(".pl-activity")).to_contain_text("Best so far")
+    editor.press("Stop")
+    editor.press("See what changed")
+    expect(changes).to_contain_text(re.compile(r"Last edit: improved by search · \d+ added"))
+    expect(changes.locator(".pl-added svg").first).to_be_visible()
+    lab.screenshot("editor-changes", editor.root)
+
+
+def test_the_typed_path_outlives_the_question_and_shift_enter_saves_nothing(lab):
+    (lab.folder / "taken.txt").write_text("O oo/oo")
+    editor = Editor(lab.run(CELL))
+    editor.submit_path("Save…", "taken.txt")
+    editor.press("Cancel")
+    field = editor.root.get_by_label("File path")
+    expect(field).to_have_value("taken.txt")
+    lab.type(field, "unmeant.txt", then="Shift+Enter")
+    expect(lab.page.locator(".jp-InputPrompt").first).to_have_text("[2]:")
+    assert not (lab.folder / "unmeant.txt").exists()

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from puzzlelab import show
-from puzzlelab.show.tetromino.editing import jobs, scoring
+from puzzlelab.show.tetromino.editing import jobs, scoring, worths
 
 
 class Hands:
@@ -38,6 +38,7 @@ def opened(tmp_path, monkeypatch):
     monkeypatch.setattr(scoring, "SAMPLE_PIECES", 30_000)
     monkeypatch.setattr(scoring, "AUTOMATIC_SECONDS", math.inf)
     monkeypatch.setattr(scoring, "AUTOMATIC_PRECISION", 0.05)
+    monkeypatch.setattr(worths, "PRECISIONS", ())  # tests of the cards' worths ask for some
     editors = []
 
     def open_editor(*arguments, **options):

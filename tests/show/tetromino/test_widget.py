@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from puzzlelab import InputError, lab, show
 from puzzlelab.show.tetromino.editing import jobs, scoring
 from puzzlelab.show.tetromino.editing.board_patterns import pattern_placing
-from puzzlelab.tetromino import Program, Rules, load, placements, reference, simulate
+from puzzlelab.tetromino import Program, Rules, diff, load, placements, reference, simulate
 from puzzlelab.tetromino.rules import cells_of
 
 
@@ -318,3 +318,50 @@ def test_the_convergence_plot_ends_at_the_runs_mean():
     assert math.isclose(ax.lines[0].get_ydata()[-1], run.mean.value)
     with pytest.raises(InputError, match="at least 5 games"):
         show.tetromino.plot_convergence(simulate(load("starter"), games=4, seed=1), ax=ax)
+
+
+def test_history_rows_and_the_changes_tab_say_what_differs(opened):
+    hands = opened()
+    assert hands.play["changes"] is None
+    hands.do("delete").settled().do("rules", {"height": 12}).settled().do("add").do("pin").settled()
+    assert [row["difference"] for row in hands.play["history"]] == [
+        None,
+        {"signs": "−1", "words": "1 removed"},
+        {"signs": "rules", "words": "no pattern differs, height 20 → 12"},
+        {"signs": "+1", "words": "1 added"},
+    ]
+    assert hands.play["changes"]["title"] == "Last edit: added S 1"
+    (entry,) = hands.do("inspect", 1).play["changes"]["entries"]
+    assert (entry["text"], entry["patterns"][0]["picture"]) == ("removed S 2", "o?/oo/#o")
+    assert hands.do("delete").play["changes"]["title"] == "Last edit: deleted S 1"
+
+
+def test_a_search_says_what_it_changed(searching):
+    changes = diff(load("starter"), searching.do("stop").settled().program)
+    assert changes.summary in searching.message
+    assert [entry["text"] for entry in searching.play["changes"]["entries"]] == [
+        change.text for change in changes
+    ]
+
+
+@pytest.mark.parametrize("plot", [show.tetromino.plot_convergence, show.tetromino.plot_survival])
+def test_several_runs_are_plotted_in_one_call(plot):
+    runs = {name: simulate(load(name), games=50, seed=1) for name in ("starter", "medium")}
+    ax = plot(runs, ax=Figure().subplots())
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == list(runs)
+    assert [line.get_color() for line in ax.lines] == list(map(show.colour, runs))
+    assert len(plot(runs.values(), ax=Figure().subplots()).lines) == 2
+    for bad in ([], "medium", {"a": 3}, load("medium")):
+        with pytest.raises(InputError):
+            plot(bad, ax=ax)
+
+
+def test_survival_is_the_share_of_games_so_long_and_cut_games_are_no_losses():
+    whole = simulate(load("medium"), games=1000, seed=1)
+    cut = simulate(load("medium"), games=1000, max_pieces=400, seed=1)
+    ax = show.tetromino.plot_survival([whole, cut], ax=Figure().subplots())
+    assert ax.get_yscale() == "log"
+    assert 130 < ax.lines[1].get_xdata()[-1] < 160
+    for line in ax.lines:
+        for lines, share in line.get_xydata():
+            assert abs(share - (whole.records["lines"] >= lines).mean()) < 1e-9

@@ -5,6 +5,7 @@ from puzzlelab.lab import Estimate
 from puzzlelab.show.tetromino.editing import hints
 from puzzlelab.show.tetromino.editing.workspace import MAX_SCORES, State, Version, Workspace
 from puzzlelab.tetromino import Pattern, Program, Rules, load, simulate
+from puzzlelab.tetromino.programs.reach import doubt
 
 TEXT = "; Mine\n\n; The Ts\nT ooo/#o#  ; notch\nS ?oo/oo#\nT ?o?/ooo/###\n; The end\n"
 
@@ -112,10 +113,10 @@ def test_history_keeps_a_versions_most_precise_score():
 
 
 def test_patterns_that_can_never_match_are_doubted_and_no_others():
-    assert "open sky" in hints.doubt(Pattern("O", "#?/oo/oo"), Rules())
-    assert "too big" in hints.doubt(Pattern("I", "#oooo#", nowalls=True), Rules(width=5))
-    assert not hints.doubt(Pattern("I", "#oooo#"), Rules(width=4))
-    assert not any(hints.doubt(pattern, Rules()) for pattern in load("starter"))
+    assert "open sky" in doubt(Pattern("O", "#?/oo/oo"), Rules())
+    assert "too big" in doubt(Pattern("I", "#oooo#", nowalls=True), Rules(width=5))
+    assert not doubt(Pattern("I", "#oooo#"), Rules(width=4))
+    assert not any(doubt(pattern, Rules()) for pattern in load("starter"))
 
 
 @pytest.mark.parametrize("name", hints.CHALLENGES)

@@ -6,12 +6,14 @@ from typing import Any
 
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.units import seconds_text
-from puzzlelab.show.tetromino.editing import hints
+from puzzlelab.show.tetromino.editing import differences, hints
 from puzzlelab.show.tetromino.editing.scoring import Measurement
 from puzzlelab.show.tetromino.editing.workspace import Workspace
+from puzzlelab.show.tetromino.editing.worths import Worths
 from puzzlelab.tetromino.comparison import NOTHING
 from puzzlelab.tetromino.programs.pattern import FLAGS, MAX_SIDE, Pattern
 from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, MAX_PATTERNS, SHIPPED
+from puzzlelab.tetromino.programs.reach import doubt
 from puzzlelab.tetromino.programs.svg import PIECE_COLOURS
 from puzzlelab.tetromino.rules import (
     MAX_HEIGHT,
@@ -66,7 +68,7 @@ def document(space: Workspace) -> Json:
 
 def _card(pattern: Pattern, rules: Rules) -> Json:
     fields = {name: getattr(pattern, name) for name in ("picture", "comment", *FLAGS)}
-    return fields | {"doubt": hints.doubt(pattern, rules)}
+    return fields | {"doubt": doubt(pattern, rules)}
 
 
 def usage(sample: Run) -> Json:
@@ -81,6 +83,16 @@ def usage(sample: Run) -> Json:
         }
         for piece, rows in columns.items()
     }
+
+
+def worth(space: Workspace, worths: Worths) -> Json:
+    """For each piece that is dealt, its patterns' worths: None if off, or not yet measured."""
+    program, rules, _ = space.now
+    columns: Json = {piece: [] for piece in rules.pieces}
+    for pattern, known in zip(program, worths.described(), strict=True):
+        if pattern.piece in columns:
+            columns[pattern.piece].append(known._asdict() if known and not pattern.off else None)
+    return columns
 
 
 def score(space: Workspace, measurement: Measurement) -> Json:
@@ -110,6 +122,7 @@ def score(space: Workspace, measurement: Measurement) -> Json:
 
 def history(space: Workspace) -> list[Json]:
     best, pinned = space.best, space.pinned
+    earlier = [None, *(entry.version for entry in space.scores)]
     return [
         {
             "label": entry.version.label,
@@ -118,8 +131,9 @@ def history(space: Workspace) -> list[Json]:
             "best": entry is best,
             "pinned": entry.version.plays_like(pinned),
             "current": entry.version.plays_like(space.now),
+            "difference": before and differences.brief(before, entry.version),
         }
-        for entry in space.scores
+        for before, entry in zip(earlier, space.scores, strict=False)
     ]
 
 

@@ -1,10 +1,10 @@
-"""What to try next: challenges, a hint for the program, and doubts about one pattern."""
+"""What to try next: challenges, and a hint for the program."""
 
 from typing import Any, NamedTuple
 
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.show.tetromino.editing.workspace import Place, Workspace, places
-from puzzlelab.tetromino.programs.pattern import FILLED, Pattern, piece_cells
+from puzzlelab.show.tetromino.editing.worths import Worths
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
@@ -55,7 +55,7 @@ def challenge_of(space: Workspace) -> Challenge | None:
     return challenge if challenge and challenge.rules == space.now.rules else None
 
 
-def hint(space: Workspace, sample: Run | None, mean: Estimate) -> Hint | None:
+def hint(space: Workspace, sample: Run | None, mean: Estimate, worths: Worths) -> Hint | None:
     """What to do next. There may be no telling until the version has a `sample`."""
     program, rules, _ = space.now
     challenge = challenge_of(space)
@@ -71,6 +71,11 @@ def hint(space: Workspace, sample: Run | None, mean: Estimate) -> Hint | None:
     if proposed := first_edit(program, rules):
         place, reason = proposed
         return Hint(f"{reason}.", f"Switch on {place}", [["select", *place], ["toggle", "off"]])
+    if harmful := worths.most_harmful():
+        number, gain = harmful
+        place = places(program)[number]
+        steps: list[list[Any]] = [["select", *place], ["toggle", "off"]]
+        return Hint(f"Switching off {place} gains {gain}.", f"Switch off {place}", steps)
     if bare := [piece for piece in rules.pieces if not program.for_piece(piece)]:
         text = f"The {bare[0]} piece has no pattern, so it always falls by the left wall."
         return Hint(text, "Add one", [["select", bare[0]], ["add"]])
@@ -92,18 +97,3 @@ def _hint_from_play(program: Program, sample: Run) -> Hint:
         return Hint(text, "Show me", [["shortest"]], "replay")
     text = "No hole, and no game lost. Watch it play, or deal more pieces."
     return Hint(text, "Show me", [], "replay")
-
-
-def doubt(pattern: Pattern, rules: Rules) -> str:
-    """Why a pattern won't do what its author probably expects, if its picture shows that."""
-    piece = piece_cells(pattern)
-    filled = {cell for cell, kind in pattern.cells.items() if kind == FILLED}
-    width, height = (max(axis) - min(axis) + 1 for axis in zip(*pattern.cells, strict=True))
-    if any(x == column and y > row for x, y in filled for column, row in piece):
-        return "This can never match: the piece needs open sky, and a filled cell is above it."
-    widest = rules.width if pattern.nowalls else rules.width + 2
-    tallest = rules.height if pattern.nofloor else rules.height + 1
-    if width > widest or height > tallest:
-        field = f"{rules.width}×{rules.height}"
-        return f"This can never match: at {width}×{height} it is too big for a field of {field}."
-    return ""

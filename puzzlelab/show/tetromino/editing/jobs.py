@@ -11,9 +11,11 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.show.panel import Background, Status
+from puzzlelab.show.tetromino.editing import differences
 from puzzlelab.show.tetromino.editing.program_files import patterns_text
 from puzzlelab.show.tetromino.editing.scoring import Measurement
 from puzzlelab.show.tetromino.editing.workspace import Version, Workspace
+from puzzlelab.show.tetromino.editing.worths import Worths
 from puzzlelab.tetromino.learning.rounds import Found, search, suggest
 from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program
 from puzzlelab.tetromino.rules import PIECES
@@ -24,9 +26,10 @@ SEARCHING = "The search takes about a minute. Stop keeps the best program so far
 
 
 class Listeners(NamedTuple):
-    """What to call when the mean has moved, a version has its sample, or a job edited or ended."""
+    """What to call when the mean or a worth has moved, a sample is in, or a job edited or ended."""
 
     scored: Callable[[], None]
+    appraised: Callable[[], None]
     sampled: Callable[[], None]
     edited: Callable[[], None]
     ended: Callable[[], None]
@@ -35,10 +38,12 @@ class Listeners(NamedTuple):
 class Jobs:
     """One job at a time, of which only the newest may touch the workspace, under the `lock`.
 
-    `measurement` is of the version on show, and `busy` says what is being done.
+    `measurement` and `worths` are of the version on show, and `busy` says what is being done. The
+    worths are measured between jobs, on a thread of their own, which no job waits for.
     """
 
     measurement: Measurement
+    worths: Worths
 
     def __init__(
         self,
@@ -53,6 +58,7 @@ class Jobs:
         self._listeners = listeners
         self._seed = resolve_seed(None)
         self._background = Background(status)
+        self._idle_time = Background(status)
         self._work: Work | None = None
         self._search: Work | None = None
         self.busy = ""
@@ -69,6 +75,7 @@ class Jobs:
         state = self._space.state
         measurement = Measurement(state.now, state.baseline, self._seed, report)
         self.measurement = measurement
+        self.worths = Worths(state.now, self._seed)
         self._start("Measuring", measurement.measure)
 
     def follow(self) -> None:
@@ -78,6 +85,8 @@ class Jobs:
         if has_new_rival or not self.measurement.version.plays_like(state.now):
             self._record()
             self.measure()
+        else:
+            self._appraise()  # other cards may be on show
 
     def refine(self, precision: float) -> None:
         work = partial(self.measurement.measure, precision=precision)
@@ -148,6 +157,7 @@ class Jobs:
         self._work = None
         self.busy = ""
         self.stop()
+        self._idle_time.stop()
 
     def wait(self) -> None:
         self._background.wait()
@@ -166,10 +176,34 @@ class Jobs:
                         self.busy = ""
                         self._record()
                         self._listeners.ended()
+                        self._appraise()
 
+        self._idle_time.stop()
         self._work = work
         self.busy = busy
         self._background.start(job)
+
+    def _appraise(self) -> None:
+        worths = self.worths
+
+        def piece() -> str:
+            return self._space.place.piece
+
+        def report() -> None:
+            with self._lock:
+                if worths is self.worths:
+                    self._listeners.appraised()
+
+        def job(stop: threading.Event) -> None:
+            try:
+                worths.measure(stop, piece, report)
+            except Exception:
+                with self._status.catching():  # only now: it clears the user's own error
+                    raise
+
+        if not self._work and worths.next_for(piece()) is not None:
+            self._idle_time.stop()
+            self._idle_time.enqueue(job)
 
     def _take_sample(self, measurement: Measurement) -> None:
         if measurement.sample is None:
@@ -195,7 +229,10 @@ class Jobs:
         elif now.plays_like(start):
             self._space.adopt(version)
             size = patterns_text(found)
-            self._status.say(f"The search found this program of {size}. Undo brings yours back.")
+            changes = differences.summary(now, version)
+            self._status.say(
+                f"The search found this program of {size}: {changes}. Undo brings yours back."
+            )
             self._listeners.edited()
         else:
             self._space.record(version, found.mean)

@@ -19,7 +19,7 @@ from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import decode
 from puzzlelab.show.keys import KEYS_SCRIPT
 from puzzlelab.show.panel import Status
-from puzzlelab.show.tetromino.editing import drafts, front_state, hints, program_files
+from puzzlelab.show.tetromino.editing import differences, drafts, front_state, hints, program_files
 from puzzlelab.show.tetromino.editing.drafts import Draft, Origin
 from puzzlelab.show.tetromino.editing.jobs import Jobs, Listeners
 from puzzlelab.show.tetromino.editing.program_files import (
@@ -73,6 +73,7 @@ class Editor(anywidget.AnyWidget):
         self._status.widget.observe(lambda _change: self._publish_message(), "value")
         listeners = Listeners(
             scored=self._publish_score,
+            appraised=self._publish_play,
             sampled=self._renew_viewer,
             edited=partial(self._follow, edited=True),
             ended=self._keep_scores,
@@ -80,6 +81,7 @@ class Editor(anywidget.AnyWidget):
         self._jobs = Jobs(self._space, self._status, self._lock, listeners)
         self._viewer: Viewer | None = None
         self._question: Question | None = None
+        self._inspected: dict[str, Any] | None = None  # a history row's changes, until an edit
         self._acted = 0
         if proposed := hints.first_edit(self.program, self.rules):
             self._space.select(*proposed[0])
@@ -99,7 +101,7 @@ class Editor(anywidget.AnyWidget):
         return self._space.now.rules
 
     def wait(self) -> Estimate:
-        """Wait for the background work to end.
+        """Wait for the measuring or the search to end. The cards' worths may come later.
 
         Returns:
             The mean game length that it reached.
@@ -126,6 +128,7 @@ class Editor(anywidget.AnyWidget):
             "rules": self._change_rules,
             "challenge": self._take_challenge,
             "reset": self._reset,
+            "inspect": self._inspect,
             "take_draft": self._take_draft,
             "dismiss": lambda: None,  # any action clears the message and the question
             "open": self._open,
@@ -160,6 +163,8 @@ class Editor(anywidget.AnyWidget):
 
     def _follow(self, *, edited: bool) -> None:
         """After any change: measure again if need be, keep the draft, and redraw."""
+        if not self._jobs.measurement.version.plays_like(self._space.now):
+            self._inspected = None
         self._jobs.follow()
         if edited:
             self._draft.keep(edited=True)
@@ -177,6 +182,9 @@ class Editor(anywidget.AnyWidget):
     def _take_challenge(self, name: str) -> None:
         rules = hints.CHALLENGES[name].rules if name else self.rules
         self._space.set_rules(rules, challenge=name)
+
+    def _inspect(self, number: int | None) -> None:
+        self._inspected = differences.of_row(self._space, number) if number else None
 
     def _reset(self) -> None:
         self._space.reset()
@@ -257,17 +265,23 @@ class Editor(anywidget.AnyWidget):
                 "offer": offer._asdict() if offer else None,
                 "question": self._question._asdict() if self._question else None,
             }
-            sample = self._jobs.measurement.sample
-            hint = hints.hint(self._space, sample, self._jobs.measurement.mean)
-            # Until the new sample is in, the old usage and hint stay, so that nothing flickers.
-            self._play = {
-                "usage": front_state.usage(sample) if sample else self._play.get("usage"),
-                "hint": hint._asdict() if hint else self._play.get("hint"),
-                "stale_hint": hint is None,
-                "stale": sample is None,
-                "history": front_state.history(self._space),
-            }
+            self._publish_play()
             self._publish_score()
+
+    def _publish_play(self) -> None:
+        space, measurement, worths = self._space, self._jobs.measurement, self._jobs.worths
+        sample = measurement.sample
+        hint = hints.hint(space, sample, measurement.mean, worths)
+        # Until the new sample is in, the old usage and hint stay, so that nothing flickers.
+        self._play = {
+            "usage": front_state.usage(sample) if sample else self._play.get("usage"),
+            "worth": front_state.worth(space, worths),
+            "hint": hint._asdict() if hint else self._play.get("hint"),
+            "stale_hint": hint is None,
+            "stale": sample is None,
+            "history": front_state.history(space),
+            "changes": self._inspected or differences.of_last_edit(space),
+        }
 
     def _publish_message(self) -> None:
         with self._lock:

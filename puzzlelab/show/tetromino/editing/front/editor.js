@@ -3,6 +3,7 @@
 
 import { guardKeys } from "../../../keys.js";
 import { h, latinKey, patch } from "./dom.js";
+import { changesView } from "./changes.js";
 import { addButtons, patternCards, pieceColour, pieceTabs } from "./patterns.js";
 import { brushKeys, painter, rotate } from "./painter.js";
 import { pause, replay, turnPlaced } from "./replay.js";
@@ -13,7 +14,13 @@ import { download, draftOffer, footer, strip, togglePanel, toolbar } from "./too
 const PUBLISHED = ["constants", "document", "play", "score", "frame", "message"];
 const PATIENCE_MS = 2000;
 const TYPING_PAUSE_MS = 400;
-const TABS = { paint: ["Paint", painter], replay: ["Replay", replay], text: ["Text", textView], help: ["Help", helpView] };
+const TABS = {
+  paint: ["Paint", painter],
+  replay: ["Replay", replay],
+  text: ["Text", textView],
+  changes: ["Changes", changesView],
+  help: ["Help", helpView],
+};
 
 class App {
   ui = { tab: "paint", brush: "#", cursor: [4, 4] };
@@ -111,7 +118,7 @@ class App {
     patch(root, view(this));
     const card = root.querySelector(".pl-card[aria-selected=true]");
     if (card && selection !== this.selection) reveal(card);
-    if (version >= 0 && version !== this.version) reveal(root.querySelector(".pl-version[aria-current=true]"));
+    if (version >= 0 && version !== this.version) reveal(root.querySelector(".pl-version[aria-current=true]").parentNode);
     // A control that has just gone, or been disabled, would take the keyboard away with it.
     const lost = focused && (!focused.isConnected || focused.disabled) && root;
     const heir = focused && focused.role === "option" && !this.ui.dropAt ? (card ?? root) : lost;

@@ -169,6 +169,8 @@ function patternNote(app, pattern) {
   const moves = sum(usage.used) + usage.unmatched;
   if (!used) return note(`Not used for any of ${plural(moves, "piece")}: an earlier pattern matches first, or it fits nowhere.`);
   const see = h("button.link", { onclick: () => app.perform([["hole"]], "replay") }, "See one");
+  const words = app.play.worth[piece]?.[rank]?.words;
+  const worth = words ? [h("br", {}), words] : [];
   const harm = holes ? [h("i.holes.key", {}), ` ${percent(holes / used)} of those leave a hole. `, see] : ["None leaves a hole."];
-  return note([h("i.use.key", {}), ` Places ${percent(used / moves)} of ${piece} pieces.`, h("br", {}), ...harm]);
+  return note([h("i.use.key", {}), ` Places ${percent(used / moves)} of ${piece} pieces.`, h("br", {}), ...harm, ...worth]);
 }

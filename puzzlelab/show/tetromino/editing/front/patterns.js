@@ -9,6 +9,7 @@ export function pieceTabs(app) {
   const { piece: selected, counts, rules } = app.document;
   const tab = ([piece, { picture }]) => {
     const dealt = rules.pieces.includes(piece);
+    const harmful = app.play.worth[piece]?.some((worth) => worth?.kind === "harmful");
     return h(
       "button.piece-tab",
       {
@@ -22,6 +23,7 @@ export function pieceTabs(app) {
       thumbnail(picture, 28, 7, { dots: false }),
       h("b", {}, piece),
       h("small", {}, counts[piece]),
+      harmful && h("small.harm", { title: "It has a harmful pattern" }, "▼"),
     );
   };
   return h("div.piece-tabs", {}, Object.entries(app.constants.pieces).map(tab));
@@ -51,6 +53,7 @@ export function patternCards(app) {
         h("span.art", {}, "nothing matches"),
         meter(usage.unmatched / moves, 0),
         h("small", {}, percent(usage.unmatched / moves)),
+        h("small.worth", {}),
       ),
   );
 }
@@ -68,17 +71,18 @@ export function addButtons(app) {
 function card(app, pattern, rank, usage, moves) {
   const { piece, rank: selected } = app.document;
   const [used, holes] = [usage?.used[rank], usage?.holes[rank]];
-  const caption = pattern.off ? "off" : used === undefined ? "–" : used ? percent(used / moves) : "unused";
+  const caption = pattern.off ? "off" : used === undefined ? "–" : used ? `used ${percent(used / moves)}` : "unused";
+  const worth = app.play.worth[piece]?.[rank];
   const facts = used ? `Used for ${percent(used / moves)} of ${piece} pieces; ${count(holes)} of ${plural(used, "use")} made a hole.` : "";
   return h(
-    "div.card",
+    worth ? `div.card.${worth.kind}` : "div.card",
     {
       is: { faded: pattern.off, alarm: pattern.doubt, target: app.ui.dropAt === rank },
       role: "option",
       tabindex: rank === selected ? 0 : -1,
       "aria-selected": rank === selected,
-      "aria-label": `${piece} ${rank + 1}: ${pattern.picture}, ${caption}`,
-      title: [pattern.comment, pattern.doubt, facts, "Drag to reorder."].filter(Boolean).join("\n"),
+      "aria-label": `${piece} ${rank + 1}: ${pattern.picture}, ${caption}. ${worth?.words ?? ""}`,
+      title: [pattern.comment, pattern.doubt, facts, worth?.words, "Drag to reorder."].filter(Boolean).join("\n"),
       onpointerdown: (event) => {
         if (event.button) return;
         event.currentTarget.setPointerCapture(event.pointerId);
@@ -93,6 +97,7 @@ function card(app, pattern, rank, usage, moves) {
     h("span.art", {}, thumbnail(pattern.picture, 50, 11)),
     meter(used / moves || 0, holes / moves || 0),
     h("small", {}, caption),
+    h("small.worth", {}, worth?.caption),
   );
 }
 

@@ -160,10 +160,10 @@ function bestLink(app) {
   return number >= 0 && h("button.link.aside", { onclick: () => app.act("restore", number) }, "Restore the best");
 }
 
-function historyRow(app, { label, mean, rules, best, pinned, current }, number) {
+function historyRow(app, { label, mean, rules, best, pinned, current, difference }, number) {
   const longest = Math.max(...app.play.history.map((entry) => (entry.rules ? 0 : (entry.mean?.value ?? 0))));
   const share = rules || !mean ? 0 : mean.value / longest || 0;
-  return h(
+  const restore = h(
     "button.version",
     { is: { faded: rules }, "aria-current": current, style: `--pl-share:${100 * share}%`, title: `Restore this version: ${label}`, onclick: () => app.act("restore", number) },
     h("span.what", {}, rules ? `${rules}: ${label}` : label),
@@ -171,4 +171,10 @@ function historyRow(app, { label, mean, rules, best, pinned, current }, number) 
     best && h("span.best", {}, "★ best"),
     h("b", {}, mean?.text.replace(/ \(.*/, "") ?? "not measured"),
   );
+  const onclick = () => app.perform([["inspect", number]], "changes");
+  const name = difference && `See what changed: ${difference.words}`;
+  const changes = difference
+    ? h("button.difference", { title: name, "aria-label": name, onclick }, difference.signs)
+    : h("span.difference", {});
+  return h("div.version-row", {}, restore, changes);
 }

@@ -1,6 +1,6 @@
 // The strips above and below the work: rules, undo, files, the hint and messages.
 
-import { button, count, h, icon, plural, stepper } from "./dom.js";
+import { button, count, h, icon, isPress, plural, stepper } from "./dom.js";
 import { pieceColour } from "./patterns.js";
 
 export function toolbar(app) {
@@ -40,7 +40,7 @@ export function toolbar(app) {
 }
 
 export function togglePanel(app, panel) {
-  app.set({ panel: app.ui.panel === panel ? null : panel });
+  app.set({ panel: app.ui.panel === panel ? null : panel, askedPath: null });
   if (app.message.text || app.document.question) app.act("dismiss");
   app.focus(".pl-path");
 }
@@ -51,8 +51,10 @@ export function strip(app) {
   if (app.ui.panel) return filePanel(app);
   const { text, failed } = app.message;
   if (text) {
+    const inspect = () => app.perform([["inspect", null]], "changes");
+    const see = text.startsWith("The search found") && button("See what changed", inspect);
     const close = button("", () => app.act("dismiss"), { icon: "close", name: "Dismiss", is: { end: true } });
-    return h("div.strip.message", { is: { alarm: failed }, role: failed ? "alert" : "status" }, h("span", {}, text), close);
+    return h("div.strip.message", { is: { alarm: failed }, role: failed ? "alert" : "status" }, h("span", {}, text), see, close);
   }
   const { hint, stale_hint: stale } = app.play;
   const follow = () => stale || !app.caughtUp || app.perform(hint.steps, hint.tab);
@@ -76,14 +78,17 @@ function filePanel(app) {
   const saving = app.ui.panel === "save";
   const close = button("", () => app.set({ panel: null }), { icon: "close", name: "Close", is: { end: true } });
   const typedPath = () => app.root.querySelector(".pl-path").value;
-  const submit = () => submitFile(app, [app.ui.panel, typedPath()]);
+  const submit = () => {
+    app.ui.askedPath = typedPath(); // a question takes the field away, and Cancel brings it back
+    submitFile(app, [app.ui.panel, typedPath()]);
+  };
   if (question && saving) return questionPanel(app, question);
   const field = h("input.path.heir", {
     key: app.ui.panel,
     "aria-label": "File path",
-    value: saving ? path : "",
+    value: saving ? (app.ui.askedPath ?? path) : "",
     placeholder: saving ? "A path; .json saves for Tile Machine" : "The path of a program",
-    onkeydown: ({ key }) => key === "Enter" && submit(),
+    onkeydown: (event) => event.key === "Enter" && isPress(event) && submit(),
   });
   const others = saving
     ? [button("Download", () => (app.set({ downloading: true }), submitFile(app, ["download", typedPath()])))]
