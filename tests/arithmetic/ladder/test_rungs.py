@@ -91,6 +91,20 @@ def test_a_climb_holds_counts_times_and_memory():
     assert table.loc["mine", "operations"].isna().all()
 
 
+def test_an_untimed_climb_counts_and_drops_rungs_by_their_predicted_cost():
+    seen = []
+    rungs = ["naive", "subsets"]
+    table = arithmetic.climb(HAND, sizes=[7, 4], rungs=rungs, timed=False, progress=seen.append)
+    assert table[["variant", "size", "operations"]].to_numpy().tolist() == [
+        ["naive", 4, 1464],
+        ["subsets", 4, arithmetic.count_work(HAND[:4], "subsets").operations],
+        ["subsets", 7, 195_507],
+    ]
+    assert "seconds" not in table
+    assert "raise `budget`" in table.attrs["dropped"]["naive"]
+    assert seen[-1].equals(table)
+
+
 def test_a_hopeless_rung_drops_out_of_a_climb():
     table = arithmetic.climb(HAND, sizes=[3, 9], rungs=["naive", "subsets"], repeats=1, budget=30)
     assert list(table.attrs["dropped"]) == ["naive"]
@@ -104,6 +118,9 @@ def test_a_hopeless_rung_drops_out_of_a_climb():
         ({"solvers": {"forgetful": lambda numbers: None}}, "a solver's answer"),
         ({"solvers": {"wordy": lambda numbers: ["3 + 4"]}}, "a solver's answer"),
         ({"solvers": {"memo": made}}, "new names"),
+        ({"solvers": {"mine": made}, "timed": False}, "need timed=True"),
+        ({"memory": 5, "timed": False}, "memory must be"),
+        ({"budget": "long", "timed": False}, "budget must be"),
         ({"rungs": "memo"}, "collection"),
         ({"sizes": [4]}, "from 1 to 3"),
     ],
