@@ -1,0 +1,88 @@
+import itertools
+import threading
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from puzzlelab import InputError, lab
+
+
+def scripted(answers):
+    answers = iter(answers)
+    return lambda rng: next(answers)
+
+
+def test_each_count_includes_its_success():
+    tries = lab.retries(scripted([False, np.False_, True, 1, 0, np.True_]), 3)
+    assert (tries.counts.tolist(), tries.unfinished) == ([3, 1, 2], 0)
+    assert (tries.chance.value, tries.chance.n) == (0.5, 6)
+
+
+def test_a_seed_reproduces_the_counts_and_they_are_geometric():
+    def coin(rng):
+        return rng.random() < 0.3
+
+    fresh = lab.retries(coin, 50)
+    assert lab.retries(coin, 80, seed=fresh.seed).counts[:50].tolist() == fresh.counts.tolist()
+    seen = np.bincount(lab.retries(coin, 3000, seed=1).counts.clip(max=8))[1:]
+    expected = [*stats.geom(0.3).pmf(range(1, 8)), 0.7**7]
+    assert stats.chisquare(seen, 3000 * np.array(expected)).pvalue > 0.01
+
+
+def coverage(samples, truth):
+    chances = [lab.Retries(counts, 0, 0).chance for counts in samples]
+    return np.mean([chance.low <= truth <= chance.high for chance in chances])
+
+
+@pytest.mark.parametrize("chance", [1e-4, 0.05, 0.4])
+@pytest.mark.parametrize("n", [1, 5, 200])
+def test_the_interval_covers_the_chance(chance, n):
+    samples = np.random.default_rng(1).geometric(chance, (1500, n))
+    assert 0.935 < coverage(samples, chance) < (0.98 if n > 5 or chance < 0.4 else 1.001)
+
+
+def test_the_interval_covers_the_long_run_share_of_attempts_that_depend_on_each_other():
+    rng = np.random.default_rng(1)
+    samples = rng.geometric(rng.choice([0.8, 0.05], (1500, 500)))  # a lucky start, or a bad one
+    assert 0.93 < coverage(samples, 2 / (1 / 0.8 + 1 / 0.05)) < 0.97
+
+
+def test_a_hopeless_sampler_gives_up_with_a_bound_on_its_chance():
+    with pytest.warns(UserWarning, match="0 of 5 successes, after 1,000,000 failures"):
+        tries = lab.retries(lambda rng: False, 5, progress=False)
+    assert (tries.counts.size, tries.chance.value, tries.chance.low) == (0, 0, 0)
+    assert tries.chance.high == pytest.approx(1 - 0.025**1e-6)
+    assert "ended early" in repr(tries)
+
+
+@pytest.mark.parametrize(("option", "failures"), [({"limit": 9}, 9), ({"budget": 0}, 1)])
+def test_giving_up_keeps_the_successes_so_far(option, failures, monkeypatch):
+    monkeypatch.setattr("time.monotonic", itertools.count().__next__)
+    attempt = scripted(itertools.chain([True, True], itertools.repeat(False)))
+    with pytest.warns(UserWarning, match=f"raise `{next(iter(option))}`"):
+        tries = lab.retries(attempt, 5, progress=False, **option)
+    assert (tries.counts.tolist(), tries.unfinished) == ([1, 1], failures)
+
+
+def test_a_run_with_no_success_reports_progress_and_can_be_stopped():
+    stop = threading.Event()
+    with pytest.raises(lab.Interrupted) as stopped:
+        lab.retries(lambda rng: False, 5, seed=7, stop=stop, progress=lambda _: stop.set())
+    assert (stopped.value.partial.unfinished, stopped.value.partial.seed) == (1, 7)
+
+
+@pytest.mark.parametrize(
+    ("attempt", "n", "message"),
+    [
+        (lambda rng: None, 1, "True or False, not None"),
+        (lambda rng: rng.random(), 1, "True or False"),
+        (lambda rng: rng.random(2) < 1, 1, "True or False"),
+        (0.5, 1, "a function"),
+        (bool, 0, "at least 1"),
+        (bool, 10**15, "memory"),
+    ],
+)
+def test_bad_input_is_refused(attempt, n, message):
+    with pytest.raises(InputError, match=message):
+        lab.retries(attempt, n)
