@@ -49,9 +49,10 @@ def plain_ticks(axis: Axis, text: Callable[[float], str]) -> None:
     axis.set_major_formatter(lambda value, _: text(value))
 
 
-def write(label: Text, text: object) -> None:
+def write(label: Text, *lines: object) -> None:
     """Put users' text in a label, as typed and in a font that has its script."""
-    shown, families = lettering(str(text))
+    shown = "\n".join(lettering(str(line))[0] for line in lines)
+    _, families = lettering("".join(map(str, lines)))
     label.set(text=shown, fontfamily=families)
 
 

@@ -11,12 +11,12 @@ import pandas as pd
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io import files
-from puzzlelab.lab.saving.results import load_results
 from puzzlelab.lab.timing.summary import CONTEXT, pooled_parameters
 from puzzlelab.show.axes import entitle
 from puzzlelab.show.field import Field
 from puzzlelab.show.lab import column_roles
 from puzzlelab.show.lab.figures import plot_race, with_none_named
+from puzzlelab.show.lab.plain_csv import open_table
 from puzzlelab.show.panel import Panel, button, free_name, on_change, row, set_visible
 from puzzlelab.show.picture import Picture
 from puzzlelab.show.style import literal
@@ -45,8 +45,8 @@ def explorer(results: Results | Mapping[str, Results] = "bench") -> ipywidgets.V
     """A panel that plots benchmarks, races and sweeps, and saves the figure as PNG or SVG.
 
     Args:
-        results: A table, the path of a saved one, or a dict of those by name. The default is the
-            benchmark run that comes with the package.
+        results: A table, the path of saved results or of any tidy CSV file, or a dict of those by
+            name. The default is the benchmark run that comes with the package.
 
     Returns:
         The panel. End a notebook's cell with it to show it.
@@ -134,10 +134,7 @@ class _Explorer(Panel):
         x = _choose(menus["x"], keys)
         y = _choose(menus["y"], [name for name in column_roles.measures(table) if name != x])
         if x is None or y is None:
-            raise InputError(
-                "this table has nothing to plot: "
-                "it needs rows, and two columns, one of them numbers"
-            )
+            raise InputError("; ".join([column_roles.NOTHING_TO_PLOT, *_doubts(table)]))
         unused = [key for key in keys if key not in (x, y)]
         by = _choose(menus["by"], column_roles.line_makers(table, unused))
         table = self._hold_others(table, [x] if by is None else [x, by])
@@ -194,7 +191,10 @@ class _Explorer(Panel):
             plot_race(table, intervals=self._intervals.value, ax=ax, **options)
             entitle(ax, ", ".join(filter(None, [context, *held])))
         date = str(table.attrs.get("date", ""))[:10]
-        facts = ["Points are medians", table.attrs.get("processor"), date]
+        keys = [options[role] for role in ("x", "by") if options[role] is not None]
+        most = table.value_counts(keys, dropna=False).max()
+        points = f"Points are medians of up to {most:,} rows" if most > 1 else "A point is one row"
+        facts = [points, table.attrs.get("processor"), date, *_doubts(table)]
         self.status.say(" · ".join(str(fact) for fact in facts if fact))
 
     def _open(self) -> None:
@@ -226,6 +226,10 @@ class _Explorer(Panel):
         self.status.say(f"Saved {path}")
 
 
+def _doubts(table: pd.DataFrame) -> list[str]:
+    return list(table.attrs.get("doubts", []))
+
+
 def _values(table: pd.DataFrame, column: str | None) -> list[Any]:
     return table[column].dropna().unique().tolist() if column in table else []
 
@@ -244,7 +248,7 @@ def _choose(menu: ipywidgets.Dropdown, options: list[Any]) -> Any:
 
 
 def _table(source: Results) -> pd.DataFrame:
-    table = source if isinstance(source, pd.DataFrame) else load_results(source)
+    table = source if isinstance(source, pd.DataFrame) else open_table(source)
     if not table.columns.is_unique:
         raise InputError(f"the columns need different names, not {checks.brief(list(table))}")
-    return with_none_named(table.rename(columns=str))
+    return column_roles.with_parameters(with_none_named(table.rename(columns=str)))

@@ -13,18 +13,30 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.timing.summary import CONTEXT, STATISTICS, key_column, parameters, summarise
 from puzzlelab.lab.units import bytes_text, seconds_text
 from puzzlelab.show import style
-from puzzlelab.show.axes import colours, number_text, plain_ticks, size_in_points, write
+from puzzlelab.show.axes import colours, number_text, plain_ticks, write
+from puzzlelab.show.lab import column_roles
+from puzzlelab.show.lab.line_labels import LineLabel, shortened
 from puzzlelab.show.lettering import lettering
 
 WIDE_RANGE = 20  # an axis whose values span this factor is logarithmic, unless told otherwise
-LABEL_POINTS = 11
-LONGEST_LABEL = 32
 _LABELS = {
     "seconds": "time for one call",
     "peak_bytes": "peak memory",
     "compile_seconds": "time to compile or load",
 }
-_LEADER = {"arrowstyle": "-", "color": "#bbbbbb", "ls": ":", "lw": 0.7, "relpos": (0, 0.5)}
+
+
+class Medians(NamedTuple):
+    """A `table`, its three chosen columns, the `names` of its lines, and their `points`."""
+
+    table: pd.DataFrame
+    y: str
+    x: str
+    by: str | None
+    names: list[Any]
+    across: "pd.Series[Any]"
+    is_numeric: bool  # whether `across` holds amounts, and not names
+    points: pd.DataFrame  # name, place, value, low and high, from left to right
 
 
 class _Line(NamedTuple):
@@ -35,9 +47,9 @@ class _Line(NamedTuple):
 
 def plot_race(
     table: pd.DataFrame,
-    y: str = "seconds",
+    y: str | None = None,
     *,
-    x: str = "size",
+    x: str | None = None,
     by: str | None = "variant",
     baseline: str | None = None,
     log_x: bool | None = None,
@@ -50,9 +62,11 @@ def plot_race(
     Args:
         table: Any tidy table, such as `lab.race` or `lab.sweep` returns, for one puzzle and task.
             Rows that differ in a third parameter are refused: choose one of its values.
-        y: The column of numbers that goes up.
-        x: The column that goes across, of numbers or names.
-        by: The column whose values each get a line. With None there is one line.
+        y: The column of numbers that goes up. By default "seconds", or else the first result.
+        x: The column that goes across, of numbers or names. By default "size", or else the
+            likeliest parameter.
+        by: The column whose values each get a line. With None there is one line. In a table with
+            no "variant", the default is another parameter, if there is one.
         baseline: A value of `by`. If given, `y` is shown as a multiple of that line's.
         log_x: Whether the axis across is logarithmic. By default it is if its values span a factor
             of 20. A logarithmic axis leaves out what is not above zero.
@@ -70,7 +84,42 @@ def plot_race(
         >>> show.lab.plot_race(table).get_yscale()
         'log'
     """
+    found = medians(table, y, x, by, baseline)
+    points = found.points
+    ax = style.axes(ax)
+    log_x = found.is_numeric and is_logarithmic("log_x", log_x, points["place"])
+    log_y = is_logarithmic("log_y", log_y, points["value"])
+    ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
+    if log_x:
+        points = points[points["place"] > 0]
+    if log_y:
+        points = points[points["value"] > 0]
+    lines = [
+        _Line(name, shade, points[points["name"] == name])
+        for name, shade in colours(found.names).items()
+    ]
+    lines = [line for line in lines if not line.points.empty]
+    for name, shade, own in lines:
+        (line,) = ax.plot(own["place"], own["value"], "o-", color=shade, ms=3.5)
+        line.set_label(style.literal(name))
+        if found.by is not None:
+            LineLabel(ax, line, shortened(name))
+    if intervals:
+        _draw_intervals(ax, lines)
+    label_axes(ax, found, baseline)
+    return ax
+
+
+def medians(
+    table: pd.DataFrame, y: str | None, x: str | None, by: str | None, baseline: str | None = None
+) -> Medians:
+    """What a figure shows of a table. Columns that are not named are chosen."""
     table = with_none_named(checks.instance("the table", table, pd.DataFrame))
+    if table.empty:
+        raise InputError("the table has no rows to plot")
+    if by == "variant" and by not in table:  # so that a third parameter is not pooled unseen
+        table = column_roles.with_parameters(table)
+    y, x, by = column_roles.chosen(table, y, x, by)
     summary = summarise(table, y, x=x, by=by, baseline=baseline)
     if summary.empty:
         raise InputError("the table has no rows to plot")
@@ -84,35 +133,19 @@ def plot_race(
     numeric = pd.api.types.is_numeric_dtype(across) and not pd.api.types.is_bool_dtype(across)
     places = across.astype(float) if numeric else pd.factorize(across)[0]
     points = summary[list(STATISTICS)].assign(place=places, name=names).sort_values("place")
+    return Medians(table, y, x, by, list(names.unique()), across, numeric, points)
 
-    ax = style.axes(ax)
-    log_x = numeric and _is_logarithmic("log_x", log_x, across)
-    log_y = _is_logarithmic("log_y", log_y, summary["value"])
-    ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
-    if log_x:
-        points = points[points["place"] > 0]
-    if log_y:
-        points = points[points["value"] > 0]
-    lines = [
-        _Line(name, shade, points[points["name"] == name])
-        for name, shade in colours(names.unique()).items()
-    ]
-    lines = [line for line in lines if not line.points.empty]
-    for name, shade, own in lines:
-        ax.plot(own["place"], own["value"], "o-", color=shade, ms=3.5, label=style.literal(name))
-    if intervals:
-        _draw_intervals(ax, lines)
 
+def label_axes(ax: Axes, found: Medians, baseline: str | None = None) -> None:
+    """Name both axes, and tick them in their units."""
+    table, x = found.table, found.x
     counts_units = x == "size" and "unit" in table and table["unit"].nunique() == 1
     write(ax.xaxis.label, table["unit"].iloc[0] if counts_units else x.replace("_", " "))
-    if numeric:
-        _tick_numbers(ax, x, across, points["place"].unique().tolist())
+    if found.is_numeric:
+        _tick_numbers(ax, x, found.across)
     else:
-        _tick_names(ax, list(across.unique()))
-    _label_heights(ax, y, baseline)
-    if by is not None:
-        _label_lines(ax, lines)
-    return ax
+        _tick_names(ax, list(found.across.unique()))
+    _label_heights(ax, found.y, baseline)
 
 
 def with_none_named(table: pd.DataFrame) -> pd.DataFrame:
@@ -139,12 +172,13 @@ def _draw_intervals(ax: Axes, lines: list[_Line]) -> None:
     ax.set_ylim(bottom, top, auto=None)
 
 
-def _tick_numbers(ax: Axes, column: str, values: "pd.Series[Any]", drawn: list[float]) -> None:
+def _tick_numbers(ax: Axes, column: str, values: "pd.Series[Any]") -> None:
     plain_ticks(ax.xaxis, _unit(column))
+    drawn = sorted({place for line in ax.lines for place in np.ravel(line.get_xdata())})
     if len(drawn) <= 2:
         ax.xaxis.set_major_locator(ticker.FixedLocator(drawn))
     elif ax.get_xscale() == "linear" and pd.api.types.is_integer_dtype(values):
-        bins = 10 if values.abs().max() < 10_000 else 5  # long labels need room
+        bins = 10 if max(map(abs, drawn)) < 10_000 else 5  # long labels need room
         ax.xaxis.set_major_locator(ticker.MaxNLocator(bins, integer=True, steps=[1, 2, 5, 10]))
 
 
@@ -165,41 +199,19 @@ def _label_heights(ax: Axes, column: str, baseline: str | None) -> None:
 
 
 def _unit(column: str) -> Callable[[float], str]:
-    if column.endswith("seconds"):
+    last_word = column.rpartition("_")[2]  # "milliseconds" and "megabytes" are plain numbers
+    if last_word == "seconds":
         return lambda value: seconds_text(value) if 0 < value < 60 else f"{number_text(value)} s"
-    if column.endswith("bytes"):
+    if last_word == "bytes":
         return lambda value: bytes_text(value) if value > 0 else number_text(value)
     return number_text
 
 
-def _is_logarithmic(name: str, wish: bool | None, values: "pd.Series[Any]") -> bool:
+def is_logarithmic(name: str, wish: bool | None, values: "pd.Series[Any]") -> bool:
+    """Whether an axis is logarithmic, given the user's `wish` for the option of that `name`."""
     positive = values[values > 0]
     if wish is not None:
         return checks.flag(name, wish) and len(positive) > 0
     if values.min() < 0 or len(positive) <= len(values) / 2:
         return False
     return bool(positive.max() >= WIDE_RANGE * positive.min())
-
-
-def _label_lines(ax: Axes, lines: list[_Line]) -> None:
-    """Name the lines in the right margin, spread apart, each led to from the end of its line."""
-    ax.autoscale_view()
-    to_axes = ax.transScale + ax.transLimits
-    lines = sorted(lines, key=lambda line: line.points["value"].iloc[-1])
-    ends = [(line.points["place"].iloc[-1], line.points["value"].iloc[-1]) for line in lines]
-    _, room = size_in_points(ax)
-    gap = min(1.15 * LABEL_POINTS / room, 1 / max(len(lines), 1))
-    heights = _spread([to_axes.transform(end)[1] for end in ends], gap)
-    for (name, shade, _), end, height in zip(lines, ends, heights, strict=True):
-        label = ax.annotate("", end, (1.01, height), textcoords="axes fraction", arrowprops=_LEADER)
-        label.set(color=shade, va="center")
-        text = str(name)
-        write(label, text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 1]}…")
-
-
-def _spread(heights: list[float], gap: float) -> list[float]:
-    """Rising heights, pushed up until they are `gap` apart, and then down until all are below 1."""
-    gaps_below = gap * np.arange(len(heights))
-    floors = np.maximum.accumulate(np.array(heights) - gaps_below)
-    highest_floor = 1 - gap * (len(heights) - 0.5)
-    return list(np.minimum(floors, highest_floor) + gaps_below)

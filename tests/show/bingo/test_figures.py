@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy import stats
 
-from puzzlelab import InputError, bingo, show
+from puzzlelab import InputError, bingo, lab, show
 
 
 @pytest.fixture
@@ -17,6 +19,27 @@ def test_the_curve_and_the_bars_are_the_law_and_the_counts(ax):
     assert [bar.get_height() for bar in ax.patches] == pytest.approx(
         [(counts["attempts"] == n).mean() for n in x]
     )
+
+
+@pytest.mark.parametrize(
+    "law", [None, 0.2, stats.nbinom(2, 0.5, loc=1), stats.zipf(1.5), bingo.retry_law()]
+)
+def test_anybodys_sampler_is_drawn_beside_any_law(law):
+    tries = lab.retries(lambda rng: rng.random() < 0.3, 400, seed=1)
+    twin = law if hasattr(law, "pmf") else stats.geom(law or tries.chance.value)
+    for arguments in [(law, tries), (tries, law)]:
+        ax = show.bingo.attempts(*arguments, ax=Figure().subplots())
+        x, y = ax.lines[0].get_data()
+        step = round(x[1] - x[0])
+        first_bin = np.arange(1, step + 1)
+        assert y[0] == pytest.approx(twin.pmf(first_bin).mean())
+        assert y[1] == pytest.approx(twin.pmf(first_bin + step).mean())
+        assert ax.patches[0].get_height() == pytest.approx((tries.counts <= step).mean() / step)
+
+
+def test_counts_far_beyond_the_law_are_still_in_view(ax):
+    tries = lab.retries(lambda rng: rng.random() < 0.01, 100, seed=1)
+    assert show.bingo.attempts(0.9, tries, ax=ax).get_xlim()[1] > np.median(tries.counts)
 
 
 def test_a_large_mean_is_written_out(ax):
@@ -35,6 +58,10 @@ def test_wrong_arguments_are_refused(ax):
     for draw, arguments in [
         ("attempts", [counts]),
         ("attempts", [law, law]),
+        ("attempts", [1.5]),
+        ("attempts", [stats.geom]),
+        ("attempts", [stats.norm(3)]),
+        ("attempts", [lab.Retries(counts["attempts"].to_numpy()[:0], 9, 1)]),
         ("rollbacks", [counts]),
     ]:
         with pytest.raises(InputError):

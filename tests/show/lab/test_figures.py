@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
-from puzzlelab import InputError
+from puzzlelab import InputError, lab, show
 from tests.show.lab.races import RACE, plotted
 
 
@@ -28,3 +29,59 @@ def test_a_column_may_have_the_name_of_a_statistic(name):
 def test_races_of_different_tasks_are_not_mixed():
     with pytest.raises(InputError, match="several tasks"):
         plotted(pd.concat([RACE.assign(task="a"), RACE.assign(task="b")]))
+
+
+@pytest.mark.parametrize(
+    ("column", "tick"), [("seconds", "2 s"), ("milliseconds", "2"), ("megabytes", "2")]
+)
+def test_only_seconds_and_bytes_are_ticked_as_such(column, tick):
+    ax = plotted(RACE.rename(columns={"seconds": column}), column)
+    assert ax.yaxis.get_major_formatter()(2) == tick
+
+
+def test_a_sweep_plots_without_naming_its_columns():
+    table = lab.sweep(lambda depth: depth**2, {"depth": [1, 2, 3]}, repeats=2)
+    for ax in (plotted(table), plotted(table, "value", x="depth")):
+        assert [line.get_xydata().tolist() for line in ax.lines] == [[[1, 1], [2, 4], [3, 9]]]
+    table = lab.sweep(lambda who, n: len(who) * n, {"who": ["a", "bb"], "n": [1, 2]})
+    assert [list(line.get_ydata()) for line in plotted(table).lines] == [[1, 2], [2, 4]]
+
+
+def test_a_plain_tables_third_parameter_is_not_pooled():
+    rows = [(a, b, n, n / 7 + b) for a in "xy" for b in (1, 8) for n in (1, 2, 3)]
+    with pytest.raises(InputError, match="differ in 'threads'"):
+        plotted(pd.DataFrame(rows, columns=["method", "threads", "n", "time"]))
+
+
+def label_heights(ax):
+    """Each visible label's bottom and top, in pixels."""
+    ax.figure.draw_without_rendering()
+    shown = [text for text in ax.texts if text.get_visible()]
+    return {text.get_text(): Text.get_window_extent(text).intervaly for text in shown}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda ax: ax.plot([1, 1000], [1, 1e15]),
+        lambda ax: ax.set(yscale="linear", ylim=(-500, 500)),
+        lambda ax: ax.invert_yaxis(),
+    ],
+)
+def test_labels_follow_their_lines_when_the_axes_change(change):
+    ax = plotted(RACE.replace({"$x^$": "a"}))
+    label_heights(ax)
+    change(ax)
+    heights = label_heights(ax)
+    for line in ax.lines[:2]:
+        end = ax.transData.transform(line.get_xydata()[-1])[1]
+        assert heights[line.get_label()].mean() == pytest.approx(end, abs=8)
+
+
+def test_labels_of_two_plots_keep_apart_and_a_line_out_of_view_has_none():
+    ax = plotted(RACE.replace({"$x^$": "a"}))
+    show.lab.plot_race(RACE[RACE["variant"] == "b"].assign(variant="c"), ax=ax)
+    heights = label_heights(ax)
+    assert heights["b"][1] <= heights["c"][0]
+    ax.set_ylim(200, 1000)
+    assert set(label_heights(ax)) == {"b", "c"}
