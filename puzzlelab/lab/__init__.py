@@ -2,7 +2,7 @@
 
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.growth.verdict import Growth, fit_growth
-from puzzlelab.lab.rejection import Retries, retries
+from puzzlelab.lab.retrying import Retries, retries
 from puzzlelab.lab.running.progress import Interrupted, last_partial
 from puzzlelab.lab.saving.results import load_results, save_results
 from puzzlelab.lab.sweeping.sweeps import sweep
