@@ -97,11 +97,11 @@ def _splat(builder: Any, word: Any) -> Any:
     return _shuffle(builder, single, single, [0] * LANES)
 
 
-def _llvm(name: str, result: Any, *constants: Any) -> Callable[[Any, Any], Any]:
-    def emit(builder: Any, lanes: Any) -> Any:
-        kind = ir.FunctionType(result, [_VECTOR, *(constant.type for constant in constants)])
+def _llvm(name: str, result: Any) -> Callable[..., Any]:
+    def emit(builder: Any, *vectors: Any) -> Any:
+        kind = ir.FunctionType(result, [_VECTOR] * len(vectors))
         function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}i32")
-        return builder.call(function, [lanes, *constants])
+        return builder.call(function, vectors)
 
     return emit
 
@@ -126,9 +126,31 @@ def _right_neighbours(builder: Any, lanes: Any, edge: Any) -> Any:
     return _shuffle(builder, lanes, _splat(builder, edge), [*range(1, LANES + 1)])
 
 
+_maximum = _llvm("smax", _VECTOR)
+_minimum = _llvm("smin", _VECTOR)
+
+
+def _pooled(builder: Any, lanes: Any) -> Any:
+    """The halves are ORed, and then each lane with its partners 4, 2 and 1 away."""
+
+    def picked(vector: Any, order: list[int]) -> Any:
+        return builder.shuffle_vector(vector, vector, ir.VectorType(_WORD, len(order))(order))
+
+    half = [*range(LANES // 2)]
+    pool = builder.or_(picked(lanes, half), picked(lanes, [len(half) + at for at in half]))
+    for gap in (4, 2, 1):
+        pool = builder.or_(pool, picked(pool, [at ^ gap for at in half]))
+    return picked(pool, 2 * half)
+
+
 def _bit_lengths(builder: Any, lanes: Any) -> Any:
-    leading_zeros = _llvm("ctlz", _VECTOR, cgutils.false_bit)(builder, lanes)
-    return builder.sub(_VECTOR([32] * LANES), leading_zeros)
+    """By a float's exponent, since many processors cannot count a vector's leading zeros."""
+    # With a 0 after its first 1, a word cannot round up to the next power of two.
+    sparse = builder.and_(lanes, builder.not_(builder.lshr(lanes, _VECTOR(1))))
+    floats = builder.sitofp(sparse, ir.VectorType(ir.FloatType(), LANES))
+    sign_and_exponent = builder.lshr(builder.bitcast(floats, _VECTOR), _VECTOR(23))
+    lengths = builder.sub(sign_and_exponent, _VECTOR(126))  # 1.0 has the exponent 127
+    return _minimum(builder, _maximum(builder, lengths, _VECTOR(0)), _VECTOR(32))
 
 
 def _register_operator(name: str, instruction: str) -> None:
@@ -179,6 +201,24 @@ def left_neighbours(lanes: Lanes, edge: int) -> Lanes:
 @_compiled_as(_lanes, (_LanesType, types.Integer), _right_neighbours)
 def right_neighbours(lanes: Lanes, edge: int) -> Lanes:
     return np.array([*lanes[1:], edge], np.uint32)
+
+
+@_compiled_as(_lanes, (_LanesType, _LanesType), _maximum)
+def maximum(first: Lanes, second: Lanes) -> Lanes:
+    """The greater in each lane, as signed numbers."""
+    return np.maximum(first.astype(np.int32), second.astype(np.int32)).astype(np.uint32)
+
+
+@_compiled_as(_lanes, (_LanesType, _LanesType), _minimum)
+def minimum(first: Lanes, second: Lanes) -> Lanes:
+    """The lesser in each lane, as signed numbers."""
+    return np.minimum(first.astype(np.int32), second.astype(np.int32)).astype(np.uint32)
+
+
+@_compiled_as(_lanes, (_LanesType,), _pooled)
+def pooled(lanes: Lanes) -> Lanes:
+    """`in_any` in every lane, without the slow trip through an ordinary register."""
+    return splat(in_any(lanes))
 
 
 @_compiled_as(_lanes, (_LanesType,), _llvm("ctpop", _VECTOR))

@@ -14,7 +14,18 @@ from numpy.typing import NDArray
 
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.intrinsics import leading_zeros
-from puzzlelab.lab.jit.simd import LANES, Lanes, Words, bit_lengths, in_all, load, nonzero, store
+from puzzlelab.lab.jit.simd import (
+    LANES,
+    Lanes,
+    Words,
+    bit_lengths,
+    in_all,
+    load,
+    maximum,
+    nonzero,
+    splat,
+    store,
+)
 from puzzlelab.tetromino.rules import PIECES, SHAPES, Cells, Rules
 
 SPAN = 4  # the widest shape
@@ -88,6 +99,15 @@ def landing_row(heights: Words, shape: int, x: int) -> int:
     for column in range(SPAN):
         y = max(y, heights[np.uint64(x + column)] - SHAPE_BOTTOMS[np.uint64(shape), column])
     return y
+
+
+@helper
+def landing_rows(heights: Words, shape: int) -> Lanes:
+    """`landing_row` for every x."""
+    rows = splat(0)
+    for column in range(SPAN):
+        rows = maximum(rows, load(heights, column) - SHAPE_BOTTOMS[np.uint64(shape), column])
+    return rows
 
 
 @helper

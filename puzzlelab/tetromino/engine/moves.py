@@ -10,14 +10,14 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
 from puzzlelab.lab.jit.random_streams import below
-from puzzlelab.lab.jit.simd import Lanes, Words, load
+from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, store
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.engine.bitboard import (
     CompiledRules,
     columns_of,
     compile_rules,
     land,
-    landing_row,
+    landing_rows,
     measure,
     new_heights,
 )
@@ -58,6 +58,7 @@ class Scratch(NamedTuple):
 
     planes: Words
     heights: Words
+    landings: Words
 
 
 class Step(NamedTuple):
@@ -89,7 +90,7 @@ def compile_player(player: Player, rules: Rules) -> CompiledPlayer:
 
 
 def new_scratch(rules: CompiledRules) -> Scratch:
-    return Scratch(new_planes(rules), new_heights())
+    return Scratch(new_planes(rules), new_heights(), np.zeros(LANES, np.uint32))
 
 
 def ask(
@@ -140,8 +141,10 @@ def make_move(player: CompiledPlayer, board: Lanes, bits: np.uint64, scratch: Sc
     dealt = player.rules.dealt
     piece = dealt[np.uint64(below(bits, dealt.size))]
     pattern, shape, xs = choose(player, board, piece, scratch)
+    # For every x, so that the processor need not wait to learn which.
+    store(scratch.landings, 0, landing_rows(scratch.heights, shape))
     x = break_tie(xs, bits << np.uint64(32))
-    y = landing_row(scratch.heights, shape, x)
+    y = int(np.int64(scratch.landings[np.uint64(x)]))
     after, full, lost = land(player.rules, board, shape, x, y)
     return Step(after, count_ones(full), lost, pattern, shape, x, y)
 

@@ -24,6 +24,9 @@ def everything(words, word, shift, out):
         simd.right_neighbours(a, word),
         simd.bit_counts(a),
         simd.bit_lengths(a),
+        simd.maximum(a, b),
+        simd.minimum(a, b),
+        simd.pooled(a & b),
     )
     for at, result in enumerate(results):
         store(out, at * LANES, result)
@@ -37,6 +40,18 @@ def test_compiled_operations_equal_their_numpy_twins():
             np.uint32
         )
         word, shift = int(rng.integers(2**32)), int(rng.integers(32))
-        fast, slow = np.zeros((2, 13 * LANES), np.uint32)
+        fast, slow = np.zeros((2, 16 * LANES), np.uint32)
         assert compiled(words, word, shift, fast) == everything(words, word, shift, slow)
         assert fast.tolist() == slow.tolist()
+
+
+def test_bit_lengths_are_exact_beside_every_power_of_two():
+    @kernel
+    def measure(words):
+        store(words, 0, simd.bit_lengths(load(words, 0)))
+
+    for power in range(33):
+        near = [(2**power + offset) % 2**32 for offset in range(-8, 8)]
+        words = np.array(near, np.uint32)
+        measure(words)
+        assert words.tolist() == [word.bit_length() for word in near]
