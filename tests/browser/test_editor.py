@@ -117,7 +117,9 @@ def test_keys_replay_text_and_upload_in_the_dark(lab, tmp_path):
     lab.screenshot("editor-pattern-from-board", editor.root)
 
     editor.tab("Text")
-    lab.type(editor.root.get_by_label("Program text"), "O oo/oo ; <b>x</b>\nS oo/oo")
+    editor.root.get_by_label("Program text").click()
+    page.keyboard.press("Control+Home")  # however slow the typing, no prefix is another program
+    page.keyboard.type("; <b>x</b>\nS oo/oo ")
     expect(editor.root.get_by_role("alert")).to_contain_text("line 2: wrong shape for S")
     expect(editor.cards).to_have_count(3)
     editor.press("Discard")

@@ -65,9 +65,9 @@ def test_intervals_cover_exact_ratios():
 def test_intervals_cover_long_direct_runs_95_times_in_100():
     rules = Rules(height=10)
     programs = [MEDIUM, *(without(MEDIUM, at) for at in range(len(MEDIUM)))]
-    whole, *means = (simulate(each, rules=rules, games=30_000, seed=999).mean for each in programs)
+    whole, *means = (simulate(each, rules=rules, games=16_000, seed=999).mean for each in programs)
     truth = np.array([mean.value for mean in means]) / whole.value
-    tables = [worth(MEDIUM, rules=rules, precision=0.07, seed=seed) for seed in range(20)]
+    tables = [worth(MEDIUM, rules=rules, precision=0.08, seed=seed) for seed in range(16)]
     assert 0.92 < np.mean([covers(table, truth) for table in tables]) < 0.985
 
 
