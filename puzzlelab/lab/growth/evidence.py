@@ -18,7 +18,8 @@ from puzzlelab.lab.growth.laws import Array, Curve, factors
 SCALE, EXPONENTS, LESSER, DRIFT = 0, slice(1, 5), slice(5, 8), slice(8, 10)
 PARAMETERS = 10
 
-NOISES = 0.003 * 2.0 ** np.arange(8)  # as shares of the cost
+# As shares of the cost. The first is for exact counts, whose small terms are worth finding.
+NOISES = (0.0003, *(0.003 * 2**doublings for doublings in range(8)))
 DRIFTS = {0.0: 0.5, 0.06: 0.5}  # a slow change of pace with the size, as caches cause
 STEPS, STEPS_BEFORE_PRUNING = 30, 6
 HOPELESS = 40.0  # in log evidence, behind the best hypothesis
@@ -122,9 +123,11 @@ def fit(curves: list[Curve], data: Data) -> Posterior:
     # Starting with a start-up cost keeps the small sizes from pulling the exponents down.
     start_up = hypotheses.spread[:, LESSER.start]
     z[:, LESSER.start] = np.where(start_up > 0, 0.5, 0)
-    rough = _descend(hypotheses, z, data, STEPS_BEFORE_PRUNING)
-    rough = rough.rows(_contenders(rough))
-    return _descend(rough.hypotheses, rough.z, data, STEPS)
+    # With hardly any noise the steps are too timid, so the first ones allow for more.
+    lenient = hypotheses._replace(noise=np.maximum(hypotheses.noise, NOISES[1]))
+    rough = _descend(lenient, z, data, STEPS_BEFORE_PRUNING)
+    kept = _contenders(rough)
+    return _descend(hypotheses.rows(kept), rough.z[kept], data, STEPS)
 
 
 def _contenders(posterior: Posterior) -> Array:

@@ -47,7 +47,7 @@ def _raised(base: str, exponent: float) -> str:
     text = f"{round(exponent, 2) + 0:g}"
     if text == "1":
         return base
-    return f"{base}^{text}" if "." in text else base + text.translate(_RAISED)
+    return f"{base}^{text.replace('-', '−')}" if "." in text else base + text.translate(_RAISED)
 
 
 def _number(log_value: float, digits: int = 3) -> str:

@@ -121,6 +121,7 @@ def test_a_polynomial_factor_does_not_inflate_the_base():
         (lambda n: 3 * np.log2(n) + 3, "3·log₂ n + 3"),
         (lambda n: 2e-8 * n + 1e-6, "2e-8·n + 1e-6"),
         (lambda n: n * np.log2(n) + 4 * n, "n·log₂ n + 4·n"),
+        (lambda n: n * (n - 1) / 2 + 2, "0.5·n² − 0.5·n + 2"),
         (lambda n: 6 * n**2.81, "6·n^2.81"),
     ],
 )
