@@ -1,11 +1,11 @@
 """The pattern game: write a program of pictures, and measure how many lines it lasts."""
 
-from puzzlelab.tetromino.appraisal import worth
 from puzzlelab.tetromino.comparison import Comparison, compare
 from puzzlelab.tetromino.engine.moves import placements
 from puzzlelab.tetromino.learning.rounds import search
 from puzzlelab.tetromino.means.exact import exact_lengths, exact_mean, optimal_mean
 from puzzlelab.tetromino.means.splitting import splitting_mean
+from puzzlelab.tetromino.pattern_worth import worth
 from puzzlelab.tetromino.players import heuristic
 from puzzlelab.tetromino.programs.changes import diff
 from puzzlelab.tetromino.programs.pattern import Pattern

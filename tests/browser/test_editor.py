@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from puzzlelab import tetromino
 
 CELL = "from puzzlelab import show\neditor = show.tetromino.editor()\neditor"
+SEEDED = "from puzzlelab.show.tetromino.editing import jobs\njobs.resolve_seed = lambda _: 1\n"
 ESTIMATE = re.compile("±")
 
 
@@ -245,9 +246,9 @@ def test_a_draft_of_another_program_is_offered(lab):
     editor.press("Open the draft")
     expect(editor.root.get_by_role("button", name="Piece S")).to_have_text("S1")
     editor.press("Undo")
-    editor.press("Delete")
+    editor.submit_path("Open…", "starter")
     detail = editor.root.locator(".pl-verdict small")
-    expect(detail).to_contain_text(re.compile("baseline: .*000"))
+    expect(detail).to_contain_text(re.compile(r"than the baseline: .*\d,\d{3}"))
     assert detail.evaluate("node => node.scrollWidth <= node.clientWidth")
 
 
@@ -274,7 +275,7 @@ def test_each_cell_gets_its_own_draft_back_after_a_restart(lab):
 
 def test_the_most_harmful_card_predicts_the_gain_of_switching_it_off(lab):
     """With all seven pieces every pattern of the starter helps. With I and O, two do harm."""
-    editor = Editor(lab.run(CELL))
+    editor = Editor(lab.run(SEEDED + CELL))
     editor.root.get_by_label("Challenge").select_option("Only I and O")
     expect(editor.strip).to_contain_text("Switching off O 2 gains")
     editor.root.locator(".pl-piece-tab", has_text="▼").last.click()
@@ -286,9 +287,12 @@ def test_the_most_harmful_card_predicts_the_gain_of_switching_it_off(lab):
     lab.page.keyboard.press("e")
     verdict = editor.root.locator(".pl-verdict b")
     expect(verdict).to_contain_text("× better")
-    editor.root.get_by_label("Precision").select_option("0.05")
-    editor.press("Refine")
-    expect(editor.root.get_by_label("Precision")).not_to_contain_text("±5%")
+    expect(editor.root.locator(".pl-activity")).to_have_attribute("data-busy", "")
+    precision = editor.root.get_by_label("Precision")
+    if "±5%" in precision.inner_text():  # a quick machine has got there by itself
+        precision.select_option("0.05")
+        editor.press("Refine")
+        expect(precision).not_to_contain_text("±5%")
     assert float(verdict.inner_text().split()[1].strip("×")) == pytest.approx(predicted, rel=0.25)
 
 

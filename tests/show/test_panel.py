@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from puzzlelab import InputError
-from puzzlelab.show.field import Field
 from puzzlelab.show.panel import Panel, free_name
 from puzzlelab.show.picture import Picture
+from puzzlelab.show.text_field import Field
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from puzzlelab import arithmetic
 from puzzlelab.arithmetic.rules import MAX_CARDS, MAX_NUMBERS, MAX_VALUE, whole_numbers
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.show.field import WIDE, Field
 from puzzlelab.show.panel import Panel, on_change, set_visible
+from puzzlelab.show.text_field import WIDE, Field
 
 PATIENCE_SECONDS = 0.2  # a quicker answer replaces the old one with no flicker between them
 _GOALS = (("The bonus first", "bonus"), ("The most cards first", "cards"))

@@ -20,9 +20,9 @@ from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 from puzzlelab.show.bingo import printing
-from puzzlelab.show.field import Field
 from puzzlelab.show.panel import Panel, Status, button, free_name, on_change
 from puzzlelab.show.picture import Picture
+from puzzlelab.show.text_field import Field
 
 _PRINTER = threading.Lock()  # one PDF at a time: each changes matplotlib's global settings
 _promised: set[str] = set()  # the files that any panel has yet to finish

@@ -13,13 +13,13 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.io import files
 from puzzlelab.lab.timing.summary import CONTEXT, pooled_parameters
 from puzzlelab.show.axes import entitle
-from puzzlelab.show.field import Field
 from puzzlelab.show.lab import column_roles
 from puzzlelab.show.lab.figures import plot_race, with_none_named
 from puzzlelab.show.lab.plain_csv import open_table
 from puzzlelab.show.panel import Panel, button, free_name, on_change, row, set_visible
 from puzzlelab.show.picture import Picture
 from puzzlelab.show.style import literal
+from puzzlelab.show.text_field import Field
 
 Results = pd.DataFrame | files.PathLike
 

@@ -14,9 +14,9 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.io.text import Decoded, decoded
 from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.units import bytes_text, count_text, seconds_text
-from puzzlelab.show.field import Field
 from puzzlelab.show.panel import Panel, button, on_change, row, set_visible, with_readout
 from puzzlelab.show.picture import Picture
+from puzzlelab.show.text_field import Field
 from puzzlelab.show.words import figures
 from puzzlelab.words.reading.word_files import SHIPPED, affix_name, parse, parse_queries
 

@@ -7,10 +7,10 @@ import ipywidgets
 from puzzlelab import words
 from puzzlelab.lab import checks
 from puzzlelab.lab.units import bytes_text, count_text
-from puzzlelab.show.field import WIDE, Field
 from puzzlelab.show.lettering import lacks_font
 from puzzlelab.show.panel import Panel, on_change
 from puzzlelab.show.picture import Picture
+from puzzlelab.show.text_field import WIDE, Field
 from puzzlelab.show.words.structures import Drawing
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from puzzlelab.show.tetromino.editing import worths
 from puzzlelab.tetromino import Pattern, Program, load
-from puzzlelab.tetromino.appraisal import Appraisal
+from puzzlelab.tetromino.pattern_worth import Appraisal
 
 MENDED = load("starter")[:11] + load("starter")[12:]
 SPOILED = Program([Pattern("Z", "oo?/?oo"), *MENDED, MENDED[0]])

@@ -1,7 +1,6 @@
 """Drafts: an editor's work, kept in `drafts/` beside the notebook for when its cell runs again."""
 
 import hashlib
-import itertools
 import json
 import os
 import re
@@ -15,6 +14,7 @@ from IPython.core.getipython import get_ipython
 from puzzlelab.errors import InputError
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import read_text
+from puzzlelab.show.panel import free_name
 from puzzlelab.show.tetromino.editing import draft_format
 from puzzlelab.show.tetromino.editing.draft_format import Stored
 from puzzlelab.show.tetromino.editing.workspace import Workspace
@@ -64,9 +64,8 @@ class Draft:
         self._space, self._cell_program = space, cell_program
         self.note, self.failed = "", False
         self._others: dict[Path, Stored] = {}
-        endings = (f"-{number}" if number > 1 else "" for number in itertools.count(1))
-        paths = (stem.with_name(f"{stem.name}{ending}.json") for ending in endings)
-        self.path = next(path for path in paths if not os.path.lexists(path))
+        name = free_name(stem.name, lambda name: os.path.lexists(stem.with_name(f"{name}.json")))
+        self.path = stem.with_name(f"{name}.json")
         for path in _related_drafts(stem):
             is_named_alike = path.name.startswith(stem.name)
             try:

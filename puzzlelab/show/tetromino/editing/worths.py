@@ -12,8 +12,8 @@ from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.show.tetromino.editing.scoring import Deadline
 from puzzlelab.show.tetromino.editing.workspace import Version
-from puzzlelab.tetromino.appraisal import NEVER_FIRES, Appraisal
 from puzzlelab.tetromino.means.plain_games import engine_for
+from puzzlelab.tetromino.pattern_worth import NEVER_FIRES, Appraisal
 
 PRECISIONS = (0.1, 0.03, 0.015)
 SECONDS = 15.0  # for each version; after that only blank cards on show are filled in

@@ -18,7 +18,7 @@ class Field(anywidget.AnyWidget):
     their order. A `live` field sends every key, and any other sends on Enter and when it is left.
     """
 
-    _esm = Path(__file__).with_name("field.js")
+    _esm = Path(__file__).with_name("text_field.js")
     value: Any = traitlets.Unicode().tag(sync=True, echo_update=False)  # an echo undoes later keys
     description: Any = traitlets.Unicode().tag(sync=True)
     description_width: Any = traitlets.Unicode().tag(sync=True)

@@ -11,8 +11,8 @@ from puzzlelab.tetromino import (
     Pattern,
     Program,
     Rules,
-    appraisal,
     exact_mean,
+    pattern_worth,
     reference,
     simulate,
     worth,
@@ -91,13 +91,13 @@ def test_a_pattern_that_seldom_fires_is_covered_only_thanks_to_the_added_pairs(m
 
 
 def test_no_game_is_spent_on_a_pattern_that_can_never_fire(monkeypatch):
-    played, play = set(), appraisal.play_games
+    played, play = set(), pattern_worth.play_games
 
     def noting(engine, *rest):
         played.add(engine.player)
         return play(engine, *rest)
 
-    monkeypatch.setattr(appraisal, "play_games", noting)
+    monkeypatch.setattr(pattern_worth, "play_games", noting)
     program = Program.parse(
         "T ?#?/ooo/?o?\nT ooo/#o# off\nT ooo/?o?\nT ooo/#o#\nO oo/oo\nT ?????#/?o????/ooo???"
     )
