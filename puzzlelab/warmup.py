@@ -34,7 +34,7 @@ def compile_bingo(everything: bool) -> None:
 def compile_arithmetic(everything: bool) -> None:
     arithmetic.solve([1, 2, 3], [6])
     if everything:
-        arithmetic.count_work([1, 2], "memo")
+        arithmetic.count_work([1, 2], "memo", progress=False)
         arithmetic.census(arithmetic.Rules(dealt=2), progress=False)
 
 
