@@ -171,7 +171,10 @@ def test_the_docs_show_the_shipped_run():
 def test_the_shipped_run_is_whole_and_names_no_machine():
     shipped, text = lab.load_results("bench"), SHIPPED["bench"].read_text("utf-8")
     assert (tuple(shipped.puzzle.unique()), shipped.attrs["skipped"]) == (SUITES, {})
-    assert not re.search(r"/\w+/|:\\|\d+\.\d+\.\d+\.\d+", text)
+    assert not re.search(r"/\w+/|:\\", text)
+    # A library's version can have four parts too, as an address does.
+    dotted = set(re.findall(r"\d+\.\d+\.\d+\.\d+", text))
+    assert dotted <= set(shipped.attrs["versions"].values())
 
 
 @pytest.mark.parametrize(
