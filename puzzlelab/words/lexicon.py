@@ -9,10 +9,11 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.units import bytes_text, count_text
 from puzzlelab.words.coding.alphabet import Alphabet, Encoded
+from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.coding.str_access import HAS_GIL, check_read, texts_of
 from puzzlelab.words.kinds import bitmap, dawg, direct, double_array, flat, packed, sparse, trie
 from puzzlelab.words.kinds.interface import Flags
-from puzzlelab.words.rules import MAX_LENGTH, as_list, sorted_words
+from puzzlelab.words.rules import as_list, sorted_words
 
 _NINE = {
     "scan": flat.SCAN,

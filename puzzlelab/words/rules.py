@@ -1,4 +1,4 @@
-"""What a word list is, and the limits that every lexicon keeps."""
+"""What a word list is."""
 
 import unicodedata
 from bisect import bisect_left
@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.units import count_text
+from puzzlelab.words.coding.keys import sorted_keys
 
-MAX_LETTERS = 250
-MAX_LENGTH = 255
 RANDOM_LENGTHS = range(4, 25)  # of the article's random strings
 # Visual Basic's Rnd, a congruential generator.
 POOR_FACTOR = 16_598_013
@@ -58,7 +57,7 @@ class WordList(Sequence[str]):
     """Sorted, distinct words, as `load` gives them: a sequence with a quick `in`.
 
     Args:
-        words: The words, in any order. Each has 1 to 255 letters.
+        words: The words, in any order. None may be empty.
         name: What to call the list, such as its file's name.
         skipped: The (line, text, reason) of each line of the file that added no word.
         encoding: The one that the file was read in.
@@ -110,16 +109,7 @@ def as_list(name: str, items: Iterable[str]) -> list[str]:
 
 
 def sorted_words(words: Iterable[str]) -> list[str]:
-    """`words` in code point order without repeats. Each must be a str of 1 to 255 letters."""
+    """`words` in code point order without repeats, if they can be a lexicon's keys."""
     if isinstance(words, WordList):
         return list(words.words)
-    items = as_list("words", words)
-    for index, word in enumerate(items):
-        if not isinstance(word, str):
-            raise InputError(f"words[{index}] must be a str, not {checks.brief(word)}")
-        if not 0 < len(word) <= MAX_LENGTH:
-            raise InputError(
-                f"words[{index}] has {len(word):,} letters, and a word may have 1 to {MAX_LENGTH}"
-            )
-    plain = map(str.__str__, items)  # a subclass may have an order of its own
-    return list(dict.fromkeys(sorted(plain)))
+    return sorted_keys(as_list("words", words))

@@ -19,7 +19,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.memory import prefetch
-from puzzlelab.words.rules import MAX_LETTERS
+from puzzlelab.words.coding.keys import MAX_LETTERS
 
 FULL = -1  # what a function returns when it has run out of room
 FIRST_ROOM, MAX_ROOM = 2**14, 2**22

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
+from puzzlelab.words.coding.keys import MAX_LENGTH, MAX_LETTERS
 from puzzlelab.words.coding.str_access import (
     ALL_READ,
     Text,
@@ -19,7 +20,6 @@ from puzzlelab.words.coding.str_access import (
     text_at,
     texts_of,
 )
-from puzzlelab.words.rules import MAX_LENGTH, MAX_LETTERS
 
 Codes = NDArray[np.uint8]
 

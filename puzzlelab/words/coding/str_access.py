@@ -20,7 +20,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.memory import c_function, peek
-from puzzlelab.words.rules import MAX_LENGTH
+from puzzlelab.words.coding.keys import MAX_LENGTH
 
 ALL_READ = -1
 NO_CHARACTER = sys.maxunicode + 1

@@ -19,9 +19,9 @@ from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.words.coding.alphabet import Codes, Encoded
 from puzzlelab.words.coding.bitfields import Bytes, field, pack
 from puzzlelab.words.coding.huffman import decode, encode, predicted_bytes
+from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.kinds.interface import Flags, Kind, Numbers, emit
 from puzzlelab.words.kinds.trie import shared_lengths
-from puzzlelab.words.rules import MAX_LENGTH
 
 BLOCK = 32
 SHARING = MAX_LENGTH + 1  # the contexts of shared lengths come first, one for each length

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from puzzlelab.words.rules import MAX_LENGTH
+from puzzlelab.words.coding.keys import MAX_LENGTH
 
 SAMPLE_ROWS = 1000
 NUMBER = re.compile(r"[-+(]?[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[%)]?", re.IGNORECASE)

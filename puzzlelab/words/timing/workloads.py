@@ -9,8 +9,9 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 from puzzlelab.words.coding.alphabet import Alphabet
+from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.monkey_test import random_strings
-from puzzlelab.words.rules import MAX_LENGTH, RANDOM_LENGTHS, WordList, sorted_words
+from puzzlelab.words.rules import RANDOM_LENGTHS, WordList, sorted_words
 
 WORKLOADS = ("random", "words", "zipf", "near-misses", "prefixes")
 PREFIX_LENGTH = 3
