@@ -16,16 +16,23 @@ PIECE_COLOURS = {
 }
 FILLED_COLOUR = "#7d8590"
 SCALE = 14  # pixels a cell
-DOT = '<circle cx=".5" cy=".5" r=".07" fill="#888" opacity=".6"/>'
-RING = '<circle cx=".5" cy=".5" r=".3" fill="none" stroke="currentColor"/>'
+QUESTION_MARK = (
+    '<path d="M.36 .36a.14 .14 0 1 1 .21 .12q-.07 .04-.07 .11M.5 .76v.01" '
+    'fill="none" stroke="#888" stroke-width=".07" stroke-linecap="round" opacity=".7"/>'
+)
+BOXED_DOT = (
+    '<rect x=".08" y=".08" width=".84" height=".84" rx=".1" '
+    'fill="none" stroke="currentColor" stroke-width=".06"/>'
+    '<circle cx=".5" cy=".5" r=".11" fill="currentColor"/>'
+)
 
 
 def picture_svg(rows: Sequence[str], piece: str, *, title: str = "", faded: bool = False) -> str:
-    """A pattern's picture: solid for filled, a ring for empty, a faint dot for anything."""
+    """A pattern's picture: "#" is a grey block, and ".", "?" and "o" look as they are typed."""
     width, height = len(rows[0]), len(rows)
     marks = [
-        *_at(cells_of(rows, "?"), height, DOT),
-        *_at(cells_of(rows, "."), height, RING),
+        *_at(cells_of(rows, "?"), height, QUESTION_MARK),
+        *_at(cells_of(rows, "."), height, BOXED_DOT),
         *_blocks(cells_of(rows, "#"), cells_of(rows, "o"), piece, height),
     ]
     if faded:
@@ -47,7 +54,7 @@ def field_svg(field: Sequence[str], piece: str, placed: Cells, *, title: str = "
 
 def _blocks(filled: Iterable[Cell], placed: Iterable[Cell], piece: str, height: int) -> list[str]:
     square = '<rect x=".04" y=".04" width=".92" height=".92" rx=".1" fill="{}"/>'
-    stud = '<circle cx=".5" cy=".5" r=".16" fill="#fff"/>'
+    stud = '<circle cx=".5" cy=".5" r=".18" fill="none" stroke="#fff"/>'
     return [
         *_at(filled, height, square.format(FILLED_COLOUR)),
         *_at(placed, height, square.format(PIECE_COLOURS[piece]) + stud),

@@ -1,13 +1,15 @@
-// Cells as SVG, one unit square each, with y growing downwards. The marks are those of drawing.py:
-// a block for filled, a ring for empty, a faint dot for anything, and a studded block for the piece.
+// Cells as SVG, one unit square each, with y growing downwards. The marks are those of programs/svg.py:
+// "#" is a grey block, and ".", "?" and "o" look as they are typed.
 
 import { h } from "./dom.js";
 
 export function mark(kind, x, y) {
   const block = (name) => h(`rect.${name}`, { x: x + 0.04, y: y + 0.04, width: 0.92, height: 0.92, rx: 0.12 });
   const disc = (name, r) => h(`circle.${name}`, { cx: x + 0.5, cy: y + 0.5, r });
-  if (kind === "o") return h("g", {}, block("piece"), disc("stud", 0.15));
-  return kind === "#" ? block("filled") : kind === "." ? disc("empty", 0.28) : disc("any", 0.06);
+  if (kind === "o") return h("g", {}, block("piece"), disc("stud", 0.18));
+  if (kind === ".") return h("g", {}, block("empty"), disc("empty-dot", 0.11));
+  if (kind === "#") return block("filled");
+  return h("path.any", { d: `M${x + 0.36} ${y + 0.36}a.14 .14 0 1 1 .21 .12q-.07 .04-.07 .11m0 .17v.01` });
 }
 
 // The [x, y, kind] of each cell of a picture such as "ooo/#o#".
@@ -20,11 +22,11 @@ export function bounds(cells) {
 }
 
 // A picture, with cells of at most `scale` pixels, that fits in a square of `side` pixels.
-export function thumbnail(picture, side, scale, { dots = true } = {}) {
+export function thumbnail(picture, side, scale, { anything = true } = {}) {
   const cells = cellsOf(picture);
   const { width, height } = bounds(cells);
   const size = Math.min(scale, side / Math.max(width, height));
-  const marks = cells.filter((cell) => dots || cell[2] !== "?").map(([x, y, kind]) => mark(kind, x, y));
+  const marks = cells.filter((cell) => anything || cell[2] !== "?").map(([x, y, kind]) => mark(kind, x, y));
   const frame = { viewBox: `0 0 ${width} ${height}`, width: width * size, height: height * size };
   return h("svg", { ...frame, "aria-hidden": true }, marks);
 }

@@ -20,7 +20,7 @@ export function pieceTabs(app) {
         title: `${piece}: ${plural(counts[piece], "pattern")}${dealt ? "" : ", not dealt"}`,
         onclick: () => app.act("select", piece),
       },
-      thumbnail(picture, 28, 7, { dots: false }),
+      thumbnail(picture, 28, 7, { anything: false }),
       h("b", {}, piece),
       h("small", {}, counts[piece]),
       harmful && h("small.harm", { title: "It has a harmful pattern" }, "▼"),
