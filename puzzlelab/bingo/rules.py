@@ -24,6 +24,7 @@ ROWS, COLUMNS, PER_ROW = 3, 9, 5
 CELLS, PER_TICKET = ROWS * COLUMNS, ROWS * PER_ROW
 STRIP, BALLS = 6, 90
 MAX_ROWS, MAX_COLUMNS, MAX_RETRIES = 16, 60, 10**9
+READABLE_DENOMINATOR = 10**6
 NOT_A_BALL = 255  # stands for any number outside 0 to 90
 BLOCK = 6 * 8192  # tickets examined at a time, which keeps temporary arrays small
 
@@ -76,17 +77,23 @@ TICKET = Shape()
 
 
 class Exact(Fraction):
-    """A Fraction that takes formats such as ".2f", which a plain one does only from Python 3.12."""
+    """A Fraction that prints as a decimal if it is too long to read. `Fraction(x)` prints it whole.
+
+    It also takes formats such as ".2f", which a plain one does only from Python 3.12.
+    """
 
     __slots__ = ()
 
+    def __str__(self) -> str:
+        return str(Fraction(self) if self.denominator < READABLE_DENOMINATOR else float(self))
+
     def __repr__(self) -> str:
-        return repr(Fraction(self))
+        return repr(Fraction(self) if self.denominator < READABLE_DENOMINATOR else float(self))
 
-    if sys.version_info < (3, 12):
-
-        def __format__(self, spec: str) -> str:
-            return format(float(self), spec) if spec else str(self)
+    def __format__(self, spec: str) -> str:
+        if not spec:
+            return str(self)
+        return format(Fraction(self) if sys.version_info >= (3, 12) else float(self), spec)
 
 
 def check_retries(retries: object) -> int | None:

@@ -157,3 +157,13 @@ def test_exact_answers_format_like_floats():
         == "3.26 5.49 37% 64.6 11375/176"
     )
     assert repr(calls) == "Fraction(11375, 176)"
+
+
+@pytest.mark.parametrize("show", [str, repr, format, "{}".format])
+def test_a_long_fraction_prints_as_a_decimal_and_stays_exact(show):
+    law = bingo.retry_law(retries=5)
+    for long in (law.mean, law.mean_draws, bingo.page_law().chance):
+        assert show(long) == str(float(long))
+        assert long != float(long)
+        assert pickle.loads(pickle.dumps(long)) == long
+    assert show(bingo.retry_law(None).mean) == show(Fraction(2431, 630))
