@@ -1,14 +1,18 @@
-"""Who can play: a program, a heuristic, or a Python function."""
+"""Who can play: a program, a heuristic, a strategy with a kernel of its own, or a function."""
 
+import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.tetromino.programs.program import Program
-from puzzlelab.tetromino.rules import Cells, Field
+from puzzlelab.tetromino.rules import Cells, Field, Rules
 
 FEATURES = (
     "landing_height",
@@ -56,8 +60,25 @@ class Heuristic:
         object.__setattr__(self, "weights", tuple(weights))
 
 
-Chooser = Callable[[Field, str, list[Cells]], Cells]
-Player = Program | Heuristic | Chooser
+class Chooser(NamedTuple):
+    """A kernel that chooses placements, and what to give it. `engine.choosers` says how."""
+
+    kernel: Callable[..., tuple[int, int]]
+    data: NDArray[Any]
+    short_call: int  # the pieces that it places in about 20 ms
+    setting: int = 0
+
+
+class Strategy(ABC):
+    """A player that brings its own compiled chooser. It must pickle, and must not be callable."""
+
+    @abstractmethod
+    def chooser(self, rules: Rules) -> Chooser:
+        """How it plays under these rules. It raises `InputError` for rules that it can't play."""
+
+
+Function = Callable[..., Cells]
+Player = Program | Heuristic | Strategy | Function
 
 
 def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic:
@@ -97,9 +118,28 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
 
 
 def check_player(player: Player) -> Player:
-    if not isinstance(player, Program | Heuristic) and not callable(player):
+    if not isinstance(player, Program | Heuristic | Strategy) and not callable(player):
         raise InputError(
             "the player must be a Program (see load), a heuristic(...) or a function, "
             f"not {checks.brief(player)}"
         )
     return player
+
+
+def with_next_piece(function: Function) -> Callable[[Field, str, list[Cells], str | None], Cells]:
+    """A function player that takes the next piece, and passes it on only if it is asked for.
+
+    A function asks by a parameter called `next_piece`, or by a fourth one that has no default.
+    """
+    try:
+        parameters = inspect.signature(function).parameters
+    except ValueError:  # some built-in functions have none
+        return lambda *move: function(*move[:3])
+    if "next_piece" in parameters:
+        return lambda *move: function(*move[:3], next_piece=move[3])
+    needed = [
+        each
+        for each in parameters.values()
+        if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
+    ]
+    return function if len(needed) == 4 else lambda *move: function(*move[:3])

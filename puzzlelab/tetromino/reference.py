@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from puzzlelab.lab.jit.random_streams import Stream
-from puzzlelab.tetromino.players import Heuristic, Player
+from puzzlelab.tetromino.players import Heuristic, Player, with_next_piece
 from puzzlelab.tetromino.programs.pattern import FILLED, PIECE, Pattern, piece_cells
 from puzzlelab.tetromino.programs.program import Program, numbers_in_use
 from puzzlelab.tetromino.rules import (
@@ -157,7 +157,9 @@ def score(player: Heuristic, cells: Cells, filled: Cells, rules: Rules) -> float
     return total
 
 
-def placements(player: Player, filled: Cells, piece: str, rules: Rules) -> list[Cells]:
+def placements(
+    player: Player, filled: Cells, piece: str, rules: Rules, next_piece: str | None = None
+) -> list[Cells]:
     """The equally likely resting places of `piece`."""
     if isinstance(player, Program):
         return decide(player, filled, piece, rules)[1]
@@ -165,19 +167,29 @@ def placements(player: Player, filled: Cells, piece: str, rules: Rules) -> list[
     if isinstance(player, Heuristic):
         safe = [cells for cells in places if not settle(cells, filled, rules).lost]
         return [max(safe, key=lambda cells: score(player, cells, filled, rules), default=places[0])]
-    return [player(field_of(filled, rules), piece, places)]
+    assert callable(player), "write a strategy's twin as a function"
+    return [with_next_piece(player)(field_of(filled, rules), piece, places, next_piece)]
+
+
+def deal(rules: Rules, random: Stream) -> Iterator[tuple[str, int]]:
+    """Each piece, by the high half of a draw, and the low half, which breaks its ties."""
+    bag: list[str] = []
+    while True:
+        if not bag or rules.dealer == "independent":
+            bag = list(rules.pieces)
+        high, low = divmod(random.draw(), 2**32)
+        yield bag.pop(high * len(bag) >> 32), low
 
 
 def play(
     player: Player, rules: Rules, seed: int, game: int
 ) -> Iterator[tuple[str, Cells, Outcome]]:
-    """The moves of one game. A move's draw deals by its high half, and breaks ties by its low."""
-    random = Stream(seed, game)
+    """The moves of one game."""
     outcome = Outcome(frozenset(), 0, False)
-    while not outcome.lost:
-        high, low = divmod(random.draw(), 2**32)
-        piece = rules.pieces[high * len(rules.pieces) >> 32]
-        places = placements(player, outcome.filled, piece, rules)
-        cells = places[low * len(places) >> 32]
+    for (piece, tie), (coming, _) in pairwise(deal(rules, Stream(seed, game))):
+        places = placements(player, outcome.filled, piece, rules, coming if rules.preview else None)
+        cells = places[tie * len(places) >> 32]
         outcome = settle(cells, outcome.filled, rules)
         yield piece, cells, outcome
+        if outcome.lost:
+            return

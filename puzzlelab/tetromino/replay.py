@@ -10,13 +10,24 @@ import numpy as np
 from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.engine.bitboard import cells_in
+from puzzlelab.tetromino.engine.dealing import NO_PIECE
 from puzzlelab.tetromino.engine.games import MOVE, Engine, Position, Records
 from puzzlelab.tetromino.engine.matching import NO_PATTERN
-from puzzlelab.tetromino.players import Heuristic
+from puzzlelab.tetromino.players import Heuristic, Strategy
 from puzzlelab.tetromino.programs import svg
 from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program, numbers_in_use
-from puzzlelab.tetromino.rules import SHAPES, Cells, Field, Rules, cells_of, corner, field_of, moved
+from puzzlelab.tetromino.rules import (
+    PIECES,
+    SHAPES,
+    Cells,
+    Field,
+    Rules,
+    cells_of,
+    corner,
+    field_of,
+    moved,
+)
 
 BLOCK = 4096  # moves between two saved positions
 STATUSES = ("chosen", "matched", "too high", "obscured")
@@ -90,6 +101,7 @@ class Move:
         number: Its place in that game, from 0.
         score: The lines cleared before it.
         piece: The piece's letter.
+        next_piece: The one that the player saw in the preview, or None.
         cells: Where the piece came to rest, as a set of (x, y).
         pattern: The number of the pattern that was used, or None.
         lines: The rows that it removed.
@@ -102,6 +114,7 @@ class Move:
     number: int
     score: int
     piece: str
+    next_piece: str | None
     cells: Cells
     pattern: int | None
     lines: int
@@ -123,6 +136,8 @@ class Move:
                 return Explanation((), "Every placement loses.")
             best = reference.score(player, self.cells, filled, rules)
             return Explanation((), f"No placement scores above {best:.4g}.")
+        if isinstance(player, Strategy):
+            return Explanation((), "The player rates this placement best.")
         if not isinstance(player, Program):
             return Explanation((), "The player's function chose this placement.")
         chosen_x, _ = corner(self.cells)
@@ -174,6 +189,7 @@ def move_of(engine: Engine, record: Any) -> Move:
     return Move(
         **{name: record[name].item() for name in plain_fields},
         piece=shape.piece,
+        next_piece=None if record["coming"] == NO_PIECE else PIECES[record["coming"]],
         cells=moved(shape.cells, int(record["x"]), int(record["y"])),
         pattern=None if record["pattern"] == NO_PATTERN else int(record["pattern"]),
         field=field_of(cells_in(record["columns"]), engine.rules),

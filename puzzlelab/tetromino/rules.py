@@ -17,6 +17,7 @@ Field = tuple[str, ...]
 PIECES = "ITSZOJL"
 MIRRORED = dict(zip(PIECES, "ITZSOLJ", strict=True))
 ENDINGS = ("top-row", "overflow")
+DEALERS = ("independent", "bag")
 MIN_SIDE, MAX_WIDTH, MAX_HEIGHT = 4, 16, 24
 
 # Each piece's rotations. Heuristic players break ties in this order.
@@ -81,16 +82,19 @@ def piece_name(piece: object) -> str:
     return piece.upper()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Rules:
-    """The field's size, the pieces that are dealt, and when a game ends.
+    """The field's size, the pieces and how they are dealt, and when a game ends.
 
     Args:
         width: From 4 to 16 cells.
         height: From 4 to 24 cells.
-        pieces: Some of "ITSZOJL", each once. They are dealt independently, with equal chances.
+        pieces: Some of "ITSZOJL", each once.
         ending: A piece that sticks out of the top always ends the game. With "top-row" so does a
             cell left in the top row; with "overflow", the research literature's rule, it doesn't.
+        dealer: With "independent" every piece has the same chance at every move. "bag" deals each
+            piece once, in a random order, and then starts again. A game starts with a full bag.
+        preview: 1 shows the player the next piece, and 0 doesn't. A program has no use for it.
 
     Example:
         >>> from puzzlelab import tetromino
@@ -102,6 +106,8 @@ class Rules:
     height: int = 20
     pieces: str = PIECES
     ending: str = "top-row"
+    dealer: str = "independent"
+    preview: int = 0
 
     def __post_init__(self) -> None:
         names = list(self.pieces) if isinstance(self.pieces, str) else self.pieces
@@ -115,10 +121,26 @@ class Rules:
             height=checks.integer("height", self.height, MIN_SIDE, MAX_HEIGHT),
             pieces="".join(sorted(dealt, key=PIECES.index)),
             ending=checks.choice("ending", self.ending, ENDINGS),
+            dealer=checks.choice("dealer", self.dealer, DEALERS),
+            preview=checks.integer("preview", self.preview, 0, 1),
         )
+
+    def __repr__(self) -> str:
+        # The usual dealer and preview are left out, since stored sweeps know rules by this text.
+        shown = dict(vars(self))
+        for name in ("dealer", "preview"):
+            if shown[name] == getattr(Rules, name):
+                del shown[name]
+        return f"Rules({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
 
 STANDARD = Rules()
+
+
+def refuse_bag(rules: Rules, who: str) -> None:
+    """For methods that take the board for all that there is to know of a game."""
+    if rules.dealer == "bag":
+        raise InputError(f"{who} needs dealer='independent': it can't follow what is in the bag")
 
 
 def filled_cells(field: Iterable[str], rules: Rules) -> Cells:

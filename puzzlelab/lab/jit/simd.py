@@ -1,7 +1,7 @@
 """Sixteen 32-bit words that a kernel treats as one value: a whole field in a vector register.
 
 numba has no vector type, so this file teaches it LLVM's, which LLVM maps onto whatever the
-processor has. Lanes take `& | ^ + - << >> ~`, with each other or with an integer on the right;
+processor has. Lanes take `& | ^ + - * << >> ~`, with each other or with an integer on the right;
 shifts must be under 32. Each function's body is its meaning in NumPy, and its decorator gives its
 compiled form.
 """
@@ -170,6 +170,7 @@ _INSTRUCTIONS = {
     "xor": "xor",
     "add": "add",
     "sub": "sub",
+    "mul": "mul",
     "lshift": "shl",
     "rshift": "lshr",
 }

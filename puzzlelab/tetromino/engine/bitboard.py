@@ -69,16 +69,21 @@ class CompiledRules(NamedTuple):
     ceiling: int  # a stack higher than this, after clearing, loses
     dealt: NDArray[np.int64]  # the numbers of the pieces
     inside: Words  # the cells of the field
+    bag: int  # as bits, the pieces of a full bag; 0 if they are dealt independently
+    preview: int
 
 
 def compile_rules(rules: Rules) -> CompiledRules:
     cells = frozenset((x, y) for x in range(rules.width) for y in range(rules.height))
+    dealt = [PIECES.index(piece) for piece in rules.pieces]
     return CompiledRules(
         width=rules.width,
         height=rules.height,
         ceiling=rules.height - 1 if rules.ending == "top-row" else rules.height,
-        dealt=np.array([PIECES.index(piece) for piece in rules.pieces], np.int64),
+        dealt=np.array(dealt, np.int64),
         inside=columns_of(cells),
+        bag=sum(1 << piece for piece in dealt) if rules.dealer == "bag" else 0,
+        preview=rules.preview,
     )
 
 

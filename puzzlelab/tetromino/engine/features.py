@@ -139,7 +139,7 @@ def score(
     return value
 
 
-@helper(inline=False)  # inlined, it crowds the pattern player out of the registers
+@helper
 def best_placement(
     rules: CompiledRules, weights: Weights, board: Lanes, piece: int, heights: Words
 ) -> tuple[int, int]:

@@ -2,22 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.lab.jit.decorators import kernel
-from puzzlelab.lab.jit.random_streams import Stream, draw, skip, stream
+from puzzlelab.lab.jit.random_streams import draw, skip, stream
 from puzzlelab.lab.jit.simd import LANES, Words, load, splat, store
-from puzzlelab.tetromino.engine.bitboard import cells_in, leaves_gap
+from puzzlelab.tetromino.engine.asking import Script
+from puzzlelab.tetromino.engine.bitboard import leaves_gap
+from puzzlelab.tetromino.engine.dealing import NEW_DEAL
 from puzzlelab.tetromino.engine.moves import (
-    AS_TOLD,
-    BY_PATTERNS,
-    BY_SCORES,
     CompiledPlayer,
     Scratch,
-    ask,
     compile_player,
     make_move,
     new_scratch,
@@ -32,13 +30,12 @@ GAME = np.dtype([("lines", np.int64), ("pieces", np.int64), ("finished", np.bool
 MOVE = np.dtype(
     [(name, np.int64) for name in ("game", "number", "score")]
     + [("columns", np.uint32, LANES), ("pattern", np.int16)]
-    + [(name, np.int8) for name in ("shape", "x", "y", "lines")]
+    + [(name, np.int8) for name in ("shape", "x", "y", "lines", "coming")]
     + [(name, np.bool_) for name in ("hole", "lost")]
 )
 NO_LOG = np.zeros(0, MOVE)
 CHOICE_BYTES = 2  # a function's move is kept as its shape and x
-SHORT_CALL_PIECES = {BY_PATTERNS: 400_000, BY_SCORES: 50_000, AS_TOLD: 10}  # each about 20 ms
-SHORT_CALL_STEPS = 10_000_000  # the same for a long program, if every step is tried
+HALF = np.uint64(32)
 
 
 class Position(NamedTuple):
@@ -48,6 +45,7 @@ class Position(NamedTuple):
     pieces: int = 0
     lines: int = 0
     columns: Words = np.zeros(LANES, np.uint32)
+    deal: int = NEW_DEAL
 
 
 @kernel
@@ -60,18 +58,20 @@ def _play(
     scratch: Scratch,
     games: Records,
     log: Records,
-) -> tuple[int, int, int, int]:
+) -> tuple[int, int, int, int, int]:
     """Play until `games` is full or the budget of pieces is spent, and update `start.columns`.
 
-    Returns the games ended, the pieces dropped, and the current game's pieces and lines.
+    Returns the games ended, the pieces dropped, and the current game's pieces, lines and deal.
     """
     board = load(start.columns, 0)
-    pieces, lines = start.pieces, start.lines
+    pieces, lines, deal = start.pieces, start.lines, start.deal
     state = skip(stream(seed, start.game), pieces)
     ended = dropped = 0
     while dropped < budget and ended < games.size:
         state, bits = draw(state)
-        step = make_move(player, board, bits, scratch)
+        if player.rules.preview:  # one draw ahead, so that a seed deals the same pieces either way
+            bits = draw(state)[1] >> HALF << HALF | bits >> HALF
+        step = make_move(player, board, deal, bits, scratch)
         if log.size:
             move = log[dropped]
             move["game"], move["number"] = start.game + ended, pieces
@@ -79,21 +79,21 @@ def _play(
             move["x"], move["y"] = step.x, step.y
             move["lines"], move["lost"] = step.lines, step.lost
             move["hole"] = leaves_gap(scratch.heights, step.shape, step.x, step.y)
-            move["score"] = lines
+            move["score"], move["coming"] = lines, step.coming
             store(move["columns"], 0, board)
-        board = step.board
+        board, deal = step.board, step.deal
         lines += step.lines
         pieces += 1
         dropped += 1
         if step.lost or pieces == cap:
             game = games[ended]
             game["lines"], game["pieces"], game["finished"] = lines, pieces, step.lost
-            board = splat(0)
+            board, deal = splat(0), NEW_DEAL
             pieces = lines = 0
             ended += 1
             state = stream(seed, start.game + ended)
     store(start.columns, 0, board)
-    return ended, dropped, pieces, lines
+    return ended, dropped, pieces, lines, deal
 
 
 def choices_in(log: Records) -> bytes:
@@ -117,11 +117,16 @@ class Engine:
     def compiled(self) -> CompiledPlayer:
         return compile_player(self.player, self.rules)
 
-    @cached_property
+    @property
     def short_call(self) -> int:
         """How many pieces to drop before looking for an interrupt."""
-        most_steps = int(np.diff(self.compiled.matcher.first_steps).max())
-        return min(SHORT_CALL_PIECES[self.compiled.method], SHORT_CALL_STEPS // (most_steps + 1))
+        return self.compiled.short_call
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        if "compiled" in state and self.compiled.chooser:  # an address
+            del state["compiled"]
+        return state
 
     def play(
         self, start: Position, pieces: int, games: int, log: Records = NO_LOG
@@ -131,26 +136,13 @@ class Engine:
         Returns the games ended, the position reached, and the pieces dropped.
         """
         ended = np.empty(min(games, pieces), GAME)
-        scratch = new_scratch(self.compiled.rules)
-        at = start._replace(columns=np.array(start.columns))
-        is_told = self.compiled.method == AS_TOLD
-        budget = 1 if is_told else pieces
-        count = dropped = 0
-        while dropped < pieces and count < games:
-            player = self.compiled._replace(told=self._choice(at)) if is_told else self.compiled
-            more, spent, game_pieces, game_lines = _play(
-                player, self.seed, self.cap, at, budget, scratch, ended[count:], log[dropped:]
-            )
-            at = Position(at.game + more, game_pieces, game_lines, at.columns)
-            count += more
-            dropped += spent
-        return ended[:count].copy(), at, dropped
-
-    def _choice(self, at: Position) -> tuple[int, int]:
-        """The shape and x of a function's next move."""
-        assert callable(self.player)
         if self.script:
-            first = CHOICE_BYTES * at.pieces
-            return self.script[first], self.script[first + 1]
-        dealt = Stream(self.seed, at.game).skip(at.pieces).below(len(self.rules.pieces))
-        return ask(self.player, cells_in(at.columns), self.rules.pieces[dealt], self.rules)
+            player = compile_player(Script(self.script[CHOICE_BYTES * start.pieces :]), self.rules)
+        else:
+            player = self.compiled
+        at = start._replace(columns=np.array(start.columns))
+        count, dropped, game_pieces, game_lines, deal = _play(
+            player, self.seed, self.cap, at, pieces, new_scratch(player.rules), ended, log
+        )
+        reached = Position(at.game + count, game_pieces, game_lines, at.columns, deal)
+        return ended[:count].copy(), reached, dropped

@@ -1,4 +1,14 @@
-"""One move of any player, on bits: where it puts a piece, and what comes of that."""
+"""One move of any player, on bits: where it puts a piece, and what comes of that.
+
+A game in play is a board and a deal. `dealing` describes the deal, and `choosers` how a new kind of
+player gets in. A kernel plays like this:
+
+    board, deal = splat(0), NEW_DEAL
+    ...
+    state, bits = draw(state)
+    step = make_move(player, board, deal, bits, scratch)
+    board, deal = (splat(0), NEW_DEAL) if step.lost else (step.board, step.deal)
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,11 +17,12 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.jit.calls import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
-from puzzlelab.lab.jit.random_streams import below
+from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, store
 from puzzlelab.tetromino import reference
+from puzzlelab.tetromino.engine.asking import Asked
 from puzzlelab.tetromino.engine.bitboard import (
     CompiledRules,
     columns_of,
@@ -21,36 +32,36 @@ from puzzlelab.tetromino.engine.bitboard import (
     measure,
     new_heights,
 )
-from puzzlelab.tetromino.engine.features import Weights, best_placement
+from puzzlelab.tetromino.engine.choosers import CHOOSERS, ROOM_WORDS, call_chooser
+from puzzlelab.tetromino.engine.dealing import NO_PIECE, deal_piece, pick_bit
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match, matcher_of, new_planes
-from puzzlelab.tetromino.players import Chooser, Heuristic, Player, check_player
+from puzzlelab.tetromino.engine.scoring import heuristic_chooser
+from puzzlelab.tetromino.players import Heuristic, Player, Strategy, check_player
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import (
     PIECES,
-    SHAPE_NUMBERS,
     SHAPES,
     STANDARD,
     Cells,
     Rules,
-    at_origin,
-    corner,
-    field_of,
     filled_cells,
     moved,
     piece_name,
 )
 
-BY_PATTERNS, BY_SCORES, AS_TOLD = range(3)
+SHORT_CALL_PIECES = 400_000  # a program places so many in about 20 ms
+SHORT_CALL_STEPS = 10_000_000  # the same for a long program, if every step is tried
 
 
 class CompiledPlayer(NamedTuple):
     """A player and its rules, for kernels. All kinds of player share it, so one kernel serves."""
 
     rules: CompiledRules
-    method: int
     matcher: Matcher
-    weights: Weights
-    told: tuple[int, int]  # the shape and x that a Python function chose
+    chooser: int  # its address, which holds in this process only; 0 for a program
+    data: Bytes
+    setting: int
+    short_call: int  # how many pieces to drop before looking for an interrupt
 
 
 class Scratch(NamedTuple):
@@ -59,105 +70,107 @@ class Scratch(NamedTuple):
     planes: Words
     heights: Words
     landings: Words
+    columns: Words
+    room: Words
 
 
 class Step(NamedTuple):
     """A move that was made."""
 
     board: Lanes
+    deal: int
     lines: int
     lost: bool
     pattern: int
     shape: int
     x: int
     y: int
+    coming: int
 
 
 def compile_player(player: Player, rules: Rules) -> CompiledPlayer:
     player = check_player(player)
-    compiled = CompiledPlayer(
-        rules=compile_rules(checks.instance("rules", rules, Rules)),
-        method=AS_TOLD,
-        matcher=matcher_of(Program()),
-        weights=np.zeros(0),
-        told=(0, 0),
-    )
+    compiled = compile_rules(checks.instance("rules", rules, Rules))
     if isinstance(player, Program):
-        return compiled._replace(method=BY_PATTERNS, matcher=matcher_of(player))
+        matcher = matcher_of(player)
+        most_steps = int(np.diff(matcher.first_steps).max())
+        return CompiledPlayer(
+            rules=compiled._replace(preview=0),
+            matcher=matcher,
+            chooser=0,
+            data=np.zeros(0, np.uint8),
+            setting=0,
+            short_call=min(SHORT_CALL_PIECES, SHORT_CALL_STEPS // (most_steps + 1)),
+        )
     if isinstance(player, Heuristic):
-        return compiled._replace(method=BY_SCORES, weights=np.array(player.weights, np.float64))
-    return compiled
+        chooser = heuristic_chooser(player, rules)
+    else:
+        chooser = (player if isinstance(player, Strategy) else Asked(player)).chooser(rules)
+    return CompiledPlayer(
+        rules=compiled,
+        matcher=matcher_of(Program()),
+        chooser=CHOOSERS.address(chooser.kernel),
+        data=np.require(chooser.data, requirements=["C", "W"]).reshape(-1).view(np.uint8),
+        setting=int(chooser.setting),
+        short_call=int(chooser.short_call),
+    )
 
 
 def new_scratch(rules: CompiledRules) -> Scratch:
-    return Scratch(new_planes(rules), new_heights(), np.zeros(LANES, np.uint32))
-
-
-def ask(
-    chooser: Chooser, filled: Cells, piece: str, rules: Rules, *, times: int = 1
-) -> tuple[int, int]:
-    """The shape and x that a Python function chooses. It must say the same so many `times`."""
-    options = reference.options(piece, filled, rules)
-    field = field_of(filled, rules)
-    answer, *again = (chooser(field, piece, list(options)) for _ in range(times))
-    if not isinstance(answer, set | frozenset) or answer not in options:
-        raise InputError(
-            f"a player function must return one of its options, not {checks.brief(answer)}"
-        )
-    if any(other != answer for other in again):
-        raise InputError(
-            f"the player chose differently for the same field and piece ({piece}), so its chances "
-            "are unknown and there is no exact answer: use simulate"
-        )
-    cells = options[options.index(answer)]
-    return SHAPE_NUMBERS[at_origin(cells)], corner(cells)[0]
+    return Scratch(
+        planes=new_planes(rules),
+        heights=new_heights(),
+        landings=np.zeros(LANES, np.uint32),
+        columns=np.zeros(LANES, np.uint32),
+        room=np.zeros(ROOM_WORDS, np.uint32),
+    )
 
 
 @helper
 def choose(
-    player: CompiledPlayer, board: Lanes, piece: int, scratch: Scratch
+    player: CompiledPlayer, board: Lanes, piece: int, coming: int, scratch: Scratch
 ) -> tuple[int, int, int]:
     """The pattern used, the shape, and as bits each equally likely x. Fills `scratch.heights`."""
     measure(board, scratch.heights)
-    if player.method == BY_PATTERNS:
+    if not player.chooser:
         return match(player.rules, player.matcher, board, piece, scratch.planes)
-    shape, x = player.told
-    if player.method == BY_SCORES:
-        shape, x = best_placement(player.rules, player.weights, board, piece, scratch.heights)
+    store(scratch.columns, 0, board)
+    shape, x = call_chooser(
+        player.chooser,
+        (player.rules, player.data, player.setting, scratch.columns, piece, coming, scratch.room),
+    )
     return NO_PATTERN, shape, 1 << x
 
 
 @helper
-def break_tie(xs: int, bits: np.uint64) -> int:
-    """One of the equally likely x, which are given as bits, by the high half of the random bits."""
-    for _ in range(below(bits, count_ones(xs))):
-        xs &= xs - 1
-    return trailing_zeros(xs)
-
-
-@helper
-def make_move(player: CompiledPlayer, board: Lanes, bits: np.uint64, scratch: Scratch) -> Step:
+def make_move(
+    player: CompiledPlayer, board: Lanes, deal: int, bits: np.uint64, scratch: Scratch
+) -> Step:
     """Deal a piece by the high half of the random bits, and break its ties by the low half."""
-    dealt = player.rules.dealt
-    piece = dealt[np.uint64(below(bits, dealt.size))]
-    pattern, shape, xs = choose(player, board, piece, scratch)
+    piece, coming, deal = deal_piece(player.rules, deal, bits)
+    pattern, shape, xs = choose(player, board, piece, coming, scratch)
     # For every x, so that the processor need not wait to learn which.
     store(scratch.landings, 0, landing_rows(scratch.heights, shape))
-    x = break_tie(xs, bits << np.uint64(32))
+    x = pick_bit(xs, bits << np.uint64(32))
     y = int(np.int64(scratch.landings[np.uint64(x)]))
     after, full, lost = land(player.rules, board, shape, x, y)
-    return Step(after, count_ones(full), lost, pattern, shape, x, y)
+    return Step(after, deal, count_ones(full), lost, pattern, shape, x, y, coming)
 
 
 @kernel
 def _choose(
-    player: CompiledPlayer, columns: Words, piece: int, scratch: Scratch
+    player: CompiledPlayer, columns: Words, piece: int, coming: int, scratch: Scratch
 ) -> tuple[int, int, int]:
-    return choose(player, load(columns, 0), piece, scratch)
+    return choose(player, load(columns, 0), piece, coming, scratch)
 
 
 def placements(
-    player: Player, field: Iterable[str], piece: str, *, rules: Rules = STANDARD
+    player: Player,
+    field: Iterable[str],
+    piece: str,
+    *,
+    rules: Rules = STANDARD,
+    next_piece: str | None = None,
 ) -> list[Cells]:
     """Where a player would put a piece on a field.
 
@@ -166,6 +179,7 @@ def placements(
         field: Rows of "#" and ".", top first. Empty rows above may be left out.
         piece: One of "ITSZOJL".
         rules: They give the field's size.
+        next_piece: The piece in preview, if the rules have one.
 
     Returns:
         The equally likely resting places, from the left. Each is a set of four (x, y), with
@@ -180,10 +194,13 @@ def placements(
     compiled = compile_player(player, rules)
     piece = piece_name(piece)
     filled = filled_cells(field, rules)
-    if callable(player):
-        compiled = compiled._replace(told=ask(player, filled, piece, rules))
+    if next_piece is None and compiled.rules.preview:
+        raise InputError("these rules have a preview, so give next_piece= too")
+    if next_piece is not None and not rules.preview:
+        raise InputError("next_piece needs rules with preview=1")
+    coming = NO_PIECE if next_piece is None else PIECES.index(piece_name(next_piece))
     scratch = new_scratch(compiled.rules)
-    _, shape, xs = _choose(compiled, columns_of(filled), PIECES.index(piece), scratch)
+    _, shape, xs = _choose(compiled, columns_of(filled), PIECES.index(piece), coming, scratch)
     return [
         reference.drop(moved(SHAPES[shape].cells, x, 0), filled, rules)
         for x in range(rules.width)

@@ -35,11 +35,11 @@ from puzzlelab.lab.jit.simd import (
     total,
 )
 from puzzlelab.tetromino.engine.bitboard import CompiledRules, compile_rules, land, landing_row
+from puzzlelab.tetromino.engine.dealing import NO_PIECE, pick_bit
 from puzzlelab.tetromino.engine.features import board_features
 from puzzlelab.tetromino.engine.moves import (
     CompiledPlayer,
     Scratch,
-    break_tie,
     choose,
     compile_player,
     new_scratch,
@@ -185,8 +185,8 @@ def _try_each_piece(
     rules = player.rules
     summed = 0.0
     for at, piece in enumerate(rules.dealt):
-        _, shape, xs = choose(player, board, piece, training.scratch)
-        x = break_tie(xs, bits)
+        _, shape, xs = choose(player, board, piece, NO_PIECE, training.scratch)
+        x = pick_bit(xs, bits)
         y = landing_row(training.scratch.heights, shape, x)
         after, _, lost = land(rules, board, shape, x, y)
         store(training.outcomes, at * LANES, splat(0) if lost else after)

@@ -34,7 +34,7 @@ from puzzlelab.tetromino.means.plain_games import DEFAULT_CAP
 from puzzlelab.tetromino.means.splitting import MeanLength, splitting_mean
 from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program, numbers_in_use
-from puzzlelab.tetromino.rules import MIRRORED, PIECES, STANDARD, Rules, piece_name
+from puzzlelab.tetromino.rules import MIRRORED, PIECES, STANDARD, Rules, piece_name, refuse_bag
 from puzzlelab.tetromino.simulation import simulate
 
 MIN_EFFORT, MAX_EFFORT = 0.001, 10_000
@@ -331,6 +331,7 @@ def search(
         )
     effort = checks.number("effort", effort, MIN_EFFORT, MAX_EFFORT)
     rules = checks.instance("rules", rules, Rules)
+    refuse_bag(rules, "the search")
     seed = resolve_seed(seed)
     runner = Runner(workers, executor, progress, stop)
     plan = _plan(effort)
@@ -363,6 +364,7 @@ def suggest(
     piece = piece_name(piece)
     seed = resolve_seed(seed)
     teacher = Teacher(checks.instance("rules", rules, Rules))
+    refuse_bag(rules, "a suggestion")
     if piece not in rules.pieces or len(program) == MAX_PATTERNS:
         return None
     learns = _can_teach(program, rules, seed)

@@ -92,6 +92,8 @@ def optimal_mean(
         >>> round(tetromino.optimal_mean(rules=small), 4)
         7.0669
     """
+    if checks.instance("rules", rules, Rules).preview:
+        raise InputError("optimal_mean needs preview=0: it solves for a player that sees one piece")
     with Watch("solving", progress=progress, stop=stop) as watch:
         explorer = _explorer(Program(), rules, max_states, watch)
         chain = explorer.chain(NO_VALUES)

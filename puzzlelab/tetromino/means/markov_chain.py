@@ -17,25 +17,25 @@ from puzzlelab.lab.jit.random_streams import mix
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, nonzero, store
 from puzzlelab.lab.running.progress import Watch
 from puzzlelab.lab.units import count_text
+from puzzlelab.tetromino.engine.asking import Asked
 from puzzlelab.tetromino.engine.bitboard import (
     FIRST_SHAPES,
     SHAPE_WIDTHS,
     CompiledRules,
-    cells_in,
     land,
     landing_row,
     measure,
 )
+from puzzlelab.tetromino.engine.dealing import NO_PIECE
 from puzzlelab.tetromino.engine.moves import (
     CompiledPlayer,
     Scratch,
-    ask,
     choose,
     compile_player,
     new_scratch,
 )
 from puzzlelab.tetromino.players import Player
-from puzzlelab.tetromino.rules import MAX_WIDTH, PIECES, Rules
+from puzzlelab.tetromino.rules import MAX_WIDTH, PIECES, Rules, refuse_bag
 
 Values = NDArray[np.float64]
 Transitions = NDArray[np.void]
@@ -115,16 +115,16 @@ def _player_moves(
     boards: Boards,
     first: int,
     last: int,
-    pieces: NDArray[np.int64],
     scratch: Scratch,
     out: Transitions,
 ) -> int:
-    """Write the player's moves with these pieces from states `first` to `last`, and count them."""
+    """Write the player's moves from states `first` to `last`, and count them."""
     rules = player.rules
     written = 0
     for source in range(first, last):
-        for at in range(pieces.size):
-            _, shape, xs = choose(player, _board(rules, boards, source), pieces[at], scratch)
+        board = _board(rules, boards, source)
+        for at in range(rules.dealt.size):
+            _, shape, xs = choose(player, board, rules.dealt[at], NO_PIECE, scratch)
             odds = rules.dealt.size * count_ones(xs)
             while xs:
                 outcome = _follow(rules, boards, source, shape, trailing_zeros(xs), scratch.heights)
@@ -184,10 +184,14 @@ class Explorer:
     """Finds the chain of a player, or of the greedy player for some values, within `max_states`."""
 
     def __init__(self, player: Player, rules: Rules, max_states: int, watch: Watch) -> None:
-        self._player, self._rules = player, rules
+        self._rules = rules
+        self._asked = Asked(player) if callable(player) else None
         self._max_states = max_states
         self._watch = watch
-        self._compiled = compile_player(player, rules)
+        self._compiled = compile_player(self._asked or player, rules)
+        refuse_bag(rules, "an exact answer")
+        if self._compiled.rules.preview:
+            raise InputError("an exact answer needs preview=0: simulate this player instead")
         self._scratch = new_scratch(self._compiled.rules)
         self._out = np.zeros(BLOCK * len(PIECES) * MAX_WIDTH, TRANSITION)
         states = min(max_states, 2 ** (rules.width * rules.height))
@@ -211,7 +215,7 @@ class Explorer:
                     f"play reaches over {count_text(self._max_states, 'board')}, which is the "
                     "limit: use a smaller field or fewer pieces, raise max_states, or simulate"
                 )
-            last = min(found, first + (1 if callable(self._player) else BLOCK))
+            last = min(found, first + (1 if self._asked else BLOCK))
             blocks.append(self._moves(first, last, values))
             first = last
             self._watch.step(first / found, news=False)
@@ -225,17 +229,10 @@ class Explorer:
         boards, scratch, out = self._boards, self._scratch, self._out
         if values is not None:
             count = _greedy_moves(rules, boards, first, last, values, scratch.heights, out)
-        elif callable(self._player):
-            filled = cells_in(boards.columns[first * rules.width : last * rules.width])
-            times = max(LEAST_ASKS, FIRST_ASKS // first)
-            count = 0
-            for at, piece in enumerate(self._rules.pieces):
-                choice = ask(self._player, filled, piece, self._rules, times=times)
-                told = player._replace(told=choice)
-                dealt = rules.dealt[at : at + 1]
-                count += _player_moves(told, boards, first, last, dealt, scratch, out[count:])
         else:
-            count = _player_moves(player, boards, first, last, rules.dealt, scratch, out)
+            if self._asked:
+                self._asked.times = max(LEAST_ASKS, FIRST_ASKS // first)
+            count = _player_moves(player, boards, first, last, scratch, out)
         return out[:count].copy()
 
     def _assemble(self, blocks: list[Transitions], states: int) -> Chain:

@@ -67,9 +67,9 @@ def pilot(engine: Engine, watch: Watch) -> tuple[Levels | None, int]:
     """Levels, each reached half as often as the one below, and the pieces spent on finding them.
 
     There are none where plain games are cheaper, and None where splitting can't work: the player
-    is a Python function, or even its copies never lost.
+    is a Python function, the dealer has a memory, or even its copies never lost.
     """
-    if callable(engine.player):
+    if callable(engine.player) or engine.compiled.rules.bag or engine.compiled.rules.preview:
         return None, 0
     levels: Levels = ()
     spent = 0

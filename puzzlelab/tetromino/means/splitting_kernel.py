@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import draw, skip, stream
 from puzzlelab.lab.jit.simd import LANES, Lanes, bit_counts, bit_lengths, load, splat, store, total
+from puzzlelab.tetromino.engine.dealing import NEW_DEAL
 from puzzlelab.tetromino.engine.games import Engine
 from puzzlelab.tetromino.engine.moves import CompiledPlayer, Scratch, make_move, new_scratch
 from puzzlelab.tetromino.rules import MAX_HEIGHT, MAX_WIDTH
@@ -86,7 +87,7 @@ def _advance(
             store(copy["columns"], 0, board)
             continue
         state, bits = draw(state)
-        step = make_move(player, board, bits, scratch)
+        step = make_move(player, board, NEW_DEAL, bits, scratch)
         pieces += 1
         if depth == 0:
             lines += step.lines
