@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Set the workbench up in .venv, and start it. This needs nothing but Python.
 
-python3 run.py [OPTION...]        open JupyterLab; options go to it, such as --no-browser
-python3 run.py test [OPTION...]   run the quick tests; options go to pytest
-python3 run.py test --all         also every notebook, the browser and the slow tests
-python3 run.py notebooks [NN...]  run the notebooks and store their figures
-python3 run.py setup              install, and start nothing
+python3 run.py [OPTION...]            open JupyterLab; options go to it, such as --no-browser
+python3 run.py test [OPTION...]       run the quick tests; options go to pytest
+python3 run.py test --all             also every notebook, the browser and the slow tests
+python3 run.py notebooks [NN...]      run the notebooks and store their figures
+python3 run.py notebooks --html DIR   write the notebooks as web pages, for a class
+python3 run.py setup                  install, and start nothing
 """
 
 # Pythons too old for the package must still get as far as being told so: keep to 3.6's syntax.
@@ -199,7 +200,6 @@ def install() -> None:
 
 def hand_over(arguments: List[str]) -> int:
     """Run the venv's Python in place of this one, so that Ctrl-C is its to handle."""
-    os.chdir(ROOT)
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")])
     if os.name == "posix":
         os.execv(PYTHON, [str(PYTHON), *arguments])
@@ -221,6 +221,8 @@ def main(words: List[str]) -> int:
             install()
     except KeyboardInterrupt:
         sys.exit("\nThe install was interrupted. Run this again to finish it.")
+    if command != "notebooks":  # whose DIR is meant from where the user stands
+        os.chdir(ROOT)
     return hand_over(COMMANDS[command] + options) if COMMANDS[command] else 0
 
 

@@ -2,16 +2,43 @@
 
 import json
 import re
+import symtable
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
+from IPython.core.inputtransformer2 import TransformerManager
 from nbclient import NotebookClient
+
+from tools import refresh_notebooks, stills
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
 NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
 TOUR = NOTEBOOKS[0]
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def sources(notebook, kind):
+    return [cell.source for cell in notebook.cells if cell.cell_type == kind]
+
+
+def answers(notebook):
+    """The code of each folded answer."""
+    folded = re.findall(r"<details>(.*?)</details>", "\n".join(sources(notebook, "markdown")), re.S)
+    return ["\n".join(re.findall(r"```python\n(.*?)```", answer, re.S)) for answer in folded]
+
+
+def names_in(code):
+    """The global names that a cell sets, and those that it takes from other cells."""
+    top = symtable.symtable(TransformerManager().transform_cell(code), "cell", "exec")
+    sets = {name.get_name() for name in top.get_symbols() if name.is_local()}
+    scopes, reads = [top], set()
+    for scope in scopes:
+        scopes += scope.get_children()
+        reads |= {name.get_name() for name in scope.get_symbols() if name.is_global()}
+    return sets, reads - sets
 
 
 def outputs(notebook):
@@ -25,37 +52,92 @@ def outputs(notebook):
         for path in NOTEBOOKS
     ],
 )
-def test_it_runs_and_no_widget_reports_a_failure(path, tmp_path, monkeypatch):
+def test_it_runs_then_each_cell_runs_again_and_its_answers_hold(path, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     notebook = nbformat.read(path, as_version=4)
+    # Backwards, so that each cell meets what the later ones left behind.
+    again = sources(notebook, "code")[::-1] + answers(notebook)
+    notebook.cells += map(nbformat.v4.new_code_cell, again)
     NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
-    assert [
-        output for output in outputs(notebook) if output.output_type == "error"
-    ] == []  # a callback's, too
-    assert [
-        output.text for output in outputs(notebook) if "Warning" in output.get("text", "")
-    ] == []
+    shown = outputs(notebook)
+    assert [output for output in shown if output.output_type == "error"] == []  # a callback's, too
+    assert [output.text for output in shown if "Warning" in output.get("text", "")] == []
     assert any("image/png" in output.get("data", {}) for output in outputs(notebook))
     widgets = json.dumps(notebook.metadata.get("widgets", {}))
     assert re.findall(r'class=\\"pl-error.{,500}', widgets) == []
 
 
 @each_notebook
-def test_it_is_stored_with_figures_and_without_widgets(path):
+def test_no_cell_takes_over_a_name_that_an_earlier_one_reads(path):
+    """Run again, the earlier cell would show something else, and say nothing."""
+    read_so_far = set()
+    for code in sources(nbformat.read(path, as_version=4), "code"):
+        sets, reads = names_in(code)
+        assert sets & read_so_far == set(), code
+        read_so_far |= reads
+
+
+@each_notebook
+def test_each_folded_answer_checks_what_it_claims(path):
+    codes = answers(nbformat.read(path, as_version=4))
+    assert len(codes) >= 3 or path == TOUR
+    assert all("assert " in code for code in codes)
+
+
+@each_notebook
+def test_it_is_stored_with_figures_and_with_pictures_for_widgets(path):
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
     kinds = {kind for output in outputs(notebook) for kind in output.get("data", {})}
     assert "image/png" in kinds
     assert "widgets" not in notebook.metadata
     assert [kind for kind in kinds if "widget" in kind] == []
+    pictured = {
+        stills.picture_of(path, cell): "image/png" in output.data
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        if output.get("data", {}).get("text/plain") == stills.CAPTION
+    }
+    assert pictured == dict.fromkeys(stills.FOLDER.glob(f"{path.stem}-*.png"), True)
 
 
 @each_notebook
 def test_its_links_lead_to_notebooks_that_are_copied_with_it(path):
-    prose = "\n".join(
-        cell.source
-        for cell in nbformat.read(path, as_version=4).cells
-        if cell.cell_type == "markdown"
-    )
+    prose = "\n".join(sources(nbformat.read(path, as_version=4), "markdown"))
     targets = set(re.findall(r"\]\((?!https?:|#)([^)#]+)", prose))
     assert targets <= {notebook.name for notebook in FOLDER.glob("*.ipynb")}
+
+
+def page_of(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+@pytest.mark.slow
+def test_the_pages_for_a_class_link_to_each_other_and_fold_their_answers(tmp_path):
+    refresh_notebooks.main(["--html", str(tmp_path / "class")])
+    pages = {path.name: page_of(path) for path in (tmp_path / "class").iterdir()}
+    assert sorted(pages) == [f"{path.stem}.html" for path in NOTEBOOKS]
+    for name, page in pages.items():
+        for link in page.select("a[href]:not([href^=http])"):
+            target, _, anchor = link["href"].partition("#")
+            ids = {unquote(tag["id"]) for tag in pages[target or name].select("[id]")}
+            assert unquote(anchor) in ids | {""}, (name, link)
+        assert all(answer.select("pre") for answer in page.select("details"))
+    assert {f"{path.stem}.html" for path in NOTEBOOKS[1:]} <= {
+        link["href"] for link in pages[f"{TOUR.stem}.html"].select("a[href]")
+    }
+
+
+def test_a_page_shows_the_picture_of_a_widget_that_was_saved_live(tmp_path, monkeypatch):
+    live = {stills.WIDGET: {"model_id": "gone"}, "text/plain": "VBox()"}
+    cell = nbformat.v4.new_code_cell("panel")
+    for kind in ("display_data", "execute_result"):  # a progress bar, and the widget
+        cell.outputs.append(nbformat.v4.new_output(kind, live))
+    path = tmp_path / "mine.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path)
+    monkeypatch.setattr(stills, "FOLDER", tmp_path)
+    stills.picture_of(path, cell).write_bytes(b"png")
+    refresh_notebooks.write_page(path, tmp_path)
+    page = page_of(tmp_path / "mine.html")
+    assert [image["src"] for image in page.select("img")] == ["data:image/png;base64,cG5n"]
+    assert "VBox" not in page.text

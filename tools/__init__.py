@@ -1,0 +1,1 @@
+"""Scripts that refresh what the repository stores: figures, pictures and benchmark runs."""
