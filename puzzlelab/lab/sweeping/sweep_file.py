@@ -1,7 +1,10 @@
 """A sweep's rows, and the results file that grows with them."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +24,8 @@ _TYPES = {type(None): "", bool: "bool", float: "float64", str: "str"}
 class SweepFile:
     """The finished rows. With a `path`, it starts from that file and keeps it current.
 
-    The caller holds the file's lock.
+    The caller holds the file's lock. On Windows, a spreadsheet that has the file open bars writing:
+    the rows then wait here, and the file catches up once it is free.
     """
 
     def __init__(
@@ -36,6 +40,7 @@ class SweepFile:
         self.rows: list[Row] = []
         self._path = path
         self._appending = False
+        self._is_barred = False
         self._title = ""
         self._version = function_edits.Version(function) if path else None
         about = {"function": fingerprint.name_of(function), "parameters": parameters}
@@ -70,15 +75,34 @@ class SweepFile:
 
     def close(self) -> None:
         """Record what the function changed as it ran, so that it isn't later taken for an edit."""
-        if self._appending and self._version and self._version.finish():
-            self._rewrite()
+        if not (self._path and self._version):
+            return
+        has_changed = (self._appending or self._is_barred) and self._version.finish()
+        if has_changed or self._is_barred:
+            with self._unless_barred():
+                self._rewrite(self._path)
+        if self._is_barred:
+            copy = self._path.with_stem(f"{self._path.stem}-{time.strftime('%Y%m%d-%H%M%S')}")
+            self._rewrite(copy)
+            fault = f"{self._path} is open in another program, and lacks the newest rows"
+            warnings.warn(f"{fault}: the whole sweep is in {copy.name}, beside it", stacklevel=4)
 
-    def _rewrite(self) -> None:
-        assert self._path and self._version
+    @contextmanager
+    def _unless_barred(self) -> Iterator[None]:
+        try:
+            yield
+            self._is_barred = False
+        except InputError as error:
+            if not isinstance(error.__cause__, PermissionError):
+                raise
+            self._is_barred = True
+
+    def _rewrite(self, path: Path) -> None:
+        assert self._version
         types = self._stored_types()
         rows = (map(each.get, types) for each in self.rows)
         attrs = self.attrs | {"uses": self._version.record}
-        files.write_text(self._path, csv_writer.table_text(types, rows, self._title, attrs=attrs))
+        files.write_text(path, csv_writer.table_text(types, rows, self._title, attrs=attrs))
 
     def _stored_types(self) -> dict[str, str]:
         return {name: dtype or "float64" for name, dtype in self._types.items()}
@@ -90,18 +114,24 @@ class SweepFile:
         self._types = _types([row], before)
         if self._path is None:
             return
-        if not self._appending or before != self._types:
-            self._rewrite()
+        can_append = self._appending and before == self._types
+        self._appending = False  # until the row is safely written
+        with self._unless_barred():
+            if can_append:
+                types = self._stored_types()
+                _append(self._path, csv_writer.row_text(types, map(row.get, types)).encode())
+            else:
+                if self._is_barred and self._path.exists():
+                    _append(self._path, b"")  # fails sooner than making the whole text would
+                self._rewrite(self._path)
             self._appending = True
-            return
-        self._appending = False  # until the line is safely written
-        types = self._stored_types()
-        line = csv_writer.row_text(types, map(row.get, types)).encode()
-        with files.explained("write", self._path), self._path.open("r+b") as file:
-            size = file.seek(0, os.SEEK_END)
-            csv_writer.require_loadable(size + len(line))
-            file.write(line)
-        self._appending = True
+
+
+def _append(path: Path, line: bytes) -> None:
+    with files.explained("write", path), path.open("r+b") as file:
+        size = file.seek(0, os.SEEK_END)
+        csv_writer.require_loadable(size + len(line))
+        file.write(line)
 
 
 def frame(rows: list[Row], first_columns: Iterable[str]) -> pd.DataFrame:

@@ -1,9 +1,12 @@
+import os
 import random
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -300,3 +303,55 @@ def test_a_failures_path_is_shown_but_not_saved(path):
     errors = [failure["error"] for failure in lab.load_results(path).attrs["failed"]]
     assert errors == ["ZeroDivisionError: division by zero", "FileNotFoundError"]
     assert "absent.txt" in table.attrs["failed"][1]["error"]
+
+
+@contextmanager
+def open_in_a_spreadsheet(path):
+    """Others may read the file, and not write or replace it."""
+    if os.name == "nt":
+        import _winapi
+
+        share_reading = 1
+        held = _winapi.CreateFile(
+            str(path), _winapi.GENERIC_READ, share_reading, 0, _winapi.OPEN_EXISTING, 0, 0
+        )
+        yield
+        _winapi.CloseHandle(held)
+        return
+    plain_open, plain_replace = Path.open, Path.replace
+
+    def refuse():
+        raise PermissionError(13, "Permission denied")
+
+    def guarded_open(file, mode="r", *rest, **options):
+        is_barred = file == path and "+" in mode
+        return refuse() if is_barred else plain_open(file, mode, *rest, **options)
+
+    def guarded_replace(file, target):
+        return refuse() if target == path else plain_replace(file, target)
+
+    with patch.multiple(Path, open=guarded_open, replace=guarded_replace):
+        yield
+
+
+@pytest.mark.parametrize("closed_at", [2, 5, None])
+def test_a_sweep_outlasts_a_spreadsheet_that_has_its_file_open(path, closed_at):
+    called = []
+
+    def square(n):
+        called.append(n)
+        if n == 1:
+            spreadsheet.enter_context(open_in_a_spreadsheet(path))
+        if n == closed_at:
+            spreadsheet.close()
+        return n * n
+
+    grid, squares = {"n": range(6)}, [0, 1, 4, 9, 16, 25]
+    warned = nullcontext() if closed_at else pytest.warns(match="open in another program")
+    with ExitStack() as spreadsheet, warned:
+        assert lab.sweep(square, grid, path)["value"].tolist() == squares
+    *copies, _ = sorted(path.parent.glob("*.csv"))
+    assert len(copies) == (closed_at is None)
+    assert len(lab.load_results(path)) == (6 if closed_at else 1)
+    assert lab.sweep(square, grid, copies[0] if copies else path)["value"].tolist() == squares
+    assert called == [*range(6)]
