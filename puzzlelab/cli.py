@@ -1,10 +1,12 @@
-"""The `puzzlelab` command: its arguments, and its exit status."""
+"""The `puzzlelab` command. Each of its parts is imported when asked for: both take seconds."""
 
 import argparse
+import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from puzzlelab import __version__
-from puzzlelab.bench import command, running
 from puzzlelab.errors import InputError
 
 DEFAULT_FOLDER = "puzzlelab-notebooks"
@@ -14,16 +16,19 @@ def main(argv: list[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     parser = _parser()
     options, others = parser.parse_known_args(argv)
-    if others and options.command != "lab":
+    if others and not options.command:
         parser.error(f"unrecognised arguments: {' '.join(others)}")
     try:
         if options.command == "lab":
-            from puzzlelab import launch  # JupyterLab takes a second to import
+            with _compiling_kernels():
+                from puzzlelab import launch
 
-            folder, for_jupyter = launch.split_arguments(others)
-            launch.open_lab(DEFAULT_FOLDER if folder is None else folder, for_jupyter)
+                folder, for_jupyter = launch.split_arguments(others)
+                launch.open_lab(DEFAULT_FOLDER if folder is None else folder, for_jupyter)
         elif options.command == "bench":
-            command.run_and_save(options.puzzles, options.output, options.repeats, options.seed)
+            from puzzlelab.bench import command
+
+            command.run_and_save(others)
         else:
             parser.print_help()
     except InputError as error:
@@ -32,6 +37,19 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+@contextmanager
+def _compiling_kernels() -> Iterator[None]:
+    """Fill the kernel cache in another process, for as long as the block runs."""
+    silent = subprocess.DEVNULL  # a failure would only cost time: a notebook compiles what it lacks
+    command = [sys.executable, "-m", "puzzlelab.warmup"]
+    process = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
+    try:
+        yield
+    finally:
+        process.kill()
+        process.wait()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -51,19 +69,5 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     about = "time the puzzles beside their references and peers, and save the results"
-    bench = commands.add_parser("bench", help=about, description=f"{about.capitalize()}.")
-    bench.add_argument(
-        "puzzles",
-        nargs="*",
-        default=running.PUZZLES,
-        metavar="PUZZLE",
-        help=f"any of {', '.join(running.PUZZLES)} (default: all), "
-        "or cluster, which times Dask against threads",
-    )
-    output = f"the CSV to write (default: a new one in {command.FOLDER}/)"
-    bench.add_argument("-o", "--output", metavar="FILE", help=output)
-    repeats = "of each timing (default: %(default)s)"
-    bench.add_argument("--repeats", type=int, default=running.REPEATS, metavar="N", help=repeats)
-    seed = "chooses the inputs (default: %(default)s)"
-    bench.add_argument("--seed", type=int, default=running.SEED, metavar="N", help=seed)
+    commands.add_parser("bench", help=about, add_help=False)
     return parser

@@ -3,11 +3,8 @@
 import os
 import secrets
 import sqlite3
-import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -35,9 +32,7 @@ def open_lab(place: files.PathLike, options: list[str]) -> None:
         runtime = Path(jupyter_runtime_dir())  # tried first, or each extension logs a traceback
         runtime.mkdir(0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=runtime).close()
-        server = server_for(folder, options)
-        with compiling_kernels():
-            server.start()
+        server_for(folder, options).start()
     except OSError as error:
         if error.filename is None:
             raise InputError(f"JupyterLab cannot start: {error}") from None
@@ -111,16 +106,3 @@ def _setting(option: str) -> str:
     """What an option sets: "ip" for both --ip and --ServerApp.ip=localhost."""
     name, _, _ = option.lstrip("-").partition("=")
     return name.rpartition(".")[2]
-
-
-@contextmanager
-def compiling_kernels() -> Iterator[None]:
-    """Fill the kernel cache in another process, for as long as the block runs."""
-    silent = subprocess.DEVNULL  # a failure would only cost time: a notebook compiles what it lacks
-    command = [sys.executable, "-m", "puzzlelab.warmup"]
-    process = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
-    try:
-        yield
-    finally:
-        process.kill()
-        process.wait()

@@ -24,7 +24,8 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         ("lab --help", 0, "puzzlelab lab [DIR]"),
         ("bench -h", 0, "--repeats N"),
         ("labs", 2, "invalid choice: 'labs'"),
-        ("bench --port=1", 2, "unrecognised arguments: --port=1"),
+        ("bench --port=1", 2, "arguments: --port=1"),
+        ("--port=1", 2, "arguments: --port=1"),
     ],
 )
 def test_help_version_and_unknown_words(words, status, printed, capsys):

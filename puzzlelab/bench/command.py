@@ -1,8 +1,8 @@
 """What `puzzlelab bench` does: run, print and save."""
 
+import argparse
 import sys
 import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +11,7 @@ import pandas as pd
 
 from puzzlelab.bench import report
 from puzzlelab.bench.contest import MOST_REPEATS
-from puzzlelab.bench.running import SUITES, run
+from puzzlelab.bench.running import PUZZLES, REPEATS, SEED, SUITES, run
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io import files
@@ -21,12 +21,13 @@ from puzzlelab.lab.saving import results
 FOLDER = Path("results")
 
 
-def run_and_save(names: Iterable[str], output: str | None, repeats: int, seed: int) -> None:
+def run_and_save(arguments: list[str]) -> None:
     """Run some benchmarks, print their ratios and save them. An interrupt saves what finished."""
-    puzzles = [checks.choice("a puzzle", name, SUITES) for name in names]
-    checks.integer("--repeats", repeats, 1, MOST_REPEATS)
-    checks.integer("--seed", seed)
-    path = _new_path() if output is None else files.as_path(output)
+    options = _parser().parse_args(arguments)
+    puzzles = [checks.choice("a puzzle", name, SUITES) for name in options.puzzles]
+    repeats = checks.integer("--repeats", options.repeats, 1, MOST_REPEATS)
+    seed = checks.integer("--seed", options.seed)
+    path = _new_path() if options.output is None else files.as_path(options.output)
     _require_writable(path)
     print(f"Timing {', '.join(puzzles)}. A first run also compiles the solvers.", file=sys.stderr)
     try:
@@ -37,6 +38,26 @@ def run_and_save(names: Iterable[str], output: str | None, repeats: int, seed: i
             _save(stopped.partial, path)
         raise
     _save(table, path)
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = "Time the puzzles beside their references and peers, and save the results."
+    parser = argparse.ArgumentParser("puzzlelab bench", description=about)
+    parser.add_argument(
+        "puzzles",
+        nargs="*",
+        default=PUZZLES,
+        metavar="PUZZLE",
+        help=f"any of {', '.join(PUZZLES)} (default: all), "
+        "or cluster, which times Dask against threads",
+    )
+    output = f"the CSV to write (default: a new one in {FOLDER}/)"
+    parser.add_argument("-o", "--output", metavar="FILE", help=output)
+    repeats = "of each timing (default: %(default)s)"
+    parser.add_argument("--repeats", type=int, default=REPEATS, metavar="N", help=repeats)
+    seed = "chooses the inputs (default: %(default)s)"
+    parser.add_argument("--seed", type=int, default=SEED, metavar="N", help=seed)
+    return parser
 
 
 def _save(table: pd.DataFrame, path: Path) -> None:
