@@ -20,6 +20,10 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 CAPTION = "A still picture of a widget. Run this cell to use it."
 TALLEST = 2400  # pixels: JupyterLab paints only what its window shows
 SETTLED_MS, LOOKS = 3000, 20
+# Without it, readers would click on the picture.
+ADD_CAPTION = """(output, text) => output.prepend(Object.assign(document.createElement("div"), {
+    textContent: text, style: "background: #fdf3d0; padding: 4px 8px; margin-bottom: 6px"
+}))"""
 
 
 def picture_of(path: Path, cell: NotebookNode) -> Path:
@@ -71,6 +75,7 @@ def take(path: Path, notebook: NotebookNode) -> None:
             page = tab.run(*(cell.source for cell in code[: wanted[-1] + 1]))
             for at in wanted:
                 output = page.locator(".jp-CodeCell").nth(at).locator(".jp-OutputArea-output")
+                output.last.evaluate(ADD_CAPTION, CAPTION)
                 pictures[picture_of(path, code[at])] = _once_settled(output.last)
             tab.close()
     FOLDER.mkdir(exist_ok=True)
