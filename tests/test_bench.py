@@ -56,7 +56,7 @@ def test_the_command_prints_ratios_names_a_missing_peer_and_saves_the_run(toy, c
     assert cli.main(["bench", "bingo", "--repeats", "3"]) == 0
     printed = capsys.readouterr().out
     assert re.search(
-        r"counting +100 beans +reference +5 s\* +50× +50–50 +up to 9\n +quick +100 ms +up to 99\n",
+        r"counting +100 beans +reference +5 s\* +50× +up to 9\n +quick +100 ms +up to 99\n",
         printed,
     )
     assert "Skipped absent: not installed." in printed

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -40,23 +41,38 @@ def markdown(rows: list[list[str]], alignments: str) -> str:
     return "\n".join(lines).replace("*", r"\*")
 
 
-def machine_section(run: pd.DataFrame) -> list[str]:
+def about(run: pd.DataFrame) -> str:
     known = run.attrs
     versions = ", ".join(f"{name} {version}" for name, version in known["versions"].items())
-    times = pd.DataFrame(known, index=list(PUZZLES), columns=["seconds", "compile_seconds"])
-    times.loc["all five"] = times.sum()
-    rows = [
-        [name, f"{compiling:.0f} s", f"{took - compiling:.0f} s"]
-        for name, took, compiling in times.itertuples()
-    ]
-    return [
-        "## The shipped run",
+    took, compiling = (sum(map(known[key].get, PUZZLES)) for key in ("seconds", "compile_seconds"))
+    return (
         f"Measured on {known['date'][:10]}: {known['processor']}, {known['cores']} cores, "
         f"{known['system']}, {known['parameters']['repeats']} repeats, seed {known['seed']}. "
-        f"Versions: {versions}.",
-        "It began with an empty cache. Only a first run pays for compiling.",
-        markdown([["puzzle", "compiling", "the benchmarks"], *rows], "<>>"),
-    ]
+        f"Versions: {versions}. From an empty cache the five puzzles took {took:.0f} s, "
+        f"of which compiling was {compiling:.0f} s."
+    )
+
+
+def comparisons(run: pd.DataFrame) -> str:
+    """A line for each task, at its largest size: the fast path, and its rivals as ratios."""
+    lines = [["Task", "Size", "Fast path", "Time", "Beside it"]]
+    for task, rows in bench.ratios(run).groupby("task", sort=False):
+        *rivals, ours = rows[rows["size"] == rows["size"].max()].to_dict("records")
+        beside = [
+            _noted(f"{row['variant']} {report.rounded(row['ratio'])}×{_star(row)}", row)
+            for row in rivals
+        ]
+        size, time = report.size_text(ours), seconds_text(ours["seconds"]) + _star(ours)
+        lines.append([str(task), size, _noted(ours["variant"], ours), time, ", ".join(beside)])
+    return markdown(lines, "<<<><")
+
+
+def _star(row: dict[Any, Any]) -> str:
+    return "*" if row["share"] < 1 else ""
+
+
+def _noted(text: str, row: dict[Any, Any]) -> str:
+    return text if pd.isna(row["note"]) else f"{text} [{row['note']}]"
 
 
 def cluster_summary(run: pd.DataFrame) -> str:
@@ -76,11 +92,11 @@ def cluster_summary(run: pd.DataFrame) -> str:
 
 def page_for(run: pd.DataFrame) -> str:
     """The page as it should be: its own opening, and this run's figures."""
-    parts = machine_section(run)
-    for name, rows in run.groupby("puzzle", sort=False):
-        parts += [f"### {str(name).capitalize()}", markdown(report.lines(rows), report.ALIGNMENTS)]
+    parts = ["## The shipped run", about(run)]
+    for name in PUZZLES:
+        parts += [f"### {name.capitalize()}", comparisons(run[run["puzzle"] == name])]
     opening = PAGE.read_text("utf-8").partition(MARK)[0]
-    return f"{opening}{MARK}\n" + "\n\n".join([*parts, cluster_summary(run)]) + "\n"
+    return f"{opening}{MARK}\n" + "\n\n".join([*parts, "### Cluster", cluster_summary(run)]) + "\n"
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """A run of the benchmarks as ratios, and as text."""
 
+from typing import Any
+
 import pandas as pd
 
 from puzzlelab.errors import InputError
@@ -11,7 +13,7 @@ LEGEND = (
     "A ratio is a time over the last variant's in the same repeat. "
     "* marks a time scaled up from a sample."
 )
-ALIGNMENTS = "<<<>>><"  # of the columns of `lines`
+_ALIGNMENTS = "<<<>>><"  # of the columns of `_lines`
 
 
 def ratios(table: pd.DataFrame) -> pd.DataFrame:
@@ -50,7 +52,11 @@ def rounded(ratio: float) -> str:
     return f"{shown:,.10g}"
 
 
-def lines(table: pd.DataFrame) -> list[list[str]]:
+def size_text(row: dict[Any, Any]) -> str:
+    return f"{row['size']:,} {row['unit']}".replace(" %", "%")
+
+
+def _lines(table: pd.DataFrame) -> list[list[str]]:
     """The cells of a table of ratios, under their headings. A task and a size are named once."""
     found = [["task", "size", "variant", "time", "ratio", "range", "result"]]
     rows = ratios(table)
@@ -58,14 +64,15 @@ def lines(table: pd.DataFrame) -> list[list[str]]:
     rows["same_size"] = rows.duplicated(RACE)
     for row in rows.to_dict("records"):
         task = "" if row["same_task"] else row["task"]
-        size = "" if row["same_size"] else f"{row['size']:,} {row['unit']}".replace(" %", "%")
+        size = "" if row["same_size"] else size_text(row)
         time = seconds_text(row["seconds"])
         if row["share"] < 1:
             time += "*"
         ratio = span = ""
         if row["variant"] != row["baseline"]:
             ratio = f"{rounded(row['ratio'])}×"
-            span = f"{rounded(row['low'])}–{rounded(row['high'])}"
+            low, high = rounded(row["low"]), rounded(row["high"])
+            span = "" if low == high else f"{low}–{high}"
         note = "" if pd.isna(row["note"]) else row["note"]
         found.append([task, size, row["variant"], time, ratio, span, note])
     return found
@@ -73,7 +80,7 @@ def lines(table: pd.DataFrame) -> list[list[str]]:
 
 def text(table: pd.DataFrame) -> str:
     """The table of ratios, for a terminal."""
-    rows = lines(table)
+    rows = _lines(table)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    formats = [f"{side}{width}" for side, width in zip(ALIGNMENTS, widths, strict=True)]
+    formats = [f"{side}{width}" for side, width in zip(_ALIGNMENTS, widths, strict=True)]
     return "\n".join("  ".join(map(format, row, formats)).rstrip() for row in rows)
