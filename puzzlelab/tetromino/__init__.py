@@ -1,7 +1,9 @@
 """The pattern game: write a program of pictures, and measure how many lines it lasts."""
 
 from puzzlelab.tetromino.comparison import Comparison, compare
+from puzzlelab.tetromino.engine.listing import outcomes
 from puzzlelab.tetromino.engine.moves import placements
+from puzzlelab.tetromino.evaluators.making import evaluator
 from puzzlelab.tetromino.learning.rounds import search
 from puzzlelab.tetromino.means.exact import exact_lengths, exact_mean, optimal_mean
 from puzzlelab.tetromino.means.splitting import splitting_mean
@@ -14,6 +16,7 @@ from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
 from puzzlelab.tetromino.simulation import simulate
 from puzzlelab.tetromino.study import running_mean
+from puzzlelab.tetromino.tuning.generations import tune
 
 __all__ = [
     "Comparison",
@@ -23,15 +26,18 @@ __all__ = [
     "Run",
     "compare",
     "diff",
+    "evaluator",
     "exact_lengths",
     "exact_mean",
     "heuristic",
     "load",
     "optimal_mean",
+    "outcomes",
     "placements",
     "running_mean",
     "search",
     "simulate",
     "splitting_mean",
+    "tune",
     "worth",
 ]

@@ -1,16 +1,19 @@
-"""Who can play: a program, a heuristic, a strategy with a kernel of its own, or a function."""
+"""Who can play: a program, a heuristic, an evaluator, a compiled strategy, or a function."""
 
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.estimate import Estimate
+from puzzlelab.tetromino.evaluators.snapshot import Snapshot
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import Cells, Field, Rules
 
@@ -25,7 +28,12 @@ FEATURES = (
     "rows_with_holes",
     "diversity",
     "deep_wells",
+    "aggregate_height",
+    "lines",
+    "bumpiness",
+    "max_height",
 )
+NINE = 9  # the features of the literature come first; evaluators and `outcomes` are given these
 # As listed by Scherrer, Ghavamzadeh, Gabillon, Lesner and Geist (JMLR, 2015). By their footnote 12,
 # DT-10 and DT-20 were learned with the other wells feature of mdptetris, which is deep_wells.
 PUBLISHED_WEIGHTS = {
@@ -37,27 +45,94 @@ PUBLISHED_WEIGHTS = {
 MAX_WEIGHT = 1e100  # keeps every score finite
 
 
-@dataclass(frozen=True)
-class Heuristic:
-    """A player that scores each placement by a weighted sum of features. `heuristic` makes one.
+@dataclass(frozen=True, repr=False)
+class Weighted:
+    """A player that scores each placement, and takes the best that doesn't lose.
 
     Attributes:
-        weights: One for each of the ten features, in the order that `heuristic` lists.
+        weights: The numbers that its score depends on.
+        curve, mean, seed: If `tune` made it, what that found. Otherwise None.
     """
 
     weights: tuple[float, ...]
+    _: KW_ONLY
+    curve: pd.DataFrame | None = field(default=None, compare=False)
+    mean: Estimate | None = field(default=None, compare=False)
+    seed: int | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         given = checks.collection("weights", self.weights)
-        if not 1 <= len(given) <= len(FEATURES):
+        weights = tuple(checks.number("each weight", w, -MAX_WEIGHT, MAX_WEIGHT) for w in given)
+        object.__setattr__(self, "weights", weights)
+
+    @property
+    def free_weights(self) -> tuple[float, ...]:
+        """The weights that `tune` may change."""
+        return self.weights
+
+    def with_free_weights(self, weights: Iterable[float]) -> Self:
+        return replace(self, weights=tuple(weights), curve=None, mean=None, seed=None)
+
+
+@dataclass(frozen=True, repr=False)
+class Heuristic(Weighted):
+    """A player whose score is a weighted sum of features. `heuristic` makes one.
+
+    Attributes:
+        weights: One for each of the fourteen features, in the order that `heuristic` lists.
+        features: The names of those that it was given.
+    """
+
+    features: tuple[str, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        count = len(self.weights)
+        if not 1 <= count <= len(FEATURES):
             raise InputError(
-                f"expected up to {len(FEATURES)} weights, for {', '.join(FEATURES)}; "
-                f"got {len(given)}"
+                f"expected up to {len(FEATURES)} weights, for {', '.join(FEATURES)}; got {count}"
             )
-        weights = [0.0] * len(FEATURES)
-        for at, weight in enumerate(given):
-            weights[at] = checks.number("each weight", weight, -MAX_WEIGHT, MAX_WEIGHT)
-        object.__setattr__(self, "weights", tuple(weights))
+        vars(self).update(  # past the frozen class's __setattr__
+            weights=self.weights + (0.0,) * (len(FEATURES) - count),
+            features=self.features or FEATURES[:count],
+        )
+
+    @property
+    def free_weights(self) -> tuple[float, ...]:
+        return tuple(self.weights[FEATURES.index(name)] for name in self.features)
+
+    def with_free_weights(self, weights: Iterable[float]) -> Self:
+        named = dict(zip(self.features, weights, strict=True))
+        return super().with_free_weights(named.get(name, 0.0) for name in FEATURES)
+
+    def __repr__(self) -> str:
+        # Zeros after the ninth are left out, since stored sweeps know a heuristic by this text.
+        count = max(NINE, len(np.trim_zeros(self.weights, "b")))
+        return f"Heuristic(weights={self.weights[:count]})"
+
+
+class After(NamedTuple):
+    """What a placement leaves, as an evaluator sees it. `evaluator` describes the members."""
+
+    heights: NDArray[np.int64]
+    lines: int
+    features: NDArray[np.float64]
+    field: NDArray[np.bool_]
+    cells: NDArray[np.int64]
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluator(Weighted):
+    """A player whose score is the user's own. `evaluator` makes one.
+
+    Attributes:
+        function: The user's function as it then was, in plain Python.
+    """
+
+    function: Snapshot
+
+    def __repr__(self) -> str:
+        return f"Evaluator({self.function.name}, weights={self.weights})"
 
 
 class Chooser(NamedTuple):
@@ -78,7 +153,7 @@ class Strategy(ABC):
 
 
 Function = Callable[..., Cells]
-Player = Program | Heuristic | Strategy | Function
+Player = Program | Weighted | Strategy | Function
 
 
 def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic:
@@ -86,7 +161,7 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
 
     It avoids losing moves, and breaks ties by rotation and then from the left. The features are
     landing_height, eroded_cells, row_transitions, column_transitions, holes, wells, hole_depth,
-    rows_with_holes, diversity and deep_wells.
+    rows_with_holes, diversity, deep_wells, aggregate_height, lines, bumpiness and max_height.
 
     A well cell is empty, between two filled ones. For `wells` each counts itself and the empty
     cells right under it. For `deep_wells` those are well cells too, so a shaft of k cells counts
@@ -97,7 +172,7 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
             weights, by name or in the order above. Missing ones are 0.
 
     Returns:
-        The player, for `simulate` and the other calls. Its `weights` has all ten.
+        The player, for `simulate` and the other calls. Its `weights` has all fourteen.
 
     Example:
         >>> from puzzlelab import tetromino
@@ -107,21 +182,22 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
     """
     if isinstance(weights, str):
         name = checks.choice("the heuristic", weights, PUBLISHED_WEIGHTS)
-        return Heuristic(PUBLISHED_WEIGHTS[name])
+        weights = {f: w for f, w in zip(FEATURES, PUBLISHED_WEIGHTS[name], strict=False) if w}
     if isinstance(weights, pd.Series) and not pd.api.types.is_integer_dtype(weights.index):
         weights = dict(weights)  # its labels name the features
     if isinstance(weights, Mapping):
         for name in weights:
             checks.choice("a feature", name, FEATURES)
-        return Heuristic(tuple(weights.get(name, 0.0) for name in FEATURES))
+        given = tuple(name for name in FEATURES if name in weights)
+        return Heuristic(tuple(weights.get(name, 0.0) for name in FEATURES), given)
     return Heuristic(tuple(checks.collection("weights", weights)))
 
 
 def check_player(player: Player) -> Player:
-    if not isinstance(player, Program | Heuristic | Strategy) and not callable(player):
+    if not isinstance(player, Program | Weighted | Strategy) and not callable(player):
         raise InputError(
-            "the player must be a Program (see load), a heuristic(...) or a function, "
-            f"not {checks.brief(player)}"
+            "the player must be a Program (see load), a heuristic(...), an evaluator(...) or a "
+            f"function, not {checks.brief(player)}"
         )
     return player
 

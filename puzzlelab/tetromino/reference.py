@@ -4,8 +4,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from puzzlelab.lab.jit.random_streams import Stream
-from puzzlelab.tetromino.players import Heuristic, Player, with_next_piece
+from puzzlelab.tetromino.players import (
+    FEATURES,
+    NINE,
+    After,
+    Evaluator,
+    Player,
+    Weighted,
+    with_next_piece,
+)
 from puzzlelab.tetromino.programs.pattern import FILLED, PIECE, Pattern, piece_cells
 from puzzlelab.tetromino.programs.program import Program, numbers_in_use
 from puzzlelab.tetromino.rules import (
@@ -15,9 +25,12 @@ from puzzlelab.tetromino.rules import (
     Cells,
     Rules,
     corner,
+    field_array,
     field_of,
     moved,
 )
+
+MOVE_FEATURES = ("landing_height", "eroded_cells", "lines")  # the others are the board's
 
 
 class Outcome(NamedTuple):
@@ -116,9 +129,14 @@ def decide(
     return None, [options(piece, filled, rules)[FALLBACK_X[piece]]]
 
 
+def column_heights(filled: Cells, rules: Rules) -> list[int]:
+    return [max((y + 1 for at, y in filled if at == x), default=0) for x in range(rules.width)]
+
+
 def features(cells: Cells, filled: Cells, rules: Rules) -> tuple[float, ...]:
     """What a heuristic sees of a placement, in the order of `players.FEATURES`."""
     after, lines, _ = settle(cells, filled, rules)
+    after = frozenset((x, y) for x, y in after if y < rules.height)
     xs, ys = range(rules.width), range(rules.height)
 
     def solid(x: int, y: int) -> bool:
@@ -133,7 +151,7 @@ def features(cells: Cells, filled: Cells, rules: Rules) -> tuple[float, ...]:
     wells = [
         (x, y) for x in xs for y in ys if not solid(x, y) and solid(x - 1, y) and solid(x + 1, y)
     ]
-    heights = [max((y + 1 for y in ys if solid(x, y)), default=0) for x in xs]
+    heights = column_heights(after, rules)
     holes = {(x, y) for x in xs for y in range(heights[x]) if not solid(x, y)}
     full = full_rows(filled | cells, rules)
     return (
@@ -147,14 +165,47 @@ def features(cells: Cells, filled: Cells, rules: Rules) -> tuple[float, ...]:
         len({y for _, y in holes}),
         len({right - left for left, right in pairwise(heights)} & {-2, -1, 0, 1, 2}),
         sum(depth(*cell) for cell in {cell for well in wells for cell in shaft(*well)}),
+        sum(heights),
+        lines,
+        sum(abs(right - left) for left, right in pairwise(heights)),
+        max(heights),
     )
 
 
-def score(player: Heuristic, cells: Cells, filled: Cells, rules: Rules) -> float:
+def score(player: Weighted, moves: list[Cells], filled: Cells, rules: Rules) -> float:
+    """The score of the board that these placements, one after another, leave."""
+    seen = dict.fromkeys(FEATURES, 0.0)
+    for cells in moves:
+        for name, value in zip(FEATURES, features(cells, filled, rules), strict=True):
+            seen[name] = seen[name] + value if name in MOVE_FEATURES else value
+        filled = settle(cells, filled, rules).filled
+    if isinstance(player, Evaluator):
+        after = After(
+            heights=np.array(column_heights(filled, rules)),
+            lines=int(seen["lines"]),
+            features=np.array(list(seen.values())[:NINE], np.float64),
+            field=field_array(field_of(filled, rules), rules),
+            cells=np.array(sorted(moves[0])),
+        )
+        return float(player.function(after, np.array(player.weights)))
     total = 0.0
-    for weight, feature in zip(player.weights, features(cells, filled, rules), strict=True):
+    for weight, feature in zip(player.weights, seen.values(), strict=True):
         total += weight * feature  # not sum(), whose rounding differs between Pythons
     return total
+
+
+def merit(
+    player: Weighted, cells: Cells, filled: Cells, rules: Rules, next_piece: str | None
+) -> tuple[int, float]:
+    """How many of the known pieces survive after this placement, and the best score then."""
+    after = settle(cells, filled, rules)
+    if after.lost:
+        return 0, 0.0
+    seconds = options(next_piece, after.filled, rules) if next_piece else []
+    safe = [second for second in seconds if not settle(second, after.filled, rules).lost]
+    if safe:
+        return 2, max(score(player, [cells, second], filled, rules) for second in safe)
+    return 1, score(player, [cells], filled, rules)
 
 
 def placements(
@@ -164,9 +215,8 @@ def placements(
     if isinstance(player, Program):
         return decide(player, filled, piece, rules)[1]
     places = options(piece, filled, rules)
-    if isinstance(player, Heuristic):
-        safe = [cells for cells in places if not settle(cells, filled, rules).lost]
-        return [max(safe, key=lambda cells: score(player, cells, filled, rules), default=places[0])]
+    if isinstance(player, Weighted):
+        return [max(places, key=lambda cells: merit(player, cells, filled, rules, next_piece))]
     assert callable(player), "write a strategy's twin as a function"
     return [with_next_piece(player)(field_of(filled, rules), piece, places, next_piece)]
 

@@ -13,7 +13,7 @@ from puzzlelab.tetromino.engine.bitboard import cells_in
 from puzzlelab.tetromino.engine.dealing import NO_PIECE
 from puzzlelab.tetromino.engine.games import MOVE, Engine, Position, Records
 from puzzlelab.tetromino.engine.matching import NO_PATTERN
-from puzzlelab.tetromino.players import Heuristic, Strategy
+from puzzlelab.tetromino.players import Strategy, Weighted
 from puzzlelab.tetromino.programs import svg
 from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program, numbers_in_use
@@ -131,11 +131,12 @@ class Move:
         """
         player, rules = self._engine.player, self._engine.rules
         filled = cells_of(self.field, "#")
-        if isinstance(player, Heuristic):
+        if isinstance(player, Weighted):
             if self.lost:
                 return Explanation((), "Every placement loses.")
-            best = reference.score(player, self.cells, filled, rules)
-            return Explanation((), f"No placement scores above {best:.4g}.")
+            pieces, best = reference.merit(player, self.cells, filled, rules, self.next_piece)
+            ahead = f" once {self.next_piece} has followed it" if pieces == 2 else ""
+            return Explanation((), f"No placement scores above {best:.4g}{ahead}.")
         if isinstance(player, Strategy):
             return Explanation((), "The player rates this placement best.")
         if not isinstance(player, Program):

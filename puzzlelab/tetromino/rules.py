@@ -5,7 +5,10 @@ Cells are (x, y), from (0, 0) at the bottom left. A field is rows of "#" and "."
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -143,17 +146,38 @@ def refuse_bag(rules: Rules, who: str) -> None:
         raise InputError(f"{who} needs dealer='independent': it can't follow what is in the bag")
 
 
-def filled_cells(field: Iterable[str], rules: Rules) -> Cells:
-    """The filled cells of a field. Empty rows at the top may be left out."""
-    rows = checks.collection("field", field)
+def field_array(field: Iterable[Any], rules: Rules) -> NDArray[np.bool_]:
+    """A field of text or of bools as a new array, with any rows that were left out at the top."""
+    is_bools = isinstance(field, np.ndarray) and field.dtype == np.bool_
+    rows: Any = field
+    if not is_bools or rows.shape[1:] != (rules.width,):
+        listed = enumerate(checks.collection("field", field), 1)
+        rows = [_row(row, number, rules.width) for number, row in listed]
     if len(rows) > rules.height:
         raise InputError(f"the field has {len(rows)} rows, and the rules allow {rules.height}")
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, str) or len(row) != rules.width or set(row) - set("#."):
-            raise InputError(
-                f"field row {number} must be {rules.width} of '#' and '.', not {checks.brief(row)}"
-            )
-    return cells_of(rows, "#")
+    array = np.zeros((rules.height, rules.width), np.bool_)
+    if len(rows):
+        array[-len(rows) :] = rows
+    return array
+
+
+def _row(row: Any, number: int, width: int) -> list[bool]:
+    signs = ".#" if isinstance(row, str) else (0, 1)
+    try:
+        cells = [bool(signs.index(cell)) for cell in row]
+    except (TypeError, ValueError):
+        cells = []
+    if len(cells) != width:
+        raise InputError(
+            f"field row {number} must be {width} of '#' and '.', or of True and False, "
+            f"not {checks.brief(row)}"
+        )
+    return cells
+
+
+def filled_cells(field: Iterable[Any], rules: Rules) -> Cells:
+    """The filled cells of a field."""
+    return frozenset((x, y) for y, x in np.argwhere(field_array(field, rules)[::-1]).tolist())
 
 
 def field_of(filled: Cells, rules: Rules) -> Field:

@@ -40,11 +40,15 @@ def _pieces_a_game(engine: Engine, runner: Runner) -> float:
     """Roughly, by splitting. It is 0 where games are short, or may never end."""
     if callable(engine.player):
         return 0.0
-    ended, _, _ = engine.play(Position(0), PROBE_PIECES, PROBE_GAMES)
-    if len(ended) == PROBE_GAMES:
-        return 0.0
     nothing = play_games(engine, Goal(games=0), Runner(1, progress=False))
     with Watch("", lambda: nothing, stop=runner.stop) as watch:
+        at, left = Position(0), PROBE_PIECES
+        while left:
+            _, at, dropped = engine.play(at, min(left, engine.stride), PROBE_GAMES - at.game)
+            if at.game == PROBE_GAMES:
+                return 0.0
+            left -= dropped
+            watch.step(0.0)
         levels, pieces = pilot(engine, watch)
         if not levels:
             return 0.0
@@ -89,9 +93,10 @@ def simulate(
     refused: `splitting_mean` measures those.
 
     Args:
-        player: A `Program`, a `heuristic`, or a function `f(field, piece, options)` that returns
-            one of the options, each a set of (x, y).
-        rules: The field, the pieces and the ending.
+        player: A `Program`, a `heuristic`, an `evaluator`, or a function `f(field, piece, options)`
+            that returns one of the options, each a set of (x, y). A function with a parameter
+            `next_piece` is also given the piece in preview, or None.
+        rules: The field, the pieces, the dealer and the ending.
         pieces: A budget, up to 10¹². The game that it leaves unfinished stays out of the mean.
         games: How many to play, up to 20 million.
         precision: The 95% interval's half-width over the mean, such as 0.05.

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from puzzlelab import tetromino
 from puzzlelab.tetromino import Pattern, Program, Rules, reference
+from puzzlelab.tetromino.engine.bounds import ONLY_COSTS
+from puzzlelab.tetromino.players import FEATURES
 from puzzlelab.tetromino.programs.pattern import picture_of
 from puzzlelab.tetromino.rules import ENDINGS, PIECES, SHAPES, field_of
 from tests.effort import cases
@@ -68,5 +70,11 @@ def random_program(rng):
 
 
 def random_heuristic(rng):
-    own = [rng.randint(-3, 3) for _ in range(rng.choice([9, 10]))]
-    return tetromino.heuristic(rng.choice(["dellacherie", "dt20", own]))
+    own = [rng.randint(-3, 3) for _ in range(rng.choice([9, 10, 14]))]
+    # The search leaves placements out only where these four are costs.
+    bounded = {
+        name: rng.choice([0, 1, 4, rng.random()])
+        * (-1 if name in ONLY_COSTS else rng.choice([-1, 1]))
+        for name in FEATURES
+    }
+    return tetromino.heuristic(rng.choice(["dellacherie", "dt20", own, bounded, bounded]))

@@ -36,15 +36,15 @@ class Interface:
         return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
     def caller(self, *, on_error: float | None = None) -> Callable[[int, tuple[Any, ...]], Any]:
-        """With `on_error`, a call that raises gives that number instead."""
+        """With `on_error`, a call that raises gives that number instead.
+
+        Nothing is converted: pass the examples' types, though a writable array may stand for a
+        read-only one.
+        """
         result, parameters = self._signature.return_type, self._signature.args
 
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            given = zip(cgutils.unpack_tuple(builder, values[1]), signature.args[1], strict=True)
-            arguments = [
-                context.cast(builder, value, kind, wanted)
-                for (value, kind), wanted in zip(given, parameters, strict=True)
-            ]
+        def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            arguments = cgutils.unpack_tuple(builder, values[1])
             convention = context.call_conv
             kind = convention.get_function_type(result, parameters)
             function = builder.inttoptr(values[0], kind.as_pointer())
@@ -63,9 +63,15 @@ class Interface:
         return cast(Callable[[int, tuple[Any, ...]], Any], intrinsic(typed))
 
 
-def handle_of(function: Callable[[bytes], int]) -> Bytes:
-    """A Python function as an array for `call_python`. The array keeps the function alive."""
-    return np.frombuffer(ctypes.py_object(function), np.uint8)
+def handle_of(function: Callable[[bytes], int], *numbers: float) -> Bytes:
+    """A Python function as an array for `call_python`. The array keeps the function alive.
+
+    Viewed as float64, it has the `numbers` from item 1 on.
+    """
+    slots = (ctypes.py_object * (1 + len(numbers)))(ctypes.py_object(function))
+    handle: Bytes = np.frombuffer(memoryview(slots), np.uint8)
+    handle.view(np.float64)[1:] = numbers
+    return handle
 
 
 def _call_python(_context: Any, handle: Any, message: Any) -> Any:

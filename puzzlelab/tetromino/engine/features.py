@@ -1,4 +1,6 @@
-"""Heuristic players: every placement's features, counted on all columns at once."""
+"""The features of a placement, counted on all columns at once."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,30 +15,35 @@ from puzzlelab.lab.jit.simd import (
     in_any,
     left_neighbours,
     load,
+    maximum,
     nonzero,
     right_neighbours,
     splat,
     total,
 )
-from puzzlelab.tetromino.engine.bitboard import (
-    FIRST_SHAPES,
-    SHAPE_HEIGHTS,
-    SHAPE_WIDTHS,
-    CompiledRules,
-    land,
-    landing_row,
-    shape_at,
-)
-from puzzlelab.tetromino.players import FEATURES
+from puzzlelab.tetromino.engine.bitboard import SHAPE_HEIGHTS, CompiledRules, land, shape_at
+from puzzlelab.tetromino.players import FEATURES, NINE
+from puzzlelab.tetromino.rules import SHAPES
 
-Weights = NDArray[np.float64]
 BoardCounts = tuple[int, int, int, int, int, int, int]
 
 # Adding across lanes is the slow step, so several counts share a word: none passes 10 bits.
 COUNT_BITS = 10
 COUNT_MASK = (1 << COUNT_BITS) - 1
 SLOPES = 5  # the height differences -2 to 2
-FIRST, WELLS, DEEP_WELLS = map(FEATURES.index, ("row_transitions", "wells", "deep_wells"))
+WELLS, DEEP_WELLS, AGGREGATE_HEIGHT = map(
+    FEATURES.index, ("wells", "deep_wells", "aggregate_height")
+)
+NINE_WANTED = (1 << NINE) - 1
+SHAPE_CELLS = np.array([sorted(shape.cells) for shape in SHAPES])
+
+
+class Moves(NamedTuple):
+    """The features that belong to the moves and not to the board, summed over one move or two."""
+
+    landing_height: float
+    eroded_cells: int
+    lines: int
 
 
 @helper
@@ -59,15 +66,28 @@ def _depths(cells: Lanes, board: Lanes) -> Lanes:
 
 
 @helper
-def _under_wells(well: Lanes, board: Lanes) -> int:
-    """What deep_wells adds to wells: the depths of the other empty cells that a well opens into."""
-    others = ~(board | well)
-    under = (well >> 1) & others
-    added = 0
-    while nonzero(under):
-        added += total(_depths(under, board))
-        under = (under >> 1) & others
-    return added
+def column_wells(rules: CompiledRules, board: Lanes, wanted: int) -> tuple[Lanes, Lanes]:
+    """Each column's wells and deep_wells. They take loops, so they are counted only if `wanted`."""
+    if not wanted & (1 << WELLS | 1 << DEEP_WELLS):
+        return splat(0), splat(0)
+    well = _well_cells(rules, board)
+    wells = deep_wells = _depths(well, board)
+    if wanted & 1 << DEEP_WELLS:
+        others = ~(board | well)
+        under = (well >> 1) & others
+        while nonzero(under):
+            deep_wells = deep_wells + _depths(under, board)
+            under = (under >> 1) & others
+    return wells, deep_wells
+
+
+@helper
+def column_steps(rules: CompiledRules, heights: Lanes) -> Lanes:
+    """How far each column's height is from the next one's; 0 by the wall."""
+    rises = right_neighbours(heights, 0) - heights
+    has_next = right_neighbours(load(rules.inside, 0), 0) & 1
+    steps: Lanes = maximum(rises, splat(0) - rises) & (splat(0) - has_next)
+    return steps
 
 
 @helper
@@ -109,45 +129,64 @@ def board_features(rules: CompiledRules, board: Lanes, with_wells: bool) -> Boar
 
 
 @helper
-def _weighted(value: float, weights: Weights, features: BoardCounts, wells: int) -> float:
-    """Always added up in one order, so that rounding breaks no tie."""
-    for at in range(len(features)):
-        value += weights[FIRST + at] * (wells if FIRST + at == WELLS else features[at])
-    return value
-
-
-@helper
-def score(
-    rules: CompiledRules, weights: Weights, board: Lanes, shape: int, x: int, y: int, best: float
-) -> float:
-    """The weighted features of one placement; minus infinity if it loses or can't beat `best`."""
+def place(
+    rules: CompiledRules, board: Lanes, shape: int, x: int, y: int, earlier: Moves
+) -> tuple[Lanes, Moves, bool]:
+    """The board after a placement, its move added to the `earlier` ones, and whether it lost."""
     after, full, lost = land(rules, board, shape, x, y)
-    if lost:
-        return -np.inf
-    eroded = count_ones(full) * total(bit_counts(shape_at(shape, x, y) & full)) if full else 0
-    value: float = weights[0] * (y + (SHAPE_HEIGHTS[shape] - 1) / 2) + weights[1] * eroded
-    features = board_features(rules, after, False)
-    # Wells take loops to count, and most placements fall short even without them.
-    wells_cost = weights[WELLS] <= 0 and weights[DEEP_WELLS] <= 0
-    if wells_cost and _weighted(value, weights, features, 0) <= best:
-        return -np.inf
-    well = _well_cells(rules, after)
-    wells = total(_depths(well, after))
-    value = _weighted(value, weights, features, wells)
-    if weights[DEEP_WELLS]:
-        value += weights[DEEP_WELLS] * (wells + _under_wells(well, after))
-    return value
+    lines = count_ones(full)
+    eroded = lines * total(bit_counts(shape_at(shape, x, y) & full)) if full else 0
+    moves = Moves(
+        earlier.landing_height + y + (SHAPE_HEIGHTS[shape] - 1) / 2,
+        earlier.eroded_cells + eroded,
+        earlier.lines + lines,
+    )
+    return after, moves, lost
 
 
 @helper
-def best_placement(
-    rules: CompiledRules, weights: Weights, board: Lanes, piece: int, heights: Words
-) -> tuple[int, int]:
-    """The shape and x with the best score. Ties go to the first rotation, and then to the left."""
-    best, best_shape, best_x = -np.inf, FIRST_SHAPES[piece], 0
-    for shape in range(FIRST_SHAPES[piece], FIRST_SHAPES[piece + 1]):
-        for x in range(rules.width - SHAPE_WIDTHS[shape] + 1):
-            value = score(rules, weights, board, shape, x, landing_row(heights, shape, x), best)
-            if value > best:
-                best, best_shape, best_x = value, shape, x
-    return best_shape, best_x
+def note_cells(shape: int, x: int, y: int, out: NDArray[np.int64]) -> None:
+    """Write down the x and y of a placement's four cells."""
+    for at in range(4):
+        out[at, 0] = x + SHAPE_CELLS[np.uint64(shape), at, 0]
+        out[at, 1] = y + SHAPE_CELLS[np.uint64(shape), at, 1]
+
+
+@helper
+def note_field(words: Words, start: int, out: NDArray[np.bool_]) -> None:
+    """Write down the board that is stored there as bools, top row first."""
+    height, width = out.shape
+    for row in range(height):
+        for x in range(width):
+            out[row, x] = words[np.uint64(start + x)] >> (height - 1 - row) & 1
+
+
+@helper
+def all_features(
+    rules: CompiledRules, board: Lanes, moves: Moves, wanted: int
+) -> tuple[float, ...]:
+    """`FEATURES`. Those whose bits are not in `wanted` may be left at 0."""
+    rows, columns, holes, _, depth, holed_rows, diversity = board_features(rules, board, False)
+    wells, deep_wells = column_wells(rules, board, wanted)
+    area = bumpiness = highest = 0
+    if wanted >> AGGREGATE_HEIGHT:
+        heights = bit_lengths(board)
+        area = total(heights)
+        bumpiness = total(column_steps(rules, heights))
+        highest = count_ones(in_any((splat(1) << heights) - 1))
+    return (
+        moves.landing_height,
+        float(moves.eroded_cells),
+        float(rows),
+        float(columns),
+        float(holes),
+        float(total(wells)),
+        float(depth),
+        float(holed_rows),
+        float(diversity),
+        float(total(deep_wells)) if wanted & 1 << DEEP_WELLS else 0.0,
+        float(area),
+        float(moves.lines),
+        float(bumpiness),
+        float(highest),
+    )

@@ -1,5 +1,6 @@
 """Playing games in order, so many pieces at a time, so that any game can be suspended."""
 
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -36,6 +37,8 @@ MOVE = np.dtype(
 NO_LOG = np.zeros(0, MOVE)
 CHOICE_BYTES = 2  # a function's move is kept as its shape and x
 HALF = np.uint64(32)
+STRIDE_SECONDS = 0.02
+FIRST_STRIDES = 256  # in a short call, until a chooser's speed is known
 
 
 class Position(NamedTuple):
@@ -119,8 +122,17 @@ class Engine:
 
     @property
     def short_call(self) -> int:
-        """How many pieces to drop before looking for an interrupt."""
+        """The pieces that such a player drops in about 20 ms: a unit of work on any machine."""
         return self.compiled.short_call
+
+    @cached_property
+    def stride(self) -> int:
+        """How many pieces to drop before looking for an interrupt.
+
+        A user's code may be far slower than `short_call` supposes, so `play` adjusts this by the
+        clock. No result may depend on it.
+        """
+        return self.short_call // FIRST_STRIDES + 1 if self.compiled.chooser else self.short_call
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(vars(self))
@@ -141,8 +153,12 @@ class Engine:
         else:
             player = self.compiled
         at = start._replace(columns=np.array(start.columns))
+        started = time.perf_counter()
         count, dropped, game_pieces, game_lines, deal = _play(
             player, self.seed, self.cap, at, pieces, new_scratch(player.rules), ended, log
         )
+        if player.chooser:
+            fitting = dropped * STRIDE_SECONDS / max(time.perf_counter() - started, 1e-6)
+            vars(self)["stride"] = min(int(fitting) + 1, self.short_call)
         reached = Position(at.game + count, game_pieces, game_lines, at.columns, deal)
         return ended[:count].copy(), reached, dropped

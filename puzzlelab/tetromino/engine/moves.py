@@ -11,7 +11,7 @@ player gets in. A kernel plays like this:
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,15 @@ from puzzlelab.tetromino.engine.choosers import CHOOSERS, ROOM_WORDS, call_choos
 from puzzlelab.tetromino.engine.dealing import NO_PIECE, deal_piece, pick_bit
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match, matcher_of, new_planes
 from puzzlelab.tetromino.engine.scoring import heuristic_chooser
-from puzzlelab.tetromino.players import Heuristic, Player, Strategy, check_player
+from puzzlelab.tetromino.evaluators.compiled import evaluator_chooser
+from puzzlelab.tetromino.players import (
+    Chooser,
+    Evaluator,
+    Heuristic,
+    Player,
+    Strategy,
+    check_player,
+)
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import (
     PIECES,
@@ -102,10 +110,7 @@ def compile_player(player: Player, rules: Rules) -> CompiledPlayer:
             setting=0,
             short_call=min(SHORT_CALL_PIECES, SHORT_CALL_STEPS // (most_steps + 1)),
         )
-    if isinstance(player, Heuristic):
-        chooser = heuristic_chooser(player, rules)
-    else:
-        chooser = (player if isinstance(player, Strategy) else Asked(player)).chooser(rules)
+    chooser = _chooser_of(player, rules)
     return CompiledPlayer(
         rules=compiled,
         matcher=matcher_of(Program()),
@@ -114,6 +119,17 @@ def compile_player(player: Player, rules: Rules) -> CompiledPlayer:
         setting=int(chooser.setting),
         short_call=int(chooser.short_call),
     )
+
+
+def _chooser_of(player: Player, rules: Rules) -> Chooser:
+    if isinstance(player, Heuristic):
+        return heuristic_chooser(player, rules)
+    if isinstance(player, Evaluator):
+        return evaluator_chooser(player, rules)
+    if isinstance(player, Strategy):
+        return player.chooser(rules)
+    assert callable(player)
+    return Asked(player).chooser(rules)
 
 
 def new_scratch(rules: CompiledRules) -> Scratch:
@@ -166,7 +182,7 @@ def _choose(
 
 def placements(
     player: Player,
-    field: Iterable[str],
+    field: Iterable[Any],
     piece: str,
     *,
     rules: Rules = STANDARD,
@@ -175,8 +191,8 @@ def placements(
     """Where a player would put a piece on a field.
 
     Args:
-        player: A `Program`, a `heuristic`, or a function as for `simulate`.
-        field: Rows of "#" and ".", top first. Empty rows above may be left out.
+        player: Any player, as for `simulate`.
+        field: Rows of "#" and ".", or of bools, top first. Empty rows above may be left out.
         piece: One of "ITSZOJL".
         rules: They give the field's size.
         next_piece: The piece in preview, if the rules have one.

@@ -69,7 +69,7 @@ class _Played(NamedTuple):
 
 def _play_chunk(engine: Engine, chunk: _Chunk) -> _Played | Paused:
     """The chunk's games. If its pieces run out, the last record is the game that was under way."""
-    pieces = min(engine.short_call, chunk.pieces)
+    pieces = min(engine.stride, chunk.pieces)
     log = np.empty(pieces, MOVE) if callable(engine.player) else NO_LOG
     ended, position, dropped = engine.play(chunk.position, pieces, chunk.games, log)
     rest = _Chunk(

@@ -96,7 +96,7 @@ def test_numpy_values_serve_as_python_ones():
         (lambda: tetromino.placements(lambda *_: {(0, 9)}, [], "T"), "one of its options"),
         (lambda: tetromino.heuristic("best"), "dellacherie"),
         (lambda: tetromino.heuristic({"hole": -1}), "holes"),
-        (lambda: tetromino.heuristic([1] * 11), "up to 10"),
+        (lambda: tetromino.heuristic([1] * 15), "up to 14"),
         (lambda: tetromino.heuristic([float("nan")]), "finite"),
     ],
 )

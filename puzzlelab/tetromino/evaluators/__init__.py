@@ -1,0 +1,1 @@
+"""Players whose score is a function of the user's, compiled with numba."""
