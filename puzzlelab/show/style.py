@@ -28,6 +28,9 @@ _FAMILIES = (
 _COLOURS = {
     name: shade for family in _FAMILIES for name, shade in zip(family, PALETTE, strict=False)
 } | {
+    "radix": "#117733",
+    "ternary": "#ee3377",
+    "louds": "#ddaa33",
     "exact": INK,
     "reference": GREY,
     "set": INK,

@@ -1,4 +1,4 @@
-"""Word lists, nine ways to look a word up, and the experiments that compare them."""
+"""Word lists, twelve ways to look a word up, and the experiments that compare them."""
 
 from puzzlelab.words.lexicon import KINDS, Lexicon, build
 from puzzlelab.words.monkey_test import monkeys

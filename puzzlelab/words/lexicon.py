@@ -9,30 +9,44 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.units import bytes_text, count_text
 from puzzlelab.words.coding.alphabet import Alphabet, Encoded
-from puzzlelab.words.coding.keys import MAX_LENGTH
-from puzzlelab.words.coding.str_access import HAS_GIL, check_read, texts_of
-from puzzlelab.words.kinds import bitmap, dawg, direct, double_array, flat, packed, sparse, trie
-from puzzlelab.words.kinds.interface import Flags
+from puzzlelab.words.coding.str_access import HAS_GIL, check_read
+from puzzlelab.words.kinds import (
+    bitmap,
+    dawg,
+    direct,
+    double_array,
+    flat,
+    louds,
+    packed,
+    radix,
+    sparse,
+    ternary,
+    trie,
+)
+from puzzlelab.words.kinds.interface import WORD, Flags
+from puzzlelab.words.kinds.searcher import Searcher
 from puzzlelab.words.rules import as_list, sorted_words
 
-_NINE = {
+_STRUCTURES = {
     "scan": flat.SCAN,
     "two-letter": flat.TWO_LETTER,
     "trie": trie.TRIE,
     "sparse": sparse.SPARSE,
     "direct": direct.DIRECT,
     "bitmap": bitmap.BITMAP,
+    "radix": radix.RADIX,
+    "ternary": ternary.TERNARY,
+    "louds": louds.LOUDS,
     "dawg": dawg.DAWG,
     "double-array": double_array.DOUBLE_ARRAY,
     "packed": packed.PACKED,
 }
-KINDS = tuple(_NINE)
-BY_NAME = _NINE | {"two-letter-bisect": flat.TWO_LETTER_BISECT}
+KINDS = tuple(_STRUCTURES)
+BY_NAME = _STRUCTURES | {"two-letter-bisect": flat.TWO_LETTER_BISECT}
 
 # A kernel call must end soon, for an interrupt to land.
 QUERIES_A_CALL = 2**15
-WORDS_SCANNED_A_CALL = 2**25
-LISTING_BYTES = 2**16
+LETTERS_A_CALL = 2**26
 
 
 class Queries:
@@ -59,6 +73,7 @@ class Lexicon:
         alphabet: The letters, and their codes.
         tables: The structure's arrays, as its kind builds them.
         size: The number of words.
+        longest: The letters in the longest, or 1 if there is none.
 
     Example:
         >>> from puzzlelab import words
@@ -67,17 +82,21 @@ class Lexicon:
         (True, 3, ['car', 'cat', 'dog'])
     """
 
-    def __init__(self, kind: str, alphabet: Alphabet, tables: Any, size: int) -> None:
+    def __init__(self, kind: str, alphabet: Alphabet, tables: Any, size: int, longest: int) -> None:
         self._kind = kind
         self._alphabet = alphabet
         self._size = size
+        self._longest = longest
         # Some unpicklers make read-only arrays, which would need kernels of their own.
         self._tables = tables._make(
             np.require(it, None, "W") if isinstance(it, np.ndarray) else it for it in tables
         )
+        self._searcher = Searcher(BY_NAME[kind], alphabet, self._tables, size, longest)
+        letters = longest * alphabet.digits + BY_NAME[kind].scanned(tables)
+        self._queries_a_call = min(1 + LETTERS_A_CALL // letters, QUERIES_A_CALL)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Lexicon, (self._kind, self._alphabet, self._tables, self._size)
+        return Lexicon, (self._kind, self._alphabet, self._tables, self._size, self._longest)
 
     @property
     def kind(self) -> str:
@@ -100,7 +119,7 @@ class Lexicon:
     def nbytes(self) -> int:
         """The bytes of everything that a look-up needs, the table of letters included."""
         needed = (*self._tables, self._alphabet.table, self._alphabet.lowest)
-        return sum(getattr(table, "nbytes", 8) for table in needed)
+        return sum(np.asarray(table).nbytes for table in needed)
 
     @property
     def bits(self) -> int:
@@ -124,7 +143,7 @@ class Lexicon:
         return Queries(self._alphabet.letters, self._alphabet.encode(as_list("queries", queries)))
 
     def contains(self, queries: Iterable[str] | Queries) -> Flags:
-        """Look many queries up at once. This is many times faster than `in`, one by one.
+        """Look many queries up at once. This is several times faster than `in`, one by one.
 
         Args:
             queries: Any collection of str, or what `encode` made of one. Nothing is folded.
@@ -141,14 +160,11 @@ class Lexicon:
         # Without a GIL, another thread could free a string in mid-kernel, unless we copy the list.
         texts = queries if type(queries) is list and HAS_GIL else as_list("queries", queries)
         find = BY_NAME[self._kind].find_texts
-        if find is None:
-            return self._find_encoded(Queries(self._alphabet.letters, self._alphabet.encode(texts)))
+        reader, room = self._searcher.reader, self._searcher.room
         found = np.empty(len(texts), np.bool_)
-        source = texts_of(texts)
-        table, lowest = self._alphabet.table, self._alphabet.lowest
-        for start in range(0, found.size, QUERIES_A_CALL):
-            out = found[start : start + QUERIES_A_CALL]
-            check_read(texts, find(self._tables, table, lowest, source, start, out))
+        for start in range(0, found.size, self._queries_a_call):
+            out = found[start : start + self._queries_a_call]
+            check_read(texts, find(self._tables, reader, room, out, id(texts), start))
         return found
 
     def _find_encoded(self, queries: Queries) -> Flags:
@@ -157,50 +173,41 @@ class Lexicon:
                 "these queries were encoded for a lexicon with other letters: "
                 "encode them with this one"
             )
-        kind = BY_NAME[self._kind]
+        find = BY_NAME[self._kind].find
         codes, starts = queries._encoded
         found = np.empty(len(queries), np.bool_)
-        step = min(1 + WORDS_SCANNED_A_CALL // max(kind.scanned(self._tables), 1), QUERIES_A_CALL)
-        for start in range(0, found.size, step):
-            kind.find(self._tables, codes, starts[start:], found[start : start + step])
+        for start in range(0, found.size, self._queries_a_call):
+            out = found[start : start + self._queries_a_call]
+            find(self._tables, self._searcher.room[WORD], codes, starts[start:], out)
         return found
 
-    def with_prefix(self, prefix: str) -> list[str]:
+    def with_prefix(self, prefix: str, *, limit: int | None = None) -> list[str]:
         """List the words that begin with some letters.
 
         Args:
             prefix: Those letters. "" gives every word.
+            limit: List only the first so many. The rest then cost nothing, however many they are.
 
         Returns:
             The words, sorted.
 
         Example:
-            >>> words.build(["cat", "car", "dog"]).with_prefix("ca")
-            ['car', 'cat']
+            >>> lexicon = words.build(["cat", "car", "dog"])
+            >>> lexicon.with_prefix("ca"), lexicon.with_prefix("", limit=1)
+            (['car', 'cat'], ['car'])
         """
-        codes = self._alphabet.spell(checks.instance("prefix", prefix, str))
-        word = np.empty(MAX_LENGTH + 1, np.uint8)
-        path = np.empty(MAX_LENGTH + 1, np.int64)
-        room = LISTING_BYTES
-        while True:
-            listing = np.empty(room, np.uint8)
-            room = BY_NAME[self._kind].complete(self._tables, codes, word, path, listing)
-            if room <= listing.size:
-                return self._alphabet.split(listing[:room])
+        texts = [checks.instance("prefix", prefix, str)]
+        limit = self._size if limit is None else checks.integer("limit", limit)
+        listing: list[str] = []
+        self._searcher.complete(id(texts), limit, id(listing))
+        return listing
 
     def __contains__(self, query: object) -> bool:
-        text = checks.instance("a query", query, str)
-        kind = BY_NAME[self._kind]
-        alphabet = self._alphabet
-        found = np.empty(1, np.bool_)
-        if kind.find_texts:
-            texts = [text]  # named, so that it outlives the call
-            source = texts_of(texts)
-            kind.find_texts(self._tables, alphabet.table, alphabet.lowest, source, 0, found)
-        else:
-            codes = alphabet.spell(text)
-            kind.find(self._tables, codes, np.array([0, codes.size], np.int64), found)
-        return bool(found[0])
+        texts = [query]  # named, so that it outlives the call
+        found = self._searcher.find_one(id(texts), 0)
+        if found < 0:
+            raise InputError(f"a query must be a str, not {checks.brief(query)}")
+        return found == 1
 
     def __len__(self) -> int:
         return self._size
@@ -222,7 +229,7 @@ def build(words: Iterable[str], kind: str = "double-array") -> Lexicon:
     """Make a lexicon of exactly these strings. Nothing is folded, and nothing is dropped.
 
     Args:
-        words: Any collection of str: 1 to 255 letters each, and 250 different letters in all.
+        words: Any collection of str. Each has 1 to 100,000 characters, of any kind.
         kind: One of KINDS, or "two-letter-bisect" for the two-letter index searched by halves.
             The default is both small and fast. One that would not fit in memory is refused.
 
@@ -237,5 +244,7 @@ def build(words: Iterable[str], kind: str = "double-array") -> Lexicon:
     structure = BY_NAME[checks.choice("kind", kind, BY_NAME)]
     ordered = sorted_words(words)
     alphabet = Alphabet.of(ordered)
-    tables = structure.build(alphabet.encode(ordered), len(alphabet))
-    return Lexicon(kind, alphabet, tables, len(ordered))
+    encoded = alphabet.encode(ordered)
+    longest = int(np.diff(encoded.starts).max(initial=1)) // alphabet.digits
+    tables = structure.build(encoded, alphabet.radix)
+    return Lexicon(kind, alphabet, tables, len(ordered), longest)

@@ -18,7 +18,7 @@ from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.lab.units import seconds_text
-from puzzlelab.words.coding.alphabet import Alphabet, Codes, Encoded
+from puzzlelab.words.coding.alphabet import Alphabet, Codes, Encoded, numerals
 from puzzlelab.words.kinds.interface import Numbers
 from puzzlelab.words.lexicon import Lexicon, Queries, build
 from puzzlelab.words.rules import POOR_BITS, POOR_FACTOR, POOR_STEP, RANDOM_LENGTHS, sorted_words
@@ -27,16 +27,18 @@ CHUNK = 2**18
 MAX_STRINGS = 10**12
 SECONDS_A_STRING = 4e-8
 
-Counts = tuple[Numbers, Counter[bytes]]  # strings typed by length, and how often each word was
+# The strings typed by length, and how often each word was, under its length and its codes.
+Counts = tuple[Numbers, Counter[tuple[int, bytes]]]
 
 
 def random_strings(
     letters: int, lengths: range, count: int, seed: int, chunk: int, *, poor: bool = False
 ) -> Encoded:
-    """`count` strings, with each length and each letter equally likely."""
-    codes = np.empty(count * lengths[-1], np.uint8)
+    """`count` strings as an `Alphabet` codes them, each length and letter equally likely."""
+    digits, radix = numerals(letters)
+    codes = np.empty(count * lengths[-1] * digits, np.uint8)
     starts = np.zeros(count + 1, np.int64)
-    _type(letters, lengths.start, len(lengths), seed, chunk, poor, codes, starts)
+    _type(letters, digits, radix, lengths.start, len(lengths), seed, chunk, poor, codes, starts)
     return Encoded(codes[: starts[-1]], starts)
 
 
@@ -53,6 +55,8 @@ def _press(state: np.uint64, keys: int, poor: bool) -> tuple[np.uint64, int]:
 @kernel
 def _type(
     letters: int,
+    digits: int,
+    radix: int,
     shortest: int,
     lengths: int,
     seed: int,
@@ -64,9 +68,15 @@ def _type(
     state = stream(seed, chunk)
     for index in range(starts.size - 1):
         state, extra = _press(state, lengths, poor)
-        starts[index + 1] = starts[index] + shortest + extra
-        for position in range(starts[index], starts[index + 1]):
-            state, codes[np.uint64(position)] = _press(state, letters, poor)
+        position = starts[index]
+        for _ in range(shortest + extra):
+            state, number = _press(state, letters, poor)
+            if digits > 1:
+                for digit in range(digits - 1, 0, -1):
+                    number, codes[position + digit] = divmod(number, radix)
+            codes[np.uint64(position)] = number
+            position += digits
+        starts[index + 1] = position
 
 
 def monkeys(
@@ -130,10 +140,14 @@ def _type_chunk(
 ) -> Counts:
     size = min(CHUNK, count - chunk * CHUNK)
     strings = random_strings(len(alphabet), RANDOM_LENGTHS, size, seed, chunk, poor=poor)
+    found = lexicon.contains(Queries(alphabet.letters, strings))
+    lengths = np.diff(strings.starts) // alphabet.digits
+    typed = np.bincount(lengths, minlength=RANDOM_LENGTHS.stop)[RANDOM_LENGTHS.start :]
     codes, starts = strings
-    hits = np.flatnonzero(lexicon.contains(Queries(alphabet.letters, strings)))
-    typed = np.bincount(np.diff(starts), minlength=RANDOM_LENGTHS.stop)[RANDOM_LENGTHS.start :]
-    return typed, Counter(codes[starts[hit] : starts[hit + 1]].tobytes() for hit in hits)
+    hits = np.flatnonzero(found)
+    return typed, Counter(
+        (int(lengths[hit]), codes[starts[hit] : starts[hit + 1]].tobytes()) for hit in hits
+    )
 
 
 def _merged(total: Counts, part: Counts) -> Counts:
@@ -146,7 +160,7 @@ def _table(words_by_length: Counter[int], letters: int, seed: int, counts: Count
     typed, found = counts
     words = np.array([words_by_length[length] for length in RANDOM_LENGTHS])
     hits = [
-        [times for word, times in found.items() if len(word) == length] for length in RANDOM_LENGTHS
+        [times for (size, _), times in found.items() if size == length] for length in RANDOM_LENGTHS
     ]
     chance = float(letters) ** -np.array(RANDOM_LENGTHS)  # that a string is one given word
     table = pd.DataFrame({"length": RANDOM_LENGTHS, "words": words, "typed": typed})

@@ -14,7 +14,12 @@ from puzzlelab.words.rules import RANDOM_LENGTHS
 FEW = [word for word in words.load("en") if len(word) <= 5][::20]
 
 
-@given(st.integers(1, 40), st.integers(0, 2**63 - 1), st.integers(0, 99), st.booleans())
+@given(
+    st.integers(1, 40) | st.integers(249, 4000),
+    st.integers(0, 2**63 - 1),
+    st.integers(0, 99),
+    st.booleans(),
+)
 def test_the_typing_kernel_matches_its_twin(letters, seed, chunk, poor):
     alphabet = Alphabet(map(chr, range(65, 65 + letters)))
     drawn = (RANDOM_LENGTHS, 20, seed, chunk)
@@ -29,6 +34,14 @@ def test_monkeys_count_what_was_typed():
     assert table.typed.to_dict() == Counter(map(len, typed))
     assert Counter(table.found.to_dict()) == Counter(len(text) for text in typed if text in held)
     assert table.expected[4] == pytest.approx(table.typed[4] * 2 / 16)
+
+
+def test_monkeys_type_a_large_alphabet():
+    letters = "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
+    typed = reference.random_strings(letters, RANDOM_LENGTHS, 100, 5, 0, False)
+    table = words.monkeys([letters, *typed[:30]], 100, seed=5).set_index("length")
+    assert Counter(table.typed.to_dict()) == Counter(map(len, typed))
+    assert Counter(table.found.to_dict()) == Counter(map(len, typed[:30]))
 
 
 def test_the_monkeys_scores_are_standard_for_a_good_generator():

@@ -19,11 +19,11 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.memory import prefetch
-from puzzlelab.words.coding.keys import MAX_LETTERS
+from puzzlelab.words.coding.alphabet import MAX_RADIX
 
 FULL = -1  # what a function returns when it has run out of room
 FIRST_ROOM, MAX_ROOM = 2**14, 2**22
-HEADROOM = 10 * MAX_LETTERS  # more than a path can add: a list for each neighbour and for the turn
+HEADROOM = 10 * MAX_RADIX  # more than a path can add: a list for each neighbour and for the turn
 NO_BLANK = CELLS
 
 PATH = np.dtype(

@@ -25,8 +25,9 @@ from puzzlelab.balda.engine.position import (
 )
 from puzzlelab.balda.engine.walk import FULL, Workspace, with_room
 from puzzlelab.balda.rules import BLANK, MAX_SIZE, TIE_BREAKS, Board, Move, Spelling, read_board
+from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.words.coding.alphabet import Alphabet
+from puzzlelab.words.coding.alphabet import MAX_RADIX, Alphabet
 from puzzlelab.words.rules import WordList, folding, sorted_words
 
 METHODS = ("gaddag", "forward")
@@ -43,6 +44,11 @@ class Engine:
         self.words = sorted(word for word in spelled if len(word) <= CELLS and BLANK not in word)
         self.diagonal = diagonal
         alphabet = Alphabet.of(self.words)
+        if len(alphabet) > MAX_RADIX:  # a cell holds one code
+            raise InputError(
+                f"the words use {len(alphabet):,} different characters, "
+                f"and the limit is {MAX_RADIX}"
+            )
         self.letters = alphabet.letters
         self.codes = {letter: code for code, letter in enumerate(self.letters)}
         self.spelling = Spelling(self.codes, fold)

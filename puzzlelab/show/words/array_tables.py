@@ -10,6 +10,7 @@ import numpy as np
 from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.coding.bitfields import PADDING, field
 from puzzlelab.words.kinds import packed
+from puzzlelab.words.kinds.bitmap import LINK, MASK
 
 Cell = tuple[int, int]  # row, column
 
@@ -83,9 +84,11 @@ def _sparse(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> A
 
 
 def _bitmap(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
-    masks, links = tables.cells.astype(np.int64).T
-    bits = (masks[:, None] >> np.arange(len(alphabet))) & 1
-    firsts = links >> 1
+    cells = tables.cells.astype(np.int64).reshape(-1, tables.groups, 2)
+    codes = np.arange(len(alphabet))
+    bits = cells[:, codes // 32, MASK] >> codes % 32 & 1
+    links = cells[:, 0, LINK]
+    firsts = cells[np.arange(len(cells)), bits.argmax(axis=1) // 32, LINK] >> 1
     rows = []
     for node, link in enumerate(links):
         marks = ["1" if bit else "" for bit in bits[node]]
@@ -95,6 +98,26 @@ def _bitmap(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> A
     lit = {(node, 1 + code) for node, code in steps}
     lit |= {(node, 1 + len(alphabet)) for node, code in steps if bits[node, code]}
     return ArrayTable(["node", *alphabet.letters, "first"], rows, lit)
+
+
+def _louds(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
+    shape = "".join(map(str, np.unpackbits(tables.shape, bitorder="little")))
+    degrees = [len(ones) for ones in shape.split("0")[: 1 + shape.count("1")]]
+    labels = [int(field(tables.labels, node, tables.label_bits)) for node in range(len(degrees))]
+    children = np.zeros((len(degrees), len(alphabet)), np.int64)
+    rows = []
+    start = 0
+    for node, (degree, label) in enumerate(zip(degrees, labels, strict=True)):
+        first = start - node + 1
+        for child in range(first, first + degree):
+            children[node, labels[child] >> 1] = child
+        letter = alphabet.letters[label >> 1] + _dot(label & 1) if node else ""
+        rows.append([str(node), letter, "1" * degree + "0", str(start), str(first) * (degree > 0)])
+        start += degree + 1
+    steps = _walk(children, _codes(alphabet, query))
+    lit = {(node, column) for node, _ in steps for column in (2, 3, 4)}
+    lit |= {(int(children[step]), 1) for step in steps if children[step]}
+    return ArrayTable(["node", "letter", "bits", "select", "rank + 1"], rows, lit)
 
 
 def _direct(tables: Any, words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
@@ -163,6 +186,7 @@ ARRAY_TABLES: dict[str, Callable[[Any, list[str], Alphabet, str], ArrayTable]] =
     "sparse": _sparse,
     "direct": _direct,
     "bitmap": _bitmap,
+    "louds": _louds,
     "double-array": _double_array,
     "packed": _packed,
 }

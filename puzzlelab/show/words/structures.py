@@ -1,8 +1,8 @@
 """Each kind of lexicon drawn for a handful of words, with a look-up's path lit."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count, pairwise, zip_longest
+from functools import partial
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ from puzzlelab.show import style
 from puzzlelab.show.axes import entitle, size_in_points, write
 from puzzlelab.show.lettering import breadth
 from puzzlelab.show.words.array_tables import ARRAY_TABLES, ArrayTable
+from puzzlelab.show.words.graphs import GRAPHS, RUN, Graph
 from puzzlelab.words.coding.alphabet import Alphabet
-from puzzlelab.words.kinds.trie import Trie
 from puzzlelab.words.lexicon import KINDS, build
 from puzzlelab.words.rules import sorted_words
 
@@ -76,8 +76,8 @@ class Drawing:
         if self._table:
             _draw_table(ax, self._table)
         else:
-            trie: Any = self.lexicon.tables
-            _draw_graph(ax, trie, self._alphabet.letters, self._query, merged=kind == "dawg")
+            graph = GRAPHS[kind](self.lexicon.tables, self._alphabet.letters, self._query)
+            _draw_graph(ax, graph if self._query else graph._replace(path=[]))
         if self._query:
             title += f": “{self._query}” is {'a' if self._query in self.lexicon else 'no'} word"
         entitle(ax, title)
@@ -114,35 +114,42 @@ def _draw_table(ax: Axes, table: ArrayTable) -> None:
     ax.set_ylim(max(len(lines), down / POINTS / 2.2) - 1, -1)
 
 
-def _draw_graph(ax: Axes, trie: Trie, letters: str, query: str, *, merged: bool) -> None:
-    """A circle is a node, and leads to its children. In the automaton, nodes share children."""
-    runs = zip(trie.first.tolist(), trie.children.tolist(), strict=True)
-    children = [range(first, first + length) for first, length in runs]
-    path = [0]
-    for letter in query:
-        matching = [child for child in children[path[-1]] if letters[trie.letter[child]] == letter]
-        if not matching:
-            break
-        path += matching
-    places = _layers(children) if merged else _branches(children)
+def _draw_graph(ax: Axes, graph: Graph) -> None:
+    """A circle is a node, and leads to its children. The letters of a run share one outline."""
+    places = graph.places
     across, down = size_in_points(ax)
     columns, rows = np.ptp(places, axis=0) + 1
     size = min(2.1 * POINTS, 0.85 * down / rows, 0.7 * across / columns)
     for node, (x, y) in enumerate(places):
-        for child in children[node]:
-            _draw_arrow(ax, places[node], places[child], size, lit=(node, child) in pairwise(path))
-        fill = LIT if query and node in path else "white"
-        ax.plot(x, y, "o", ms=size, mfc=fill, mec=style.INK, mew=0.8, zorder=3)
-        if node:
-            label = letters[trie.letter[node]] + ("•" if trie.final[node] else "")
+        outline = "none" if graph.links.get(node) == RUN else style.INK
+        for child in graph.children[node]:
+            link = graph.links.get(child, "")
+            lit = (node, child) in pairwise(graph.path)
+            if link == RUN:
+                _draw_run(ax, places[node], places[child], size, lit=lit)
+                outline = "none"
+            else:
+                _draw_arrow(ax, places[node], places[child], size, link, lit=lit)
+        fill = LIT if node in graph.path else "white"
+        ax.plot(x, y, "o", ms=size, mfc=fill, mec=outline, mew=0.8, zorder=3)
+        if label := graph.labels[node]:
             _write(ax, x, y, label, size=size * min(0.52, 1.4 / breadth(label)), zorder=4)
     ax.set_xlim(-0.5, columns - 0.5)
     ax.set_ylim(places[:, 1].max() + 0.6, places[:, 1].min() - 0.6)
 
 
-def _draw_arrow(ax: Axes, start: np.ndarray, end: np.ndarray, size: float, *, lit: bool) -> None:
+def _draw_run(ax: Axes, start: np.ndarray, end: np.ndarray, size: float, *, lit: bool) -> None:
+    """A band as wide as a circle. All the bands' outlines lie under all their fillings."""
+    band = partial(ax.plot, *zip(start, end, strict=True), solid_capstyle="round")
+    band(color=style.INK, lw=size + 1.6, zorder=2.5)
+    band(color=LIT if lit else "white", lw=size, zorder=2.6)
+
+
+def _draw_arrow(
+    ax: Axes, start: np.ndarray, end: np.ndarray, size: float, mark: str, *, lit: bool
+) -> None:
     """From one circle of `size` points to another, bending around any layers between them."""
-    bend = -0.25 if end[0] - start[0] > 1 else 0
+    bend = -0.25 if end[0] - start[0] > 1.5 else 0
     arrow = {
         "arrowstyle": "-|>",
         "connectionstyle": f"arc3,rad={bend}",
@@ -153,35 +160,6 @@ def _draw_arrow(ax: Axes, start: np.ndarray, end: np.ndarray, size: float, *, li
         "mutation_scale": size / 2,
     }
     ax.annotate("", tuple(end), tuple(start), arrowprops=arrow, zorder=1 + lit, in_layout=False)
-
-
-def _branches(children: list[range]) -> np.ndarray:
-    """A tree's (x, y): each leaf has its own line, and a parent is midway between its children."""
-    places = np.zeros((len(children), 2))
-    free_lines = count()
-
-    def place(node: int, depth: int) -> float:
-        below = [place(child, depth + 1) for child in children[node]] or [next(free_lines)]
-        places[node] = depth, (below[0] + below[-1]) / 2
-        return float(places[node, 1])
-
-    place(0, 0)
-    return places
-
-
-def _layers(children: list[range]) -> np.ndarray:
-    """An automaton's (x, y): a node stands as deep as its longest path, and near its parents."""
-    parents: dict[int, list[int]] = defaultdict(list)
-    for node, nodes in enumerate(children):
-        for child in nodes:
-            parents[child].append(node)
-    places = np.zeros((len(children), 2))
-    layer = [0]
-    for depth in range(1, MAX_WORD_LENGTH + 1):
-        layer = sorted({child for node in layer for child in children[node]})
-        places[layer, 0] = depth
-    for depth in range(1, MAX_WORD_LENGTH + 1):
-        layer = np.flatnonzero(places[:, 0] == depth).tolist()
-        layer.sort(key=lambda node: places[parents[node], 1].mean())
-        places[layer, 1] = np.arange(len(layer)) - (len(layer) - 1) / 2
-    return places
+    x, y = (start + end) / 2
+    backing = {"boxstyle": "circle,pad=0", "fc": "white", "lw": 0}
+    _write(ax, x, y, mark, size=0.52 * size, bbox=backing, zorder=2.5)

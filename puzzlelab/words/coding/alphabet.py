@@ -1,31 +1,37 @@
-"""Strings as arrays of small numbers, which is how kernels see them."""
+"""Strings as arrays of bytes, which is how kernels see them.
+
+Letters are numbered by code point. Up to 250 letters, a letter's number is its code. In a larger
+alphabet every number is written as two or three codes: its digits, in the smallest radix that will
+do. Either way sorted words have sorted codes, and a prefix's codes begin its words' codes.
+"""
 
 from collections.abc import Iterable
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.words.coding.keys import MAX_LENGTH, MAX_LETTERS
+from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.coding.str_access import (
-    ALL_READ,
+    NO_CHARACTER,
+    Access,
+    Points,
     Text,
-    Texts,
+    access_for,
+    append_str,
     check_read,
     point_at,
     text_at,
-    texts_of,
 )
 
 Codes = NDArray[np.uint8]
 
-END = 254  # closes each word of a listing
-FOREIGN = 255  # any character outside the alphabet
-BYTES_A_LETTER = 16  # what counting the letters takes, and about what most kinds take to build
+MAX_RADIX = 250  # the bytes from here on are left for marks
+FOREIGN = 255  # each digit of a character outside the alphabet
+BYTES_A_LETTER = 16  # about what most kinds take to build
 
 
 class Encoded(NamedTuple):
@@ -35,22 +41,41 @@ class Encoded(NamedTuple):
     starts: NDArray[np.int64]
 
 
+class Reader(NamedTuple):
+    """What a kernel needs to turn a str into codes. A character's are `table[point - lowest]`."""
+
+    access: Access
+    table: Codes
+    lowest: int
+
+
+class Writer(NamedTuple):
+    """What a kernel needs to turn codes into a str: the letters' `points`, and room for `text`."""
+
+    points: Points
+    digits: int
+    radix: int
+    text: Points
+
+
+def numerals(letters: int) -> tuple[int, int]:
+    """The digits in each letter of an alphabet of this size, and their radix."""
+    digits = next(digits for digits in count(1) if MAX_RADIX**digits >= letters)
+    return digits, next(radix for radix in count() if radix**digits >= letters)
+
+
 class Alphabet:
-    """Up to 250 letters, coded 0, 1, 2… by code point, so that sorted words have sorted codes."""
+    """Any letters, each as a fixed number of `digits` below `radix`."""
 
     def __init__(self, letters: Iterable[str]) -> None:
         self.letters = "".join(sorted(set(letters)))
-        if len(self) > MAX_LETTERS:
-            raise InputError(
-                f"the words use {len(self):,} different characters, and the limit is {MAX_LETTERS}"
-            )
-        points = np.array([ord(letter) for letter in self.letters], np.int64)
+        self.digits, self.radix = numerals(len(self))
+        self._points = np.fromiter(map(ord, self.letters), np.uint32)
+        self._places = self.radix ** np.arange(self.digits)[::-1]
         self.lowest = ord(self.letters[:1] or "\0")
-        self.table: Codes = np.full(points.max(initial=0) - self.lowest + 2, FOREIGN, np.uint8)
-        self.table[points - self.lowest] = np.arange(len(self))
-        self._separator = next(chr(point) for point in count(10) if chr(point) not in self.letters)
-        by_code = self.letters.ljust(256, self._separator)
-        self._points = np.array([ord(letter) for letter in by_code], "<u4")
+        offsets = self._points - self.lowest
+        self.table: Codes = np.full((offsets.max(initial=0) + 2, self.digits), FOREIGN, np.uint8)
+        self.table[offsets] = np.arange(len(self))[:, None] // self._places % self.radix
 
     def __reduce__(self) -> tuple[type[Self], tuple[str]]:
         return type(self), (self.letters,)
@@ -58,62 +83,99 @@ class Alphabet:
     @classmethod
     def of(cls, words: Iterable[str]) -> Self:
         """The alphabet that spells these words."""
-        text = "".join(words)
-        checks.require_memory(f"words of {len(text):,} letters in all", BYTES_A_LETTER * len(text))
-        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        return cls(map(chr, np.flatnonzero(np.bincount(points)).tolist()))
+        words = list(words)
+        seen = np.zeros(NO_CHARACTER + 1, np.bool_)
+        total = _mark_letters(access_for(MAX_LENGTH), id(words), len(words), seen)
+        checks.require_memory(f"words of {total:,} letters in all", BYTES_A_LETTER * total)
+        return cls(map(chr, np.flatnonzero(seen).tolist()))
 
     def __len__(self) -> int:
         return len(self.letters)
 
-    def encode(self, texts: list[str]) -> Encoded:
-        """The codes of `texts`. One that is longer than any word becomes a single FOREIGN."""
-        texts = list(texts)  # nobody else can change a copy between the two passes
-        source = texts_of(texts)
-        starts = np.zeros(len(texts) + 1, np.int64)
-        check_read(texts, _measure(source, starts))
-        encoded = Encoded(np.empty(starts[-1], np.uint8), starts)
-        _spell(source, self.table, self.lowest, encoded.codes, starts)
-        return encoded
+    def reader(self, longest: int) -> Reader:
+        """For one thread. It takes a str of over `longest` letters for one foreign letter."""
+        return Reader(access_for(longest), self.table, self.lowest)
 
-    def spell(self, text: str) -> Codes:
-        """The codes of one string, without a kernel's overhead."""
-        enough = text[: MAX_LENGTH + 1]  # to show that it is longer than any word
-        return np.array([self.letters.find(letter) & FOREIGN for letter in enough], np.uint8)
+    def writer(self, longest: int) -> Writer:
+        """For one thread, and words of up to `longest` letters."""
+        return Writer(self._points, self.digits, self.radix, np.empty(longest, np.uint32))
+
+    def encode(self, texts: list[str]) -> Encoded:
+        """The codes of `texts`. One that is longer than any word becomes one foreign letter."""
+        texts = list(texts)  # nobody else can change a copy between the two passes
+        reader = self.reader(MAX_LENGTH)
+        starts = np.zeros(len(texts) + 1, np.int64)
+        check_read(texts, _measure(reader, id(texts), starts))
+        encoded = Encoded(np.empty(starts[-1], np.uint8), starts)
+        _spell_all(reader, id(texts), encoded.codes, starts)
+        return encoded
 
     def decode(self, encoded: Encoded) -> list[str]:
         """The strings that `encode` would turn into these codes, none of them FOREIGN."""
-        return self.split(np.insert(encoded.codes, encoded.starts[1:], END))
-
-    def split(self, listing: Codes) -> list[str]:
-        """The words of a listing, in which each is followed by END."""
-        text = str(self._points.take(listing).data, "utf-32-le", "surrogatepass")
-        return text.split(self._separator)[:-1]
+        points = self._points[encoded.codes.reshape(-1, self.digits) @ self._places]
+        text = str(points.astype("<u4").data, "utf-32-le", "surrogatepass")
+        ends = (encoded.starts // self.digits).tolist()
+        return [text[start:stop] for start, stop in pairwise(ends)]
 
 
 @helper
-def code_at(text: Text, position: int, table: Codes, lowest: int) -> int:
-    """The code of a character. The table's last entry, FOREIGN, catches all that lie outside it."""
-    offset = np.uint64(point_at(text, position) - lowest)
-    return np.int64(table[min(offset, np.uint64(table.size - 1))])  # type: ignore[return-value]
+def row_of(reader: Reader, text: Text, position: int) -> np.uint64:
+    """A character's row of the table. The last row, all FOREIGN, catches those outside it."""
+    offset = np.uint64(point_at(text, position) - reader.lowest)
+    return min(offset, np.uint64(len(reader.table) - 1))
 
 
-@kernel(gil=True)
-def _measure(texts: Texts, starts: NDArray[np.int64]) -> int:
-    for index in range(starts.size - 1):
-        length = text_at(texts, index).length
-        if length < 0:
-            return index
-        starts[index + 1] = starts[index] + length
-    return ALL_READ
-
-
-@kernel(gil=True)
-def _spell(
-    texts: Texts, table: Codes, lowest: int, codes: Codes, starts: NDArray[np.int64]
-) -> None:
-    for index in range(starts.size - 1):
-        text = text_at(texts, index)
-        start = starts[index]
+@helper
+def spell(reader: Reader, text: Text, out: Codes) -> int:
+    """Write the codes of `text`, and return how many there are."""
+    digits: int = reader.table.shape[1]
+    for digit in range(digits):
         for position in range(text.length):
-            codes[np.uint64(start + position)] = code_at(text, position, table, lowest)
+            code = reader.table[row_of(reader, text, position), np.uint64(digit)]
+            out[np.uint64(position * digits + digit)] = code
+    return text.length * digits
+
+
+@helper
+def emit(writer: Writer, word: Codes, listing: int) -> None:
+    """Add a word to the Python list at the address `listing`."""
+    length = at = 0
+    while at < word.size:
+        number = np.int64(word[np.uint64(at)])
+        at += 1
+        if writer.digits > 1:
+            number = number * writer.radix + word[np.uint64(at)]
+            at += 1
+        if writer.digits > 2:
+            number = number * writer.radix + word[np.uint64(at)]
+            at += 1
+        writer.text[np.uint64(length)] = writer.points[np.uint64(number)]
+        length += 1
+    append_str(listing, writer.text, length)
+
+
+@kernel(gil=True)
+def _mark_letters(access: Access, texts: int, size: int, seen: NDArray[np.bool_]) -> int:
+    total = 0
+    for index in range(size):
+        text = text_at(access, texts, index)
+        total += text.length
+        for position in range(text.length):
+            seen[np.uint64(point_at(text, position))] = True
+    return total
+
+
+@kernel(gil=True)
+def _measure(reader: Reader, texts: int, starts: NDArray[np.int64]) -> int:
+    for index in range(starts.size - 1):
+        length = text_at(reader.access, texts, index).length
+        if length < 0:
+            return ~index
+        starts[index + 1] = starts[index] + length * reader.table.shape[1]
+    return 0
+
+
+@kernel(gil=True)
+def _spell_all(reader: Reader, texts: int, codes: Codes, starts: NDArray[np.int64]) -> None:
+    for index in range(starts.size - 1):
+        spell(reader, text_at(reader.access, texts, index), codes[starts[index] :])

@@ -10,25 +10,28 @@ Bytes = NDArray[np.uint8]
 PADDING = 8  # so that eight bytes can be read from the last number
 
 
-def pack(values: NDArray[np.int64], widths: NDArray[np.int64] | int) -> Bytes:
-    """`values`, each in its width of bits."""
-    each = np.broadcast_to(widths, values.shape).astype(np.uint8)
-    out = np.zeros(int(each.sum(dtype=np.int64)) // 8 + PADDING, np.uint8)
-    _pack(values, each, out)
+def pack(values: NDArray[np.int64], width: int) -> Bytes:
+    """`values`, each in `width` bits."""
+    out = np.zeros(values.size * width // 8 + PADDING, np.uint8)
+    _pack(values, width, out)
     return out
 
 
 @kernel
-def _pack(values: NDArray[np.int64], widths: Bytes, out: Bytes) -> None:
-    bit = 0
+def _pack(values: NDArray[np.int64], width: int, out: Bytes) -> None:
     for index in range(values.size):
-        at = bit >> 3
-        rest = np.uint64(values[index]) << np.uint64(bit & 7)
-        while rest:
-            out[at] |= np.uint8(rest)
-            at += 1
-            rest >>= np.uint64(8)
-        bit += widths[index]
+        put(out, index * width, values[index])
+
+
+@helper
+def put(data: Bytes, bit: int, value: int) -> None:
+    """Write a number over zeros, from `bit` on."""
+    at = np.uint64(bit >> 3)
+    rest = np.uint64(value) << np.uint64(bit & 7)
+    while rest:
+        data[at] |= np.uint8(rest)
+        at += np.uint64(1)
+        rest >>= np.uint64(8)
 
 
 @helper

@@ -8,50 +8,58 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from numpy.typing import NDArray
 
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.words.coding.bitfields import Bytes, eight_bytes
-from puzzlelab.words.kinds.interface import Numbers
+
+Numbers = NDArray[np.int64]
+
+WIDTH_BITS = 6
 
 
 class Coded(NamedTuple):
-    """The codebook, where each context's page starts, and each symbol's code, first bit lowest."""
+    """The codebook, where each context's page starts, the codes, and the `bits` that all take.
+
+    `codes[context, symbol]` has a width in its low WIDTH_BITS, then the code, first bit lowest.
+    """
 
     book: Bytes
     pages: Numbers
     codes: Numbers
-    widths: Numbers
+    bits: int
 
 
-def predicted_bytes(keys: Numbers, contexts: int) -> float:
-    """About how large the codes and the codebook would be. A key is 256 × context + symbol."""
-    distinct, counts = np.unique(keys, return_counts=True)
-    totals = np.bincount(distinct >> 8, counts)
-    nats = special.xlogy(totals, totals).sum() - special.xlogy(counts, counts).sum()
-    return float(nats / np.log(256)) + 2 * (distinct.size + contexts)
+def predicted_bytes(counts: Numbers) -> float:
+    """About how large the codes and the codebook would be, for `counts[context, symbol]`."""
+    contexts, symbols = np.nonzero(counts)
+    times = counts[contexts, symbols]
+    ideal = np.log2(np.bincount(contexts, times)[contexts] / times)
+    widths = np.maximum(ideal, ideal > 0)  # a choice takes a whole bit, however one-sided it is
+    return float((times * widths).sum() / 8) + 2 * (times.size + len(counts))
 
 
-def encode(keys: Numbers, contexts: int) -> Coded:
-    """Code each symbol by how often it follows its context. A key is 256 × context + symbol."""
-    distinct, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    bounds = np.searchsorted(distinct, 256 * np.arange(contexts + 1))
+def make_codes(counts: Numbers) -> Coded:
+    """Code each symbol by how often it follows its context: `counts[context, symbol]`."""
     book = bytearray()
-    pages = np.zeros(contexts, np.int64)
-    codes, widths = np.zeros_like(counts), np.zeros_like(counts)
-    for context in np.flatnonzero(np.diff(bounds)):
+    pages = np.zeros(len(counts), np.int64)
+    codes = np.zeros_like(counts)
+    bits = 0
+    for context in np.flatnonzero(counts.any(axis=1)).tolist():
         pages[context] = len(book)
-        start, stop = bounds[context : context + 2]
+        symbols = counts[context].nonzero()[0].tolist()
+        times = counts[context, symbols].tolist()
         code = 0
-        for width, level in enumerate(_levels(counts[start:stop].tolist())):
+        for width, level in enumerate(_levels(times)):
             book.append(len(level))
             for entry in level:
-                book.append(distinct[start + entry] & 255)
-                codes[start + entry] = int(f"{code:0{width}b}"[::-1], 2)
-                widths[start + entry] = width
+                book.append(symbols[entry])
+                backwards = int(f"{code:0{width}b}"[::-1], 2)
+                codes[context, symbols[entry]] = backwards << WIDTH_BITS | width
+                bits += width * times[entry]
                 code += 1
             code *= 2
-    return Coded(np.array(book, np.uint8), pages, codes[which], widths[which])
+    return Coded(np.array(book, np.uint8), pages, codes, bits)
 
 
 def _levels(counts: list[int]) -> list[list[int]]:

@@ -6,8 +6,7 @@ from operator import ne
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 
-MAX_LETTERS = 250
-MAX_LENGTH = 255
+MAX_LENGTH = 100_000
 
 
 def sorted_keys(items: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading a Python list of str inside a kernel.
+"""Reading and writing a Python list of str inside a kernel.
 
 An object is passed as its address, `id(object)`. The kernel must hold the GIL, and its caller must
 keep the list alive. CPython's stable C API finds each item. It can check the type and copy out the
@@ -20,9 +20,9 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.memory import c_function, peek
-from puzzlelab.words.coding.keys import MAX_LENGTH
 
-ALL_READ = -1
+Points = NDArray[np.uint32]
+
 NO_CHARACTER = sys.maxunicode + 1
 HAS_GIL = not sysconfig.get_config_var("Py_GIL_DISABLED")
 LENGTH_AT = object.__basicsize__
@@ -34,6 +34,9 @@ _list_item = c_function("PyList_GetItem", "intp", "intp", "intp")
 _length = c_function("PyUnicode_GetLength", "intp", "intp")
 _copy = c_function("PyUnicode_AsUCS4", "intp", "intp", "uintp", "intp", "intc")
 _clear_error = c_function("PyErr_Clear", "void")
+_new_str = c_function("PyUnicode_FromKindAndData", "intp", "intc", "uintp", "intp")
+_append = c_function("PyList_Append", "intc", "intp", "intp")
+_release = c_function("Py_DecRef", "void", "intp")
 
 
 def learn_layouts(flags_at: int) -> NDArray[np.uint8]:
@@ -49,7 +52,7 @@ def learn_layouts(flags_at: int) -> NDArray[np.uint8]:
     layouts: dict[int, tuple[int, int]] = {}
     forms: list[Callable[[str], str]] = [str, sys.intern, type("Subclass", (str,), {})]
     for form, (letter, width) in product(forms, {"q": 1, "é": 1, "ж": 2, "🧩": 4}.items()):
-        samples = [form(f"~{letter * length}~") for length in (1, 2, 7, 30, MAX_LENGTH)]
+        samples = [form(f"~{letter * length}~") for length in (1, 2, 7, 30, 1000)]
         seen = {(_bytes_of(text, flags_at, 1)[0], _layout(text, width)) for text in samples}
         (flags, layout), *others = seen
         if others or layouts.setdefault(flags, layout) != layout:
@@ -77,14 +80,13 @@ def _layout(text: str, width: int) -> tuple[int, int]:
 LAYOUTS = learn_layouts(FLAGS_AT)
 
 
-class Texts(NamedTuple):
-    """A list, and how to read it. The layouts are passed: cached kernels may meet another build."""
+class Access(NamedTuple):
+    """How to read a str. The layouts are passed: cached kernels may meet another build."""
 
-    address: int
     flags_at: int
     str_type: int
     layouts: NDArray[np.uint8]
-    copies: NDArray[np.uint32]
+    copies: Points
 
 
 class Text(NamedTuple):
@@ -95,32 +97,33 @@ class Text(NamedTuple):
     width: int
 
 
-def texts_of(strings: list[str]) -> Texts:
-    """The list as a kernel takes it, with room to copy two strings."""
-    return Texts(id(strings), FLAGS_AT, id(str), LAYOUTS, np.empty((2, MAX_LENGTH), np.uint32))
+def access_for(longest: int) -> Access:
+    """With room to copy two strings of `longest` characters, which is at least 1."""
+    return Access(FLAGS_AT, id(str), LAYOUTS, np.empty((2, longest), np.uint32))
 
 
 @helper
-def text_at(texts: Texts, index: int) -> Text:
-    """An item, with a negative length if it is no str. One longer than any word is a NO_CHARACTER.
+def text_at(access: Access, texts: int, index: int) -> Text:
+    """An item of a list. Its length is negative if it is no str. One too long is a NO_CHARACTER.
 
     It stays valid while the next item is read, and no longer.
     """
-    address = _list_item(texts.address, index)
-    if address and peek(address + TYPE_AT, np.intp) == texts.str_type:
-        layout = texts.layouts[peek(address + texts.flags_at, np.uint8)]
+    address = _list_item(texts, index)
+    longest = access.copies.shape[1]
+    if address and peek(address + TYPE_AT, np.intp) == access.str_type:
+        layout = access.layouts[peek(address + access.flags_at, np.uint8)]
         length = peek(address + LENGTH_AT, np.intp)
-        if layout[1] and length <= MAX_LENGTH:
+        if layout[1] and length <= longest:
             return Text(length, address + layout[0], np.intp(layout[1]))  # type: ignore[arg-type]
     length = _length(address) if address else -1
-    copy = texts.copies[index & 1]
+    copy = access.copies[index & 1]
     if length < 0:
         _clear_error()
-    elif length > MAX_LENGTH:
+    elif length > longest:
         length = 1
         copy[0] = NO_CHARACTER
     else:
-        _copy(address, copy.ctypes.data, MAX_LENGTH, np.int32(0))
+        _copy(address, copy.ctypes.data, longest, np.int32(0))
     return Text(length, np.intp(copy.ctypes.data), np.intp(4))  # type: ignore[arg-type]
 
 
@@ -131,11 +134,17 @@ def point_at(text: Text, position: int) -> int:
     return last_four >> (32 - 8 * text.width)
 
 
-def check_read(strings: list[str], stopped_at: int) -> None:
-    """Raise if a kernel returned the index of an item that is no str, instead of ALL_READ."""
-    if stopped_at >= len(strings):
+@helper
+def append_str(listing: int, points: Points, length: int) -> None:
+    """Add the str of the first `length` code points to a list."""
+    text = _new_str(np.int32(points.itemsize), points.ctypes.data, length)
+    _append(listing, text)
+    _release(text)
+
+
+def check_read(strings: list[str], result: int) -> None:
+    """Raise if a kernel returned the complement (~) of the index of an item that is no str."""
+    if ~result >= len(strings):
         raise InputError("the list of queries got shorter while it was being read")
-    if stopped_at != ALL_READ:
-        raise InputError(
-            f"queries[{stopped_at}] must be a str, not {checks.brief(strings[stopped_at])}"
-        )
+    if result < 0:
+        raise InputError(f"queries[{~result}] must be a str, not {checks.brief(strings[~result])}")

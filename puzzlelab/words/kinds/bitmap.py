@@ -7,9 +7,16 @@ from numpy.typing import NDArray
 
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
-from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
-from puzzlelab.words.coding.alphabet import FOREIGN, Encoded
-from puzzlelab.words.kinds.interface import NOWHERE, Kind, bits_in_use, searches
+from puzzlelab.lab.jit.intrinsics import count_ones, leading_zeros
+from puzzlelab.words.coding.alphabet import Encoded
+from puzzlelab.words.kinds.interface import (
+    NOWHERE,
+    Kind,
+    Numbers,
+    automaton_kernels,
+    bits_in_use,
+    edge,
+)
 from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents
 
 MASK, LINK = 0, 1
@@ -52,13 +59,16 @@ def _step(bitmap: Bitmap, node: int, code: int) -> int:
 
 
 @helper
-def _skip(bitmap: Bitmap, node: int, code: int) -> int:
-    while code >> 5 < bitmap.groups:
-        later = np.int64(bitmap.cells[node * bitmap.groups + (code >> 5), MASK]) >> (code & 31)
-        if later:
-            return code + trailing_zeros(later)
-        code = (code | 31) + 1
-    return FOREIGN
+def _push_edges(bitmap: Bitmap, node: int, depth: int, stack: Numbers, top: int) -> int:
+    for group in range(bitmap.groups - 1, -1, -1):
+        mask, link = bitmap.cells[node * bitmap.groups + group]
+        left = np.int64(mask)
+        while left:
+            bit = 63 - leading_zeros(left)
+            left ^= 1 << bit
+            stack[top] = edge((link >> 1) + count_ones(left), depth, 32 * group + bit)
+            top += 1
+    return top
 
 
 @helper
@@ -70,4 +80,4 @@ def _bits(bitmap: Bitmap) -> int:
     return bits_in_use(tuple(bitmap.cells.T))
 
 
-BITMAP = Kind(_build, *searches(_step, _is_final, _skip), bits=_bits)
+BITMAP = Kind(_build, *automaton_kernels(_step, _is_final, _push_edges), bits=_bits)

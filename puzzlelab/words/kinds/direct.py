@@ -1,5 +1,6 @@
 """The article's direct array: a bit for every possible string, up to the longest word's length."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,9 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import trailing_zeros
 from puzzlelab.lab.units import bytes_text
-from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded
+from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded, Writer, emit
 from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes
-from puzzlelab.words.kinds.interface import NOWHERE, Flags, Kind, Numbers, emit
+from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, sequence_kernels
 
 MAX_BYTES = 10**9
 
@@ -25,15 +26,16 @@ class Direct(NamedTuple):
 
 def _build(words: Encoded, letters: int) -> Direct:
     longest = int(np.diff(words.starts).max(initial=0))
-    spans = [1]
-    for _ in range(longest):
-        spans.insert(0, 1 + letters * spans[0])
-    size = spans[0] // 8 + PADDING
-    what = f"a direct array for words of up to {longest} letters out of {letters}"
+    # The strings of up to `longest` letters, as a geometric series.
+    strings = (letters ** (longest + 1) - 1) // (letters - 1) if letters != 1 else longest + 1
+    size = strings // 8 + PADDING
+    what = "a direct array, with a bit for every string up to the longest word's length,"
     if size > MAX_BYTES:
-        raise InputError(
-            f"{what} would need {bytes_text(size)}, and the limit is {bytes_text(MAX_BYTES)}"
-        )
+        need = bytes_text(size) if size < 10**15 else f"about 10^{math.log10(size):,.0f} bytes"
+        raise InputError(f"{what} would need {need}, and the limit is {bytes_text(MAX_BYTES)}")
+    spans = [strings]
+    for _ in range(longest):
+        spans.append((spans[-1] - 1) // letters)
     checks.require_memory(what, size)
     direct = Direct(np.zeros(size, np.uint8), np.array(spans, np.int64))
     _mark(direct, words.codes, words.starts)
@@ -59,11 +61,10 @@ def _mark(direct: Direct, codes: Codes, starts: Numbers) -> None:
         direct.marks[number >> 3] |= 1 << (number & 7)
 
 
-@kernel
-def _find(direct: Direct, codes: Codes, starts: Numbers, out: Flags) -> None:
-    for index in range(out.size):
-        number = _number(direct, codes[starts[index] : starts[index + 1]])
-        out[index] = number != NOWHERE and direct.marks[number >> 3] >> (number & 7) & 1 == 1
+@helper
+def _holds(direct: Direct, query: Codes, _word: Codes) -> bool:
+    number = _number(direct, query)
+    return number != NOWHERE and direct.marks[number >> 3] >> (number & 7) & 1 == 1
 
 
 @helper
@@ -76,17 +77,22 @@ def _spell(direct: Direct, number: int, word: Codes) -> int:
     return length
 
 
-@kernel
-def _complete(direct: Direct, prefix: Codes, word: Codes, _path: Numbers, out: Codes) -> int:
-    size = 0
+@helper
+def _emit_from(
+    direct: Direct, prefix: Codes, word: Codes, writer: Writer, limit: int, listing: int
+) -> None:
     number = _number(direct, prefix)
     stop = NOWHERE if number == NOWHERE else number + direct.spans[prefix.size]
-    while number < stop:
+    while limit and number < stop:
         gap = min(trailing_zeros(eight_bytes(direct.marks, number >> 3) >> (number & 7)), 56)
         if gap == 0:
-            size = emit(word, _spell(direct, number, word), out, size)
+            emit(writer, word[: _spell(direct, number, word)], listing)
+            limit -= 1
         number += max(gap, 1)
-    return size
 
 
-DIRECT = Kind(_build, _find, _complete, bits=lambda direct: int(direct.spans[0]))
+def _bits(direct: Direct) -> int:
+    return int(direct.spans[0])
+
+
+DIRECT = Kind(_build, *sequence_kernels(_holds, _emit_from), bits=_bits)

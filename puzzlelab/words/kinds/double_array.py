@@ -19,7 +19,7 @@ from puzzlelab.lab.jit.intrinsics import trailing_zeros
 from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded
 from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes, field, pack
 from puzzlelab.words.kinds.dawg import build_dawg
-from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, searches
+from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
 from puzzlelab.words.kinds.trie import Trie
 
 LOOK_BACK = 2048  # how far behind the highest base a state still looks for a gap
@@ -34,6 +34,7 @@ class DoubleArray(NamedTuple):
     slot_bits: int
     letter_bits: int
     letters: int
+    leaf: int  # the base that has no edges
 
 
 def _build(words: Encoded, letters: int) -> DoubleArray:
@@ -55,7 +56,7 @@ def _build(words: Encoded, letters: int) -> DoubleArray:
     states = 2 * bases[dawg.first[1:]] + dawg.final[1:]
     slots = np.arange(1, leaf + FOREIGN + 2) % period
     slots[np.repeat(bases[firsts], lengths[firsts]) + codes] = states << letter_bits | codes
-    return DoubleArray(pack(slots, slot_bits), slot_bits, letter_bits, letters)
+    return DoubleArray(pack(slots, slot_bits), slot_bits, letter_bits, letters, int(leaf))
 
 
 @helper
@@ -76,15 +77,15 @@ def _place(
         gap = CANDIDATES
         while gap == CANDIDATES:
             blocked = _bits_from(used_bases, base)
-            for edge in range(first, first + lengths[first]):
-                blocked |= _bits_from(used_slots, base + dawg.letter[edge])
+            for child in range(first, first + lengths[first]):
+                blocked |= _bits_from(used_slots, base + dawg.letter[child])
             gap = min(trailing_zeros(~blocked), CANDIDATES)
             base += gap
         bases[first] = base
         highest = max(highest, base)
         used_bases[base >> 3] |= 1 << (base & 7)
-        for edge in range(first, first + lengths[first]):
-            slot = base + dawg.letter[edge]
+        for child in range(first, first + lengths[first]):
+            slot = base + dawg.letter[child]
             used_slots[slot >> 3] |= 1 << (slot & 7)
 
 
@@ -95,11 +96,14 @@ def _step(array: DoubleArray, state: int, code: int) -> int:
 
 
 @helper
-def _skip(array: DoubleArray, state: int, code: int) -> int:
-    for letter in range(code, array.letters):
-        if _step(array, state, letter) != NOWHERE:
-            return letter
-    return FOREIGN
+def _push_edges(array: DoubleArray, state: int, depth: int, stack: Numbers, top: int) -> int:
+    """Every letter is tried, with no branch to mispredict."""
+    if state >> 1 != array.leaf:
+        for code in range(array.letters - 1, -1, -1):
+            slot = field(array.slots, (state >> 1) + code, array.slot_bits)
+            stack[np.uint64(top)] = edge(slot >> array.letter_bits, depth, code)
+            top += slot & ((1 << array.letter_bits) - 1) == code
+    return top
 
 
 @helper
@@ -107,4 +111,4 @@ def _is_final(_array: DoubleArray, state: int) -> bool:
     return state & 1 == 1
 
 
-DOUBLE_ARRAY = Kind(_build, *searches(_step, _is_final, _skip))
+DOUBLE_ARRAY = Kind(_build, *automaton_kernels(_step, _is_final, _push_edges))

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.lab import checks
-from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded
-from puzzlelab.words.kinds.interface import Flags, Kind, Numbers, emit
+from puzzlelab.lab.jit.decorators import helper
+from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded, Writer, emit
+from puzzlelab.words.kinds.interface import Kind, sequence_kernels
 
 BEFORE, EQUAL, LONGER, AFTER = range(4)  # a LONGER word begins with the query
 
@@ -26,7 +26,7 @@ class Flat(NamedTuple):
     depth: int
     radix: int
     bisects: bool
-    widest: int  # the most words under one key
+    widest: int  # the most letters under one key
 
 
 def _build(words: Encoded, letters: int, *, depth: int, bisects: bool = False) -> Flat:
@@ -39,7 +39,7 @@ def _build(words: Encoded, letters: int, *, depth: int, bisects: bool = False) -
         keys = keys * radix + digits * (lengths > position)
     index = np.searchsorted(keys, np.arange(radix**depth + 1))
     starts = words.starts.astype(np.uint32)
-    widest = int(np.diff(index).max())
+    widest = int(np.diff(words.starts[index]).max())
     return Flat(words.codes, starts, index.astype(np.uint32), depth, radix, bisects, widest)
 
 
@@ -77,25 +77,24 @@ def _seek(flat: Flat, query: Codes) -> int:
     return low
 
 
-@kernel
-def _find(flat: Flat, codes: Codes, starts: Numbers, out: Flags) -> None:
-    for index in range(out.size):
-        query = codes[starts[index] : starts[index + 1]]
-        number = _seek(flat, query)
-        out[index] = number < flat.starts.size - 1 and _compare(flat, number, query, 0) == EQUAL
+@helper
+def _holds(flat: Flat, query: Codes, _word: Codes) -> bool:
+    number = _seek(flat, query)
+    return number < flat.starts.size - 1 and _compare(flat, number, query, 0) == EQUAL
 
 
-@kernel
-def _complete(flat: Flat, prefix: Codes, _word_space: Codes, _path: Numbers, out: Codes) -> int:
-    size = 0
-    number = _seek(flat, prefix)
-    while number < flat.starts.size - 1 and _compare(flat, number, prefix, 0) != AFTER:
-        word = flat.codes[flat.starts[number] : flat.starts[number + 1]]
-        size = emit(word, word.size, out, size)
-        number += 1
-    return size
+@helper
+def _emit_from(
+    flat: Flat, prefix: Codes, _word: Codes, writer: Writer, limit: int, listing: int
+) -> None:
+    first = _seek(flat, prefix)
+    for number in range(first, first + min(limit, flat.starts.size - 1 - first)):
+        if _compare(flat, number, prefix, 0) == AFTER:
+            return
+        emit(writer, flat.codes[flat.starts[number] : flat.starts[number + 1]], listing)
 
 
-SCAN = Kind(partial(_build, depth=0), _find, _complete, scanned=lambda flat: flat.widest)
-TWO_LETTER = Kind(partial(_build, depth=2), _find, _complete, scanned=lambda flat: flat.widest)
-TWO_LETTER_BISECT = Kind(partial(_build, depth=2, bisects=True), _find, _complete)
+_KERNELS = sequence_kernels(_holds, _emit_from)
+SCAN = Kind(partial(_build, depth=0), *_KERNELS, scanned=lambda flat: flat.widest)
+TWO_LETTER = SCAN._replace(build=partial(_build, depth=2))
+TWO_LETTER_BISECT = Kind(partial(_build, depth=2, bisects=True), *_KERNELS)

@@ -5,26 +5,38 @@ A word is stored as these symbols, each coded by what is known when it is read:
     symbol                                    context
     the letters shared with the word before   that word's length
     its first new letter                      the letter that it replaces, or none
-    each further letter, and then its end     the two letters before (or one, if that is smaller)
+    each further letter, and then its end     a hash of the last few letters: as many as pay
 
-A block's first word shares nothing, so a look-up bisects on those, and then reads one block.
+A share of MORE or over is written in parts, which add up. A block's first word shares nothing, so a
+look-up bisects on those, and then reads one block.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.words.coding.alphabet import Codes, Encoded
-from puzzlelab.words.coding.bitfields import Bytes, field, pack
-from puzzlelab.words.coding.huffman import decode, encode, predicted_bytes
-from puzzlelab.words.coding.keys import MAX_LENGTH
-from puzzlelab.words.kinds.interface import Flags, Kind, Numbers, emit
+from puzzlelab.words.coding.alphabet import Codes, Encoded, Writer, emit
+from puzzlelab.words.coding.bitfields import PADDING, Bytes, field, pack, put
+from puzzlelab.words.coding.huffman import WIDTH_BITS, decode, make_codes, predicted_bytes
+from puzzlelab.words.kinds.interface import Kind, Numbers, sequence_kernels
 from puzzlelab.words.kinds.trie import shared_lengths
 
 BLOCK = 32
-SHARING = MAX_LENGTH + 1  # the contexts of shared lengths come first, one for each length
+MORE = 63
+SHARING = 128  # the contexts of shares come first: one for each length, and the last for the rest
+MAX_ORDER = 6
+MAX_HASH_BITS = 16
+SYMBOLS_A_HASH = 16  # at least, so that the pages' places stay a small part of the whole
+GOLDEN = np.uint64(0x9E37_79B9_7F4A_7C15)  # 2⁶⁴ over the golden ratio, for Fibonacci hashing
+
+
+class Model(NamedTuple):
+    """How contexts are made: from the last `order` letters, hashed into `hash_bits`."""
+
+    none: int  # the code after the last letter's: the end of a word, or no letter
+    order: int
+    hash_bits: int
 
 
 class Packed(NamedTuple):
@@ -37,61 +49,112 @@ class Packed(NamedTuple):
     block_bits: int
     page_bits: int
     words: int
-    none: int  # the code after the last letter's: the end of a word, or no letter
-    stride: int  # of the older letter in a context; 0 to ignore it
+    model: Model
 
 
 def _build(words: Encoded, letters: int) -> Packed:
     shared = shared_lengths(words)
     shared[::BLOCK] = 0
-    symbols = np.diff(words.starts) - shared + 2
-    symbols[::BLOCK] -= 1
-    checks.require_memory("packing these words", 64 * int(symbols.sum()))
-
-    def keys_with(stride: int) -> tuple[Numbers, int]:
-        keys = np.empty(symbols.sum(), np.int64)
-        _list_keys(words.codes, words.starts, shared, letters, stride, keys)
-        return keys, SHARING + (letters + 1) * (stride + 2)
-
-    stride = min(0, letters + 1, key=lambda stride: predicted_bytes(*keys_with(stride)))
-    book, pages, codes, widths = encode(*keys_with(stride))
-    first_bits = np.cumsum(widths) - widths  # by symbol
-    first_symbols = np.cumsum(symbols) - symbols  # by word
-    blocks = first_bits[first_symbols[::BLOCK]]
+    blocks = np.zeros(shared[::BLOCK].size, np.int64)
+    model, counts = _best_model(words, shared, letters, blocks)
+    book, pages, codes, bits = make_codes(counts)
+    stream = np.zeros(bits // 8 + PADDING, np.uint8)
+    _write(words.codes, words.starts, shared, model, codes, blocks, stream)
     block_bits = int(blocks.max(initial=0)).bit_length()
     page_bits = book.size.bit_length()
-    tables = pack(codes, widths), pack(blocks, block_bits), book, pack(pages, page_bits)
-    return Packed(*tables, block_bits, page_bits, shared.size, letters, stride)
+    tables = stream, pack(blocks, block_bits), book, pack(pages, page_bits)
+    return Packed(*tables, block_bits, page_bits, shared.size, model)
+
+
+def _best_model(
+    words: Encoded, shared: Numbers, letters: int, blocks: Numbers
+) -> tuple[Model, Numbers]:
+    """Longer contexts are tried for as long as they save space. Returns its symbols' counts too."""
+    symbols = int(words.codes.size - shared.sum())
+    most_bits = min((symbols // SYMBOLS_A_HASH).bit_length(), MAX_HASH_BITS)
+    letter_bits = letters.bit_length()
+    least = np.inf
+    for order in range(1, MAX_ORDER + 1):
+        model = Model(letters, order, max(min(order * letter_bits, most_bits), letter_bits) + 1)
+        contexts = SHARING + letters + 1 + 2**model.hash_bits
+        counts = np.zeros((contexts, max(letters, MORE) + 1), np.int64)
+        _write(words.codes, words.starts, shared, model, counts, blocks, np.zeros(0, np.uint8))
+        size = predicted_bytes(counts)
+        if size >= least:
+            break
+        least, best = size, (model, counts)
+    return best
 
 
 @helper
-def _after(older: int, newer: int, none: int, stride: int) -> int:
-    """The context of the letter that follows these two."""
-    return SHARING + none + 1 + older * stride + newer
+def _sharing(length: int) -> int:
+    """The context of a share, or of its next part, when up to `length` more could be shared."""
+    return min(length, SHARING - 1)
+
+
+@helper
+def _remember(model: Model, recent: int, letter: int) -> int:
+    """The last `order` letters, a byte each, with one more."""
+    return (recent << 8 | letter + 1) & ((1 << 8 * model.order) - 1)
+
+
+@helper
+def _recall(model: Model, word: Codes, length: int) -> int:
+    recent = 0
+    for position in range(max(length - model.order, 0), length):
+        recent = _remember(model, recent, word[np.uint64(position)])
+    return recent
+
+
+@helper
+def _after(model: Model, recent: int) -> int:
+    """The context of the letter that follows these."""
+    hashed = np.uint64(recent) * GOLDEN >> np.uint64(64 - model.hash_bits)
+    return SHARING + model.none + 1 + np.int64(hashed)  # type: ignore[return-value]
+
+
+@helper
+def _note(table: Numbers, context: int, symbol: int, stream: Bytes, bit: int) -> int:
+    """Write a symbol's code from the table, and return the next bit. With no stream, count it."""
+    if stream.size == 0:
+        table[np.uint64(context), np.uint64(symbol)] += 1
+        return bit
+    code = table[np.uint64(context), np.uint64(symbol)]
+    put(stream, bit, code >> WIDTH_BITS)
+    return bit + (code & ((1 << WIDTH_BITS) - 1))  # type: ignore[no-any-return]
 
 
 @kernel
-def _list_keys(
-    codes: Codes, starts: Numbers, shared: Numbers, none: int, stride: int, keys: Numbers
+def _write(
+    codes: Codes,
+    starts: Numbers,
+    shared: Numbers,
+    model: Model,
+    table: Numbers,
+    blocks: Numbers,
+    stream: Bytes,
 ) -> None:
-    """Each symbol in turn, as 256 × context + symbol."""
-    size = 0
+    """`_note` each symbol in turn."""
+    bit = 0
     for index in range(shared.size):
         word = codes[starts[index] : starts[index + 1]]
         common = shared[index]
-        replaced = none
+        replaced = model.none
         if index % BLOCK:
             before = codes[starts[index - 1] : starts[index]]
-            keys[size] = 256 * before.size + common
-            size += 1
-            replaced = before[common] if common < before.size else none
+            for done in range(0, common + 1, MORE):
+                part = min(common - done, MORE)
+                bit = _note(table, _sharing(before.size - done), part, stream, bit)
+            replaced = before[common] if common < before.size else model.none
+        else:
+            blocks[index // BLOCK] = bit
         context = SHARING + replaced
-        for position in range(common, word.size):
-            keys[size] = 256 * context + word[position]
-            size += 1
-            context = _after(word[position - 1] if position else none, word[position], none, stride)
-        keys[size] = 256 * context + none
-        size += 1
+        recent = _recall(model, word, common)
+        for letter in word[common:]:
+            bit = _note(table, context, letter, stream, bit)
+            recent = _remember(model, recent, letter)
+            context = _after(model, recent)
+        bit = _note(table, context, model.none, stream, bit)
 
 
 @helper
@@ -104,37 +167,43 @@ def read_word(
     packed: Packed, number: int, bit: int, word: Codes, length: int
 ) -> tuple[int, int, int]:
     """Turn the word before into word `number`. Returns the next bit, its length and its share."""
+    model = packed.model
+    common = 0
     if number % BLOCK:
-        common, bit = _read(packed, length, bit)
+        part = MORE
+        while part == MORE:
+            part, bit = _read(packed, _sharing(length - common), bit)
+            common += part
     else:
-        common = length = 0
+        length = 0
         bit = field(packed.blocks, number // BLOCK, packed.block_bits)
-    context = SHARING + (word[common] if common < length else packed.none)
+    context = SHARING + (word[common] if common < length else model.none)
     length = common
-    older = word[common - 1] if common else packed.none
+    recent = _recall(model, word, common)
     while True:
         letter, bit = _read(packed, context, bit)
-        if letter == packed.none:
+        if letter == model.none:
             return bit, length, common
         word[np.uint64(length)] = letter
         length += 1
-        context = _after(older, letter, packed.none, packed.stride)
-        older = letter
+        recent = _remember(model, recent, letter)
+        context = _after(model, recent)
 
 
 @helper
 def _starts_after(packed: Packed, block: int, query: Codes) -> bool:
     """Whether the block's first word sorts after `query`. It is read only as far as they agree."""
+    model = packed.model
     bit = field(packed.blocks, block, packed.block_bits)
-    context = SHARING + packed.none
-    older = packed.none
+    context = SHARING + model.none
+    recent = 0
     for wanted in query:
         letter, bit = _read(packed, context, bit)
         if letter != wanted:
-            return letter != packed.none and letter > wanted
-        context = _after(older, letter, packed.none, packed.stride)
-        older = letter
-    return _read(packed, context, bit)[0] != packed.none
+            return letter != model.none and letter > wanted
+        recent = _remember(model, recent, letter)
+        context = _after(model, recent)
+    return _read(packed, context, bit)[0] != model.none
 
 
 @helper
@@ -162,29 +231,24 @@ def _seek(packed: Packed, query: Codes, word: Codes) -> tuple[int, int, int]:
     return packed.words, bit, length
 
 
-def _find(packed: Packed, codes: Codes, starts: Numbers, out: Flags) -> None:
-    _find_with(packed, codes, starts, np.empty(MAX_LENGTH, np.uint8), out)
+@helper
+def _holds(packed: Packed, query: Codes, word: Codes) -> bool:
+    number, _, length = _seek(packed, query, word)
+    may_match = number < packed.words and length == query.size
+    return may_match and _common_length(word, length, query, 0) == length
 
 
-@kernel
-def _find_with(packed: Packed, codes: Codes, starts: Numbers, word: Codes, out: Flags) -> None:
-    for index in range(out.size):
-        query = codes[starts[index] : starts[index + 1]]
-        number, _, length = _seek(packed, query, word)
-        may_match = number < packed.words and length == query.size
-        out[index] = may_match and _common_length(word, length, query, 0) == length
-
-
-@kernel
-def _complete(packed: Packed, prefix: Codes, word: Codes, _path: Numbers, out: Codes) -> int:
-    size = 0
-    number, bit, length = _seek(packed, prefix, word)
-    while number < packed.words and _common_length(word, length, prefix, 0) == prefix.size:
-        size = emit(word, length, out, size)
-        number += 1
-        if number < packed.words:
+@helper
+def _emit_from(
+    packed: Packed, prefix: Codes, word: Codes, writer: Writer, limit: int, listing: int
+) -> None:
+    first, bit, length = _seek(packed, prefix, word)
+    for number in range(first, first + min(limit, packed.words - first)):
+        if number > first:
             bit, length, _ = read_word(packed, number, bit, word, length)
-    return size
+        if _common_length(word, length, prefix, 0) < prefix.size:
+            return
+        emit(writer, word[:length], listing)
 
 
-PACKED = Kind(_build, _find, _complete)
+PACKED = Kind(_build, *sequence_kernels(_holds, _emit_from))

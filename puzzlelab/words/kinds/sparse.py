@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
-from puzzlelab.words.coding.alphabet import FOREIGN, Encoded
-from puzzlelab.words.kinds.interface import NOWHERE, Kind, searches
+from puzzlelab.words.coding.alphabet import Encoded
+from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
 from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents
 
 
@@ -38,10 +38,12 @@ def _step(sparse: Sparse, state: int, code: int) -> int:
 
 
 @helper
-def _skip(sparse: Sparse, state: int, code: int) -> int:
-    while code < sparse.letters and _step(sparse, state, code) == NOWHERE:
-        code += 1
-    return code if code < sparse.letters else FOREIGN
+def _push_edges(sparse: Sparse, state: int, depth: int, stack: Numbers, top: int) -> int:
+    for code in range(sparse.letters - 1, -1, -1):
+        following = _step(sparse, state, code)
+        stack[np.uint64(top)] = edge(following, depth, code)
+        top += following != NOWHERE
+    return top
 
 
 @helper
@@ -49,4 +51,4 @@ def _is_final(_sparse: Sparse, state: int) -> bool:
     return state & 1 == 1
 
 
-SPARSE = Kind(_build, *searches(_step, _is_final, _skip))
+SPARSE = Kind(_build, *automaton_kernels(_step, _is_final, _push_edges))

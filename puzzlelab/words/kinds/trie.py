@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded
-from puzzlelab.words.kinds.interface import NOWHERE, Kind, searches
+from puzzlelab.words.coding.alphabet import Codes, Encoded
+from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
 
 NODE_BYTES = 7
 
@@ -56,8 +56,11 @@ def build_trie(words: Encoded) -> Trie:
 
 def parents(trie: Trie) -> NDArray[np.int64]:
     """The parent of each node but the root."""
-    inner = np.flatnonzero(trie.children)
-    inner = inner[np.argsort(trie.first[inner], kind="stable")]
+    owners = np.zeros(trie.first.size, np.int64)  # of the list that starts at each node
+    owners[trie.first] = np.arange(owners.size)
+    starts = np.zeros(owners.size, np.bool_)
+    starts[trie.first] = True
+    inner = owners[1:][starts[1:]]
     return np.repeat(inner, trie.children[inner])
 
 
@@ -107,25 +110,12 @@ def _grow(
 
 
 @helper
-def _child_from(trie: Trie, node: int, code: int) -> int:
-    """The first child whose letter is `code` or later."""
+def _step(trie: Trie, node: int, code: int) -> int:
     first = np.int64(trie.first[np.uint64(node)])
     for child in range(first, first + trie.children[np.uint64(node)]):
         if trie.letter[np.uint64(child)] >= code:
-            return child
+            return child if trie.letter[np.uint64(child)] == code else NOWHERE
     return NOWHERE
-
-
-@helper
-def _step(trie: Trie, node: int, code: int) -> int:
-    child = _child_from(trie, node, code)
-    return child if child != NOWHERE and trie.letter[np.uint64(child)] == code else NOWHERE
-
-
-@helper
-def _skip(trie: Trie, node: int, code: int) -> int:
-    child = _child_from(trie, node, code)
-    return FOREIGN if child == NOWHERE else trie.letter[child]
 
 
 @helper
@@ -133,4 +123,15 @@ def _is_final(trie: Trie, node: int) -> bool:
     return trie.final[np.uint64(node)]  # type: ignore[no-any-return]
 
 
-TRIE = Kind(lambda words, _letters: build_trie(words), *searches(_step, _is_final, _skip))
+@helper
+def _push_edges(trie: Trie, node: int, depth: int, stack: Numbers, top: int) -> int:
+    first = np.int64(trie.first[node])
+    for child in range(first + trie.children[node] - 1, first - 1, -1):
+        stack[top] = edge(child, depth, trie.letter[child])
+        top += 1
+    return top
+
+
+TRIE = Kind(
+    lambda words, _letters: build_trie(words), *automaton_kernels(_step, _is_final, _push_edges)
+)

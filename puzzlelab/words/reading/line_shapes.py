@@ -58,7 +58,7 @@ def key_fault(text: str) -> str:
     if "\ufffd" in text:
         return "damaged: some of its bytes are no character"
     if len(text) > MAX_LENGTH:
-        return f"longer than {MAX_LENGTH} letters"
+        return f"longer than {MAX_LENGTH:,} letters"
     return "" if text.strip() else "without a word"
 
 

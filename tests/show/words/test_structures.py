@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from puzzlelab import InputError, show, words
 from puzzlelab.show.lettering import lettering
 from puzzlelab.show.words.array_tables import ARRAY_TABLES
+from puzzlelab.show.words.graphs import GRAPHS, RUN
 from puzzlelab.show.words.structures import LIT
 from puzzlelab.words.coding.alphabet import Alphabet
 
@@ -26,6 +27,7 @@ def array_table(kind, held, query):
         ("two-letter", "ca cab car"),
         ("sparse", "2 8 10•"),
         ("bitmap", "1 1 1 8 1 9"),
+        ("louds", "110 0 1 c 10 5 4 a 1110 10 7 r•"),
         ("direct", "1"),
     ],
 )
@@ -54,7 +56,39 @@ def test_every_kind_is_drawn_with_its_verdict(kind):
     ax.figure.draw_without_rendering()
     assert ax.get_title("left") == f"{kind}: “cars” is a word"
     if kind not in ARRAY_TABLES:
-        assert sum(line.get_markerfacecolor() == LIT for line in ax.lines) == 1 + len("cars")
+        lit = sum(line.get_markerfacecolor() == LIT for line in ax.lines)
+        assert lit == 1 + len("bcars" if kind == "ternary" else "cars")
+
+
+@pytest.mark.parametrize("kind", GRAPHS)
+@given(st.sets(st.text("abcde", min_size=1, max_size=4), min_size=1, max_size=8))
+def test_a_graph_spells_its_words(kind, held):
+    last = max(held)
+    graph = GRAPHS[kind](words.build(held, kind).tables, Alphabet.of(held).letters, last)
+
+    def spelt(node, before):
+        word = before + graph.labels[node][:1]
+        if graph.labels[node].endswith("•"):
+            yield word
+        for child in graph.children[node]:
+            yield from spelt(child, before if graph.links.get(child) in ("<", ">") else word)
+
+    assert sorted(spelt(0, "")) == sorted(held)
+    assert graph.labels[graph.path[-1]] == last[-1] + "•"
+    assert len(set(map(tuple, graph.places))) == len(graph.labels)
+
+
+def test_a_radix_trie_joins_the_letters_that_offer_no_choice():
+    graph = GRAPHS["radix"](words.build(["abc", "abcde", "abx"], "radix").tables, "abcdex", "")
+    joined = [graph.labels[node] for node, link in graph.links.items() if link == RUN]
+    assert joined == ["a", "b", "e•"]
+
+
+def test_a_bitmap_of_over_32_letters_has_a_row_for_each_node():
+    held = ["ABCDEFGHIJKLMNOP", "abcdefghijklmnop", "xyz"]
+    headings, rows, lit = array_table("bitmap", held, "xyz")
+    assert len(rows) == 1 + 35
+    assert [headings[column] for _, column in sorted(lit)][::2] == list("xyz")
 
 
 @pytest.mark.parametrize("held", [[], list("abcdefghijklm"), ["a" * 17]])

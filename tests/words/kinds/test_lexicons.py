@@ -4,6 +4,7 @@ import pickle
 import random
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +18,7 @@ from puzzlelab.lab import checks
 from puzzlelab.words import lexicon as interface
 from puzzlelab.words import reference
 from puzzlelab.words.coding.alphabet import Alphabet
+from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.kinds.dawg import build_dawg
 from puzzlelab.words.kinds.trie import build_trie
 from tests.effort import cases
@@ -24,6 +26,7 @@ from tests.effort import cases
 EVERY_KIND = list(interface.BY_NAME)
 FOR_LONG_WORDS = [kind for kind in EVERY_KIND if kind != "direct"]
 WIDE = [chr(0x400 + code) for code in range(250)]
+CHINESE = [chr(0x4E00 + 3 * code) for code in range(3475)]
 ODD_LETTERS = "\0\n a\xff\xe9яё中\ud800\ufeff\ufffe\U0001f9e9\U0010ffff"
 
 
@@ -52,7 +55,9 @@ def assert_is_the_set(lexicon, held, queries):
     for query in queries[:: 1 + len(queries) // 40]:
         assert (query in lexicon) is (query in held)
         assert lexicon.with_prefix(query) == reference.with_prefix(held, query)
-        assert lexicon.with_prefix(query[:1]) == reference.with_prefix(held, query[:1])
+        listed = reference.with_prefix(held, query[:1])
+        assert lexicon.with_prefix(query[:1]) == listed
+        assert lexicon.with_prefix(query[:1], limit=len(query) % 4) == listed[: len(query) % 4]
 
 
 @pytest.mark.parametrize("kind", EVERY_KIND)
@@ -62,6 +67,40 @@ def test_a_lexicon_is_the_set_of_its_words_and_so_is_its_pickle(kind, case):
     lexicon = words.build(case[0], kind)
     assert_is_the_set(lexicon, *case)
     assert_is_the_set(pickle.loads(pickle.dumps(lexicon)), *case)
+
+
+ANY_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from(ODD_LETTERS), max_size=6)
+
+
+@given(st.lists(ANY_TEXT, min_size=1, max_size=6), st.sampled_from([0, 300]), st.randoms())
+def test_every_kind_is_a_set_of_any_unicode(pieces, more_letters, rng):
+    texts = ["".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(15)]
+    held = [*filter(None, texts[:10]), "".join(CHINESE[:more_letters]) or "a"]
+    for kind in FOR_LONG_WORDS:
+        assert_is_the_set(words.build(held, kind), held, texts[10:])
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("letters", [251, 256, 257, 3475])
+def test_alphabets_that_need_two_codes_a_letter(kind, letters):
+    rng = random.Random(letters)
+    texts = ["".join(rng.choices(CHINESE[:letters], k=2)) for _ in range(600)]
+    held = texts[:300] + CHINESE[:letters]
+    queries = texts[300:] + [text[0] + chr(ord(text[1]) + 1) for text in texts]
+    lexicon = pickle.loads(pickle.dumps(words.build(held, kind)))
+    assert_is_the_set(lexicon, held, queries)
+
+
+@pytest.mark.parametrize(
+    "letters", [250**2 + 1, pytest.param(sys.maxunicode + 1, marks=pytest.mark.slow)]
+)
+def test_alphabets_that_need_three_codes_a_letter(letters):
+    held = words.WordList(tuple(map(chr, range(letters))))
+    queries = [*held[::9973], "\0\0", "", chr(sys.maxunicode)]
+    for kind in EVERY_KIND:
+        lexicon = words.build(held, kind)
+        assert list(lexicon) == list(held), kind
+        assert lexicon.contains(queries).tolist() == [query in held for query in queries], kind
 
 
 @pytest.mark.parametrize("kind", EVERY_KIND)
@@ -78,16 +117,52 @@ def test_alphabets_of_every_awkward_size(kind):
 
 
 @pytest.mark.parametrize("kind", FOR_LONG_WORDS)
-def test_the_longest_words_in_the_widest_alphabet(kind):
-    held = [
-        "".join(WIDE) + "Ѐ" * 5,
-        "".join(WIDE) + "Ѐ" * 4,
-        WIDE[-1] * 255,
-        *(WIDE[0] * n for n in range(1, 256)),
-    ]
-    assert_is_the_set(
-        words.build(held, kind), held, [WIDE[-1] * 254, WIDE[-1] * 256, WIDE[0] * 10**5]
-    )
+@pytest.mark.parametrize("letters", [WIDE, CHINESE], ids=len)
+def test_long_keys_that_share_every_length_of_prefix(kind, letters):
+    key = "".join(random.Random(1).choices(letters, k=5000))
+    held = [key[:length] + "!" for length in (*range(140), 254, 255, 256, 4999)] + [key]
+    assert_is_the_set(words.build(held, kind), held, [key[:-1] + "?", key * 30])
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+def test_the_longest_keys(kind):
+    letters = ["a"] if kind == "direct" else CHINESE[:300]
+    key = ("".join(letters) * MAX_LENGTH)[:MAX_LENGTH]
+    held = [key[:-2], key]
+    lexicon = words.build(held, kind)
+    queries = [key[:-2], key[:-1], key, key + key[0]]
+    assert lexicon.contains(queries).tolist() == [True, False, True, False]
+    assert lexicon.contains(lexicon.encode(queries)).tolist() == [True, False, True, False]
+    assert lexicon.with_prefix(key[:-5]) == held
+
+
+@pytest.mark.parametrize("kind", ["double-array", "packed"])
+def test_threads_can_share_a_lexicon(kind, nouns):
+    held = nouns[::10]
+    lexicon = words.build(held, kind)
+    encoded = lexicon.encode(held)
+
+    def ask(_):
+        return lexicon.contains(encoded).all() and held[5] in lexicon and list(lexicon) == held
+
+    with ThreadPoolExecutor(3) as pool:
+        assert all(pool.map(ask, range(9)))
+
+
+@pytest.mark.parametrize("limit", [-1, 1.5, "3", True, 2**63])
+def test_a_limit_is_a_count(limit):
+    with pytest.raises(InputError, match="limit must be"):
+        words.build(["a"]).with_prefix("", limit=limit)
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+def test_the_largest_limit_lists_everything(kind):
+    assert words.build(["a", "b", "bc"], kind).with_prefix("b", limit=2**63 - 1) == ["b", "bc"]
+
+
+def test_listed_words_belong_to_their_list_alone():
+    listed, made = list(words.build(["балда"])), ["".join(["бал", "да"])]
+    assert list(map(sys.getrefcount, listed)) == list(map(sys.getrefcount, made))
 
 
 @pytest.mark.parametrize("kind", EVERY_KIND)
@@ -115,6 +190,7 @@ def test_sizes_of_the_russian_list(nouns):
     a_word = {kind: words.build(nouns, kind).nbytes / len(nouns) for kind in FOR_LONG_WORDS}
     rounded = [round(a_word[kind], 1) for kind in ("two-letter", "trie", "bitmap")]
     assert rounded == [13.3, 29.2, 33.3]
+    assert a_word["louds"] < 5 < a_word["radix"] < 13
     assert a_word["packed"] < 3 < a_word["double-array"] < 6
 
 
@@ -134,9 +210,8 @@ def test_ten_times_the_words_take_about_ten_times_the_bytes(nouns):
 @pytest.mark.parametrize(
     ("held", "message"),
     [
-        (["a", "b" * 256], r"words\[1\] has 256 letters, and a word may have 1 to 255"),
+        (["a", "b" * 100_001], r"words\[1\] has 100,001 letters, .* may have 1 to 100,000"),
         (["a", ""], r"words\[1\] has 0 letters"),
-        ([*WIDE, "a"], "251 different characters, and the limit is 250"),
         (["a", None], r"words\[1\] must be a str"),
         ("word", "must be a list"),
         (pd.DataFrame({"word": ["a"]}), "not a table"),
@@ -201,6 +276,7 @@ def test_reading_strings_leaves_them_as_they_were():
             ["абвгдеж", "".join(WIDE[:7]), "hijklmn", "opqrstu", "vwxyz12"],
             "8.28 GB, and the limit is 1 GB",
         ),
+        ("direct", ["ab" * 2500], r"about 10\^1,505 bytes"),
         (
             "sparse",
             [a + b + c * 9 for a in WIDE for b, c in pairwise(WIDE[:41])],

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from puzzlelab import InputError, words
 from puzzlelab.lab.io.files import shipped
 from puzzlelab.lab.io.text import Decoded
+from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.reading.word_files import parse
 from puzzlelab.words.rules import folding
 
@@ -96,17 +97,18 @@ def test_every_shape_reads_alike_however_it_was_saved(load, name):
 
 
 def test_every_line_that_adds_no_word_is_reported(load):
+    longest = "a" * MAX_LENGTH
     held = load(
-        f"# fruit\nApple\n\napple\nice cream\nmp3\ndon't\n{'a' * 255}\n{'b' * 256}\nca\ufffde\n"
+        f"# fruit\nApple\n\napple\nice cream\nmp3\ndon't\n{longest}\n{longest}b\nca\ufffde\n"
     )
-    assert list(held) == ["a" * 255, "apple", "don't"]
+    assert list(held) == [longest, "apple", "don't"]
     reasons = [(line, re.split(r" \(|:", reason)[0]) for line, _, reason in held.skipped]
     assert reasons == [
         (1, "a comment"),
         (4, "repeats line 2"),
         (5, "more than one word"),
         (6, "not made of letters"),
-        (9, "longer than 255 letters"),
+        (9, f"longer than {MAX_LENGTH:,} letters"),
         (10, "damaged"),
     ]
     assert "skipped: 6" in repr(held)
@@ -274,7 +276,7 @@ def test_the_word_word_is_a_header_only_in_a_table(load):
         ("word,n\na,1\n", {"column": 2}, "from 0 to 1"),
         ('sep="\n', {"column": 1}, "from 0 to 0"),
         ("a\n", {"raw": "no"}, "True or False"),
-        pytest.param("a" + " " * 10**6 + "b\n", {}, "longer than 255", id="a million spaces"),
+        pytest.param("a" + " " * 10**6 + "b\n", {}, "longer than", id="a million spaces"),
         pytest.param("a," * 10**5, {}, "several columns", id="one endless row"),
     ],
 )
