@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -63,12 +63,16 @@ class WordList(Sequence[str]):
         encoding: The one that the file was read in.
         turkish: Whether I was taken for the capital of ı.
         raw: Whether the lines were kept as they were, with nothing folded.
+        frequencies: How common the words are, as counts or in any other unit, or None if the list
+            doesn't say. A word may lack one. The "zipf" workload follows them.
 
     Example:
         >>> from puzzlelab import words
         >>> english = words.load("en")
         >>> len(english), english[0], "puzzle" in english
         (77066, 'aah', True)
+        >>> english.frequencies["the"] > english.frequencies["zebra"]
+        True
     """
 
     words: tuple[str, ...]
@@ -77,9 +81,12 @@ class WordList(Sequence[str]):
     encoding: str | None = field(default=None, compare=False)
     turkish: bool = field(default=False, compare=False)
     raw: bool = field(default=False, compare=False)
+    frequencies: Mapping[str, float] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "words", tuple(sorted_words(self.words)))
+        if self.frequencies is not None:
+            object.__setattr__(self, "frequencies", _checked(self.frequencies, self.words))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -98,7 +105,20 @@ class WordList(Sequence[str]):
         span = f", {self.words[0]} … {self.words[-1]}" if self.words else ""
         skipped = f"; lines in .skipped: {len(self.skipped):,}" if self.skipped else ""
         read = f"; read as {self.encoding}" if self.encoding else ""
-        return f"<{self.name}: {count_text(len(self), 'word')}{span}{read}{skipped}>"
+        known = "; with .frequencies" if self.frequencies else ""
+        return f"<{self.name}: {count_text(len(self), 'word')}{span}{known}{read}{skipped}>"
+
+
+def _checked(frequencies: Mapping[str, float], words: Sequence[str]) -> dict[str, float]:
+    """A copy, if each is a number from 0 up, and belongs to one of the words."""
+    checks.instance("frequencies", frequencies, Mapping)  # type: ignore[type-abstract]
+    copy = dict(frequencies)
+    for stray in copy.keys() - words:
+        raise InputError(f"frequencies has {checks.brief(stray)}, which is not among the words")
+    for word, value in copy.items():
+        if type(value) not in (int, float) or not 0 <= value < 2**63:  # the rest need no check
+            checks.number(f"the frequency of {checks.brief(word)}", value, 0)
+    return copy
 
 
 def as_list(name: str, items: Iterable[str]) -> list[str]:

@@ -1,8 +1,11 @@
 """Timing lexicons beside their peers, and choosing among them."""
 
+import math
 import os
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -16,19 +19,20 @@ from puzzlelab.lab.io.files import PathLike
 from puzzlelab.lab.io.text import decoded, read_bytes
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.seeds import resolve_seed, with_seed
-from puzzlelab.lab.units import bytes_text
+from puzzlelab.lab.units import bytes_text, count_text
 from puzzlelab.words.lexicon import BY_NAME, KINDS, build
 from puzzlelab.words.reading.word_files import parse_queries
-from puzzlelab.words.rules import WordList, as_list, sorted_words
-from puzzlelab.words.timing.lookup_timer import BuiltLexicon, right_answers, run_clocks
+from puzzlelab.words.rules import as_list
+from puzzlelab.words.timing.lookup_timer import BuiltLexicon, Clock, right_answers, run_clocks
 from puzzlelab.words.timing.peers import Rival, installed_peers, lexicon_rival, users_rival
-from puzzlelab.words.timing.workloads import WORKLOADS, resized, source
+from puzzlelab.words.timing.workloads import WORKLOADS, as_word_list, resized, source
 
 Workload = PathLike | Iterable[str]
 
 INPUTS = ("str", "encoded")
 SETTING = ["size", "workload", "length", "input"]  # rows are comparable when these are equal
-_MEASURES = ["ns", "queries", "hits", "bytes", "bytes_per_word", "bits_per_word", "build_seconds"]
+_TIMES = ["ns", "ns_low", "ns_high", "queries", "hits"]
+_COSTS = ["bytes", "bytes_per_word", "bits_per_word", "build_seconds"]
 
 
 def compare(
@@ -54,13 +58,16 @@ def compare(
         kinds: Which of KINDS to time; by default all.
         workloads: Each is one of WORKLOADS or a file of queries, which is read and folded as `load`
             would, unless the words are raw or have capitals. In a dict from names to workloads, one
-            may also be a list of queries, which is taken exactly as it is.
+            may also be a list of queries, which is taken exactly as it is. Queries that are named
+            "prefixes", or "prefixes.txt" or the like, are timed as prefix searches, and all others
+            as look-ups.
         inputs: "str", "encoded" or both. Peers take "str" alone, and so does prefix search.
         sizes: Lengths of word list to run on, made by `resized`. By default, the list as it is.
         lengths: Lengths of query to run with. By default they are mixed.
         count: Exactly this many queries a row, in constant memory. By default a row gets 30 ms.
         peers: Whether to add set, bisect and pandas, and marisa-trie and DAWG2 if installed.
         others: Names for objects that support `in`, or for functions that make one from the words.
+            An object's `contains` and `with_prefix` are used, if it has them.
         encoding: That of the files of queries. By default it is detected.
         seed: Fixes the queries. By default a fresh one is drawn, and kept in `attrs["seed"]`.
         progress: Whether to show a bar, or a function to call with the table so far.
@@ -68,9 +75,10 @@ def compare(
 
     Returns:
         A row for each `kind` and setting (`size`, `workload`, `length` if asked for, and `input`).
-        `ns` is the median time of a query: compare it only within one setting. Then come `queries`,
-        `hits` (the share found, or the words listed for a prefix), `bytes`, `bytes_per_word`,
-        `bits_per_word` and `build_seconds`. `attrs["refused"]` says why a kind has no rows.
+        `ns` is the time of a query, as the median of 11 rounds: compare it only within one setting.
+        `ns_low` and `ns_high` are the ends of its 95% interval. Then come `queries`, `hits` (the
+        share found, or the words listed for a prefix), `bytes`, `bytes_per_word`, `bits_per_word`
+        and `build_seconds`. `attrs["refused"]` says, by name, why any rows are missing.
 
     Example:
         >>> from puzzlelab import words
@@ -81,50 +89,72 @@ def compare(
         0  trie      str      100   0.5
         1  trie  encoded      100   0.5
     """
-    ordered = sorted_words(words)
-    if not ordered:
+    whole = as_word_list(words)
+    if not whole:
         raise InputError("there must be at least one word to compare lexicons on")
     seed = resolve_seed(seed)
     rivals = _rivals(kinds, checks.flag("peers", peers), others)
     inputs = [checks.choice("an input", form, INPUTS) for form in as_list("inputs", inputs)]
-    sizes = [len(ordered)] if sizes is None else checks.collection("sizes", sizes)
+    sizes = [len(whole)] if sizes is None else checks.collection("sizes", sizes)
     grid = [checks.integer("a size", size, 1) for size in sizes]
     count = None if count is None else checks.integer("count", count, 1)
-    spelled = words if isinstance(words, WordList) else ordered
-    named = {name: _queries(load, spelled, encoding) for name, load in _named(workloads).items()}
+    named = {name: _queries(load, whole, encoding) for name, load in _named(workloads).items()}
     lengths_or_any = [None] if lengths is None else checks.collection("lengths", lengths)
     loads = list(product(named, lengths_or_any))
     setting = [name for name in SETTING if name != "length" or lengths is not None]
     rows: list[dict[str, Any]] = []
-    refused: dict[str, str] = {}
+    refused = _Refusals()
 
     def table() -> pd.DataFrame:
-        frame = with_seed(pd.DataFrame(rows, columns=["kind", *setting, *_MEASURES]), seed)
-        frame.attrs["refused"] = dict(refused)
+        frame = with_seed(pd.DataFrame(rows, columns=["kind", *setting, *_TIMES, *_COSTS]), seed)
+        frame.attrs["refused"] = refused.by_name()
         return frame
 
     finished, total = 0, max(len(grid) * len(loads), 1)
     with Watch("Timing", table, progress, stop) as watch:
         for size in grid:
-            chosen = ordered if size == len(ordered) else list(resized(ordered, size, seed=seed))
+            chosen = whole if size == len(whole) else resized(whole, size, seed=seed)
+            ordered = list(chosen)
             sources = [source(chosen, named[label], length, seed) for label, length in loads]
             built: list[BuiltLexicon] = []
             for name, rival in rivals.items():
                 watch.step(finished / total, news=False)
-                try:
-                    built.append(BuiltLexicon(name, rival, chosen))
-                except InputError as error:
-                    refused.setdefault(name, str(error))
+                with refused.noting(name, f"at {count_text(size, 'word')}, " * (len(grid) > 1)):
+                    if rival.ready_made and chosen is not whole:
+                        raise InputError("it cannot be resized: give a function that makes it")
+                    built.append(BuiltLexicon(name, rival, ordered))
             for (label, length), queries in zip(loads, sources, strict=True):
-                prefixes = named[label] == "prefixes"
-                clocks = [clock for entry in built for clock in entry.clocks(inputs, prefixes)]
-                for share in run_clocks(clocks, queries, right_answers(chosen, prefixes), count):
+                prefixes = "prefixes" in (Path(str(label)).stem, named[label])
+                clocks: list[Clock] = []
+                for entry in built:
+                    with refused.noting(entry.name):
+                        clocks += entry.clocks(inputs, prefixes)
+                for share in run_clocks(clocks, queries, right_answers(ordered, prefixes), count):
                     watch.step((finished + share) / total, news=False)
                 labels = {"size": size, "workload": label, "length": length}
-                rows += [labels | clock.row() for clock in clocks]
+                for clock in clocks:
+                    with refused.noting(clock.facts["kind"], f"on {label!r}, "):
+                        rows.append(labels | clock.row())
                 finished += 1
                 watch.step(finished / total)
     return table()
+
+
+class _Refusals:
+    """Why rivals lack rows."""
+
+    def __init__(self) -> None:
+        self._reasons: dict[str, list[str]] = defaultdict(list)
+
+    @contextmanager
+    def noting(self, name: str, where: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._reasons[name].append(f"{where}{error}")
+
+    def by_name(self) -> dict[str, str]:
+        return {name: "; ".join(dict.fromkeys(why)) for name, why in self._reasons.items()}
 
 
 def _named(workloads: Iterable[Workload] | Mapping[str, Workload]) -> dict[str, Workload]:
@@ -135,6 +165,11 @@ def _named(workloads: Iterable[Workload] | Mapping[str, Workload]) -> dict[str, 
         raise InputError(
             "workloads must be names or files; "
             'give a list of queries a name, as in {"mine": queries}'
+        )
+    if workloads is not WORKLOADS and "prefixes" in loads and Path("prefixes").is_file():
+        raise InputError(
+            "'prefixes' is both one of our workloads and a file: "
+            "write './prefixes' for the file, or rename it"
         )
     named = {Path(load).name: load for load in loads}
     return named if len(named) == len(loads) else {str(load): load for load in loads}
@@ -209,15 +244,19 @@ def recommend(table: pd.DataFrame, budget: float) -> pd.DataFrame:
         budget: In bytes. One that nothing fits in some setting is refused.
 
     Returns:
-        One row of the table for each setting.
+        One row of the table for each setting, with a column `tied_with`. That names the other
+        kinds that fit and can't be told from this one, because their intervals overlap: "" for a
+        clear winner. It is missing (NaN) where the table has no `ns_low` and `ns_high`.
 
     Example:
         >>> import pandas as pd
         >>> from puzzlelab import words
-        >>> rows = [("small", 10, 900), ("middling", 50, 100), ("fast", 80, 20)]
+        >>> rows = [("small", 10, 104), ("middling", 50, 100), ("fast", 80, 20)]
         >>> table = pd.DataFrame(rows, columns=["kind", "bytes", "ns"]).assign(input="str")
-        >>> words.recommend(table, budget=60).kind.tolist()
-        ['middling']
+        >>> table = table.assign(ns_low=table.ns - 3, ns_high=table.ns + 3)
+        >>> words.recommend(table, budget=60)[["kind", "ns", "tied_with"]]
+               kind   ns tied_with
+        1  middling  100     small
     """
     rows = frontier(table)
     budget = checks.number("budget", budget, 0)
@@ -226,4 +265,17 @@ def recommend(table: pd.DataFrame, budget: float) -> pd.DataFrame:
         if size > budget:
             needs = f"the smallest, {kind}, needs {bytes_text(size)}"
             raise InputError(f"nothing fits in {bytes_text(budget)}: {needs}")
-    return rows[rows.bytes <= budget].drop_duplicates(_settings(table), keep="last")
+    best = rows[rows.bytes <= budget].drop_duplicates(_settings(table), keep="last")
+    fitting = table[table.bytes <= budget]
+    return best.assign(tied_with=[_tied_with(row, fitting) for _, row in best.iterrows()])
+
+
+def _tied_with(best: "pd.Series[Any]", table: pd.DataFrame) -> str | float:
+    if pd.isna(best.get("ns_high")):
+        return math.nan
+    setting = _settings(table)
+    is_blank = table[setting].isna() & best[setting].isna()  # as when only some rows have a length
+    is_rival = ((table[setting] == best[setting]) | is_blank).all(axis=1)
+    is_close = table.ns_low.fillna(table.ns) <= best.ns_high
+    tied = table[is_rival & is_close & (table.kind != best.kind)].sort_values("ns")
+    return ", ".join(tied.kind.unique())

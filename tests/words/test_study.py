@@ -1,13 +1,15 @@
 import threading
 import tracemalloc
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
-from puzzlelab import InputError, lab, words
-from puzzlelab.words.timing import lookup_timer
+from puzzlelab import InputError, lab, show, words
+from puzzlelab.words.timing import lookup_timer, peers
 
 FEW = [word for word in words.load("en") if len(word) <= 5][::20]
 
@@ -16,7 +18,7 @@ def compare(*arguments, **options):
     return words.compare(FEW, *arguments, **{"count": 200, "seed": 1, "progress": False} | options)
 
 
-def test_all_nine_kinds_and_the_peers_answer_the_same_queries():
+def test_all_kinds_and_the_peers_answer_the_same_queries():
     table = compare()
     rivals = table.groupby("input").kind.agg(set)
     assert rivals["encoded"] == set(words.KINDS)
@@ -25,6 +27,7 @@ def test_all_nine_kinds_and_the_peers_answer_the_same_queries():
     assert (table.groupby("workload").hits.nunique() == 1).all()
     assert (table.queries == 200).all()
     assert (table[["ns", "bytes"]] > 0).all().all()
+    assert ((table.ns_low <= table.ns) & (table.ns <= table.ns_high)).all()
     assert table.bits_per_word.notna().tolist() == table.kind.isin(words.KINDS).tolist()
     assert table.attrs == {"seed": 1, "refused": {}}
 
@@ -90,8 +93,143 @@ def test_refusals(options, message):
         compare(**{"kinds": ["trie"], "workloads": ["words"]} | options)
 
 
+class Sorted:
+    """A user's class with neither `in` nor lists: it takes one word, and yields its matches."""
+
+    def __init__(self, held):
+        self.held = sorted(held)
+
+    def contains(self, word):
+        return word in self.held
+
+    def with_prefix(self, prefix):
+        return (word for word in self.held if word.startswith(prefix))
+
+
+class Batched(frozenset):
+    def __contains__(self, word):
+        raise AssertionError("it was asked the slow way")
+
+    def contains(self, queries):
+        return [frozenset.__contains__(self, query) for query in queries]
+
+
+class Both(frozenset):
+    def contains(self, word):
+        return word in self
+
+
+def test_others_are_asked_in_their_own_ways_and_a_missing_row_is_explained():
+    others = {"sorted": Sorted, "given": Sorted(FEW), "batched": Batched, "both": Both}
+    table = compare(["trie"], ["near-misses", "prefixes"], peers=False, others=others)
+    assert table.groupby("workload").kind.agg(set).to_dict() == {
+        "near-misses": {"trie", *others},
+        "prefixes": {"trie", "sorted", "given"},
+    }
+    assert (table.groupby("workload").hits.nunique() == 1).all()
+    lacking = "it has no `with_prefix` to list words by"
+    assert table.attrs["refused"] == {"batched": lacking, "both": lacking}
+    table = compare(["trie"], ["words"], inputs=["encoded"], peers=False, others={"mine": set})
+    assert table.attrs["refused"] == {"mine": 'it takes only "str" queries'}
+
+
+def test_a_rival_that_fails_leaves_the_rest_running():
+    class Fussy(frozenset):
+        def __contains__(self, word):
+            return super().__contains__(word.encode("ascii").decode())
+
+    others = {"fussy": Fussy, "broken": lambda held: 1 / 0, "odd": len, "given": set(FEW)}
+    loads = {"plain": FEW, "accents": ["é"]}
+    options = {"inputs": ["str"], "peers": False, "others": others, "sizes": [50, len(FEW)]}
+    table = compare(["trie"], loads, **options)
+    assert table.kind.value_counts().to_dict() == {"trie": 4, "fussy": 2, "given": 2}
+    refused = table.attrs["refused"]
+    assert refused["fussy"].startswith("on 'accents', it failed on a query, with UnicodeEncode")
+    assert refused["broken"].startswith("at 50 words, it failed to build, with ZeroDivisionError")
+    assert refused["odd"] == "it has no `in` or `contains`"
+    assert refused["given"].startswith("at 50 words, it cannot be resized")
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud800", "\U0010ffff"])
+def test_keys_or_queries_that_a_library_cannot_take_cost_only_its_own_rows(odd):
+    loads = {"mine": ["ox", f"ox{odd}", f"ox{odd}en"], "prefixes": ["o", f"ox{odd}", odd]}
+    for keys in (["ox", "oy"], ["ox", f"ox{odd}", f"ox{odd * 200}", odd]):
+        table = words.compare(keys, ["trie"], loads, inputs=["str"], count=12)
+        assert (table.groupby("workload").hits.nunique() == 1).all()
+        for kind in ("trie", "set", "bisect", "pandas"):
+            assert (table.kind == kind).sum() == 2
+        if "marisa-trie" in peers.installed_peers():
+            assert (table.kind == "marisa-trie").sum() == 2 or table.attrs["refused"]["marisa-trie"]
+
+
+def test_queries_named_prefixes_are_timed_as_prefixes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("prefixes").write_text("B\n")
+    Path("prefixes.txt").write_text("b\n")
+    listed = sum(word.startswith("b") for word in FEW)
+    for loads in ({"prefixes": ["b"]}, [Path("prefixes")], ["./prefixes"], ["prefixes.txt"]):
+        assert compare(["trie"], loads, peers=False).hits.tolist() == [listed]
+    with pytest.raises(InputError, match="both one of our workloads and a file"):
+        compare(["trie"], ["prefixes"])
+
+
+def test_a_slow_spell_widens_the_intervals_and_makes_no_winner(monkeypatch):
+    """On a pretended clock two rivals are equal, but the machine is slow for a third of the run."""
+    clock = {"now": 0.0, "queries": 0}
+    monkeypatch.setattr(lookup_timer, "_now", lambda: clock["now"])
+
+    def costing(ns):
+        class Pretender(frozenset):
+            def contains(self, queries):
+                clock["queries"] += len(queries)
+                clock["now"] += 1e-9 * ns * len(queries) * (3 if clock["queries"] < 2400 else 1)
+                return [query in self for query in queries]
+
+        return Pretender
+
+    others = {"first": costing(100), "second": costing(100), "slow": costing(400)}
+    table = compare([], ["words"], peers=False, others=others, count=1100).set_index("kind")
+    assert table.ns.tolist() == pytest.approx([100, 100, 400])
+    assert table.ns_high.tolist() == pytest.approx([300, 300, 1200])
+    (best,) = words.recommend(table.reset_index(), 10**9).itertuples()
+    assert {best.kind, best.tied_with} == {"first", "second"}
+
+
+def test_a_tie_is_with_those_that_fit_in_the_same_setting():
+    rows = [
+        ("best", "words", 10, 100, 90, 110),
+        ("larger", "words", 20, 120, 105, 130),
+        ("smaller", "words", 5, 115, 110, 140),
+        ("too large", "words", 99, 101, 90, 110),
+        ("slower", "words", 4, 150, 111, 160),
+        ("alone", "zipf", 10, 100, 90, 110),
+    ]
+    table = pd.DataFrame(rows, columns=["kind", "workload", "bytes", "ns", "ns_low", "ns_high"])
+    table = table.assign(input="str", length=float("nan")).set_axis([0] * 6)
+    best = words.recommend(table, 50)
+    assert best[["kind", "tied_with"]].to_numpy().tolist() == [
+        ["best", "smaller, larger"],
+        ["alone", ""],
+    ]
+
+
+def test_a_table_saved_before_there_were_intervals_still_serves(tmp_path):
+    old = lab.load_results(Path(__file__).parent / "cases" / "compare-format-1.csv")
+    assert words.frontier(old).kind.tolist() == ["packed", "trie", "frozenset"]
+    (best,) = words.recommend(old, 10_000).itertuples()
+    assert best.kind == "trie"
+    assert pd.isna(best.tied_with)
+    ax = show.words.frontier(old, ax=Figure().subplots())
+    ax.figure.savefig(tmp_path / "old.png")
+    assert ax.get_title("left") == "frozenset is fastest, and packed is smallest"
+    new = words.recommend(compare(["trie", "direct"], ["words"], others={"odd": len}), 10**9)
+    lab.save_results(new, tmp_path / "new.csv")
+    pd.testing.assert_frame_equal(lab.load_results(tmp_path / "new.csv"), new)
+
+
 def test_a_long_run_needs_no_more_memory_than_a_short_one(monkeypatch):
-    monkeypatch.setattr(lookup_timer, "CHUNK", 2**12)
+    monkeypatch.setattr(lookup_timer, "CHUNK", 2**10)
+    monkeypatch.setattr(lookup_timer, "LONGEST_SLICE", 2**10)
 
     def peak(count):
         tracemalloc.start()
@@ -103,7 +241,7 @@ def test_a_long_run_needs_no_more_memory_than_a_short_one(monkeypatch):
             tracemalloc.stop()
 
     compare(["sparse"], ["random"], peers=False)
-    assert peak(80_001) < 1.3 * peak(10_000)
+    assert peak(80_001) < 1.3 * peak(12_000)
 
 
 def test_stopping_keeps_the_finished_rows():

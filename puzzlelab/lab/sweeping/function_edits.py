@@ -20,6 +20,7 @@ Record = dict[str, list[str] | None]
 _EMPTY: tuple[object, ...] = (None, 0, [], {}, set())  # what such a value starts as
 # Release 0.1 digested a player's repr, which then had nine weights.
 _UNUSED_TENTH_WEIGHT = re.compile(r"(Heuristic\(weights=\((?:[^,()]+, ){8}[^,()]+), 0\.0\)\)")
+_NEW_IN_WORD_LISTS = re.compile(r"; with \.frequencies|; read as [\w-]+")  # in their repr
 
 
 class Version:
@@ -103,4 +104,4 @@ def _steady(value: Any) -> str:
     if isinstance(value, set | frozenset):
         return str(sorted(map(_steady, value)))
     text = re.sub(r" at 0x\w+", "", ascii(csv_cells.plain(value)))
-    return _UNUSED_TENTH_WEIGHT.sub(r"\1))", text)
+    return _UNUSED_TENTH_WEIGHT.sub(r"\1))", _NEW_IN_WORD_LISTS.sub("", text))

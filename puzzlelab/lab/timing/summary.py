@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special
 
 from puzzlelab.errors import InputError
@@ -215,10 +216,16 @@ def _ratios(
     return pd.DataFrame({"value": value, "low": low, "high": high})
 
 
+def median_interval(values: ArrayLike) -> tuple[float, float]:
+    """The two of these repeats that hold their true median with 95% certainty, or their range."""
+    ordered = np.sort(values)
+    count = ordered.size
+    outside = max(math.floor(special.bdtrik(0.025, count, 0.5)), 0) if count > 5 else 0
+    return ordered[outside], ordered[-1 - outside]
+
+
 def _median(group: pd.DataFrame) -> tuple[float, float, float, int]:
     rows = group.to_numpy()
-    ordered = np.sort(rows[:, 0])
-    count = len(rows)
     value, low, high = np.median(rows, axis=0)
-    outside = max(math.floor(special.bdtrik(0.025, count, 0.5)), 0) if count > 5 else 0
-    return value, min(ordered[outside], low), max(ordered[-1 - outside], high), count
+    least, most = median_interval(rows[:, 0])
+    return value, min(least, low), max(most, high), len(rows)

@@ -34,6 +34,7 @@ class _Upload:
     content: bytes = field(repr=False)
     encoding: str = field(default="", compare=False)
     column: str = field(default="", compare=False)
+    frequency: str = field(default="", compare=False)
     raw: bool = field(default=False, compare=False)
 
     def read(self) -> Decoded:
@@ -48,6 +49,18 @@ def _take_files(control: ipywidgets.FileUpload) -> list[_Upload]:
         _Upload(f"./{file.name}" if file.name in SHIPPED else file.name, bytes(file.content))
         for file in files
     ]
+
+
+def _column(typed: str) -> str | int | None:
+    heading = typed.strip()
+    return int(heading) if heading.isdecimal() else heading or None
+
+
+def _zipf_note(chosen: words.WordList) -> str:
+    known = chosen.frequencies or {}
+    if len(set(known.values())) < 2:
+        return "The list has no frequencies to tell its words apart, so zipf ranks them at random."
+    return f"zipf follows the frequencies of {count_text(len(known), 'word')}."
 
 
 def _for_panel(message: str) -> str:
@@ -69,8 +82,14 @@ class _FrontierExplorer(Panel):
         self.size = ipywidgets.Dropdown(options=SIZES, description="Size")
         self.encoding = Field("Encoding", placeholder="guessed")
         self.column = Field("Column", placeholder="guessed")
+        self.frequency = Field("Frequency", placeholder="a guessed column")
         self.raw = ipywidgets.Checkbox(description="Raw: keep lines as they are", indent=False)
-        self._options = {self.encoding: "encoding", self.column: "column", self.raw: "raw"}
+        self._options = {
+            self.encoding: "encoding",
+            self.column: "column",
+            self.frequency: "frequency",
+            self.raw: "raw",
+        }
         self._options_row = row(*self._options)
         self.workload = ipywidgets.Dropdown(
             options=words.WORKLOADS, value="words", description="Workload"
@@ -155,9 +174,14 @@ class _FrontierExplorer(Panel):
             notes.append(f"{name} has {count_text(len(chosen), 'word')}.")
             return chosen
         affixes = self.affixes.get(affix_name(name), b"")
-        heading = upload.column.strip()
-        column = int(heading) if heading.isdecimal() else heading or None
-        chosen = parse(upload.read(), name, raw=upload.raw, column=column, affixes=affixes)
+        chosen = parse(
+            upload.read(),
+            name,
+            raw=upload.raw,
+            column=_column(upload.column),
+            frequency=_column(upload.frequency),
+            affixes=affixes,
+        )
         span = f"{checks.brief(chosen[0])} to {checks.brief(chosen[-1])}"
         size = count_text(len(chosen), "word")
         notes.append(f"{name} has {size}, {span}, read as {chosen.encoding}.")
@@ -168,6 +192,8 @@ class _FrontierExplorer(Panel):
         return chosen
 
     def _workloads(self, chosen: words.WordList, notes: list[str]) -> Any:
+        if self.workload.value == "zipf":
+            notes.append(_zipf_note(chosen))
         if self.workload.value != OWN_QUERIES:
             return [self.workload.value]
         upload = replace(self.queries, encoding=self.query_encoding.value)
@@ -228,10 +254,14 @@ def _advice(table: pd.DataFrame, budget: int) -> str:
         best = words.recommend(table, budget).iloc[0]
     except InputError as error:
         return f"With this budget {error}."
-    return (
+    spread = " to ".join(seconds_text(ns / 1e9) for ns in (best.ns_low, best.ns_high))
+    advice = (
         f"Fastest within {bytes_text(budget)}: {best.kind}, at {seconds_text(best.ns / 1e9)} "
-        f"a query in {bytes_text(best.bytes)}, on the workload {best.workload}."
+        f"a query ({spread}) in {bytes_text(best.bytes)}, on the workload {best.workload}."
     )
+    if best.tied_with:
+        advice += f" These timings can't tell it from {best.tied_with}."
+    return advice
 
 
 def frontier_explorer() -> ipywidgets.VBox:

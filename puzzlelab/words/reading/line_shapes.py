@@ -29,10 +29,10 @@ _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\xad]")
 def trimmed(cells: list[str]) -> list[str]:
     """The lines of a list, or the cells of a column, less whatever most have beside a word."""
     cells = [cell if cell.isalpha() else _REMARK.sub("", visible(cell)).strip() for cell in cells]
-    if _is_usual([_headword(cell) != cell for cell in _sample(cells)]):
+    if is_usual([_headword(cell) != cell for cell in sample(cells)]):
         cells = list(map(_headword, cells))
     for trimming in _TRIMMINGS:
-        if _is_usual([bool(trimming.search(cell)) for cell in _sample(cells)]):
+        if is_usual([bool(trimming.search(cell)) for cell in sample(cells)]):
             cells = [trimming.sub("", cell, count=1).strip() for cell in cells]
     return [cell if cell.isalpha() else _QUOTED.sub(r"\1", cell.rstrip(",; ")) for cell in cells]
 
@@ -62,11 +62,11 @@ def key_fault(text: str) -> str:
     return "" if text.strip() else "without a word"
 
 
-def _sample(cells: list[str]) -> list[str]:
+def sample(cells: list[str]) -> list[str]:
     return [cell for cell in cells[:: 1 + len(cells) // SAMPLE_ROWS] if cell]
 
 
-def _is_usual(votes: list[bool]) -> bool:
+def is_usual(votes: list[bool]) -> bool:
     return 3 * sum(votes) > 2 * len(votes)
 
 

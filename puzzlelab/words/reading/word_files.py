@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -13,9 +13,17 @@ from puzzlelab.lab.io.delimited import DELIMITERS
 from puzzlelab.lab.io.files import PathLike, locate, shipped
 from puzzlelab.lab.io.text import Decoded, decoded, numbered_lines, read_bytes, read_text
 from puzzlelab.lab.units import count_text
+from puzzlelab.words.reading.frequencies import (
+    LARGEST,
+    Frequencies,
+    are_frequencies,
+    first_frequencies,
+    likely_columns,
+    numbers,
+)
 from puzzlelab.words.reading.hunspell import Affixes
 from puzzlelab.words.reading.line_shapes import NOT_ONE_WORD, key_fault, trimmed, word_fault
-from puzzlelab.words.reading.word_tables import Line, word_cells
+from puzzlelab.words.reading.word_tables import Line, Table, read_table
 from puzzlelab.words.rules import Skipped, WordList, fold, folding, is_turkish
 
 SHIPPED = {name: shipped("data") / "words" / f"{name}.txt.gz" for name in ("ru", "en")}
@@ -36,6 +44,7 @@ class _Entry(NamedTuple):
     line: Line
     text: str = ""
     aside: str = ""
+    frequency: float | None = None
 
 
 def load(
@@ -45,6 +54,7 @@ def load(
     encoding: str | None = None,
     column: str | int | None = None,
     header: bool | None = None,
+    frequency: str | int | None = None,
 ) -> WordList:
     """Read a word list. Its words are composed (NFC), in lower case, and have е for ё.
 
@@ -57,25 +67,37 @@ def load(
         encoding: Such as "cp1251". By default it is detected.
         column: A table's column of words: its heading, or a number from 0. By default it is found.
         header: Whether the table has one. By default it is recognised.
+        frequency: A table's column of frequencies, given like `column`. By default it is found.
 
     Returns:
         A `WordList`: the distinct words, sorted. Its `skipped` explains each line that gave none.
+        Its `frequencies` are the file's, added up for words that fold together, or else None.
 
     Example:
         >>> from pathlib import Path
         >>> from puzzlelab import words
         >>> _ = Path("fruit.csv").write_text("word,count\\nPlum,7\\napple,3\\n")
         >>> fruit = words.load("fruit.csv")
-        >>> list(fruit), fruit.skipped[0].reason
-        (['apple', 'plum'], 'the header')
+        >>> list(fruit), fruit.frequencies["plum"], fruit.skipped[0].reason
+        (['apple', 'plum'], 7, 'the header')
     """
     path = locate(source, SHIPPED)
-    if source in SHIPPED and raw is False and column is None and header is None:
-        return WordList(tuple(read_text(path, encoding="utf-8").split()), str(source))  # clean
+    options: dict[str, Any] = {"column": column, "header": header, "frequency": frequency}
+    if source in SHIPPED and raw is False and all(value is None for value in options.values()):
+        return _shipped(str(source))
     file = decoded(read_bytes(path), str(path), encoding=encoding)
     beside = path.with_name(affix_name(path.name))
     affixes = read_bytes(beside) if beside != path and beside.is_file() else b""
-    return parse(file, path.name, raw=raw, column=column, header=header, affixes=affixes)
+    return parse(file, path.name, raw=raw, affixes=affixes, **options)
+
+
+def _shipped(name: str) -> WordList:
+    """These need no parsing. Their counts stand line for line in a second file, 0 for none."""
+    path = SHIPPED[name]
+    held = read_text(path, encoding="utf-8").split()
+    counts = read_text(path.with_name(f"{name}.counts.txt.gz"), encoding="utf-8").split()
+    known = {word: int(count) for word, count in zip(held, counts, strict=True) if count != "0"}
+    return WordList(tuple(held), name, frequencies=known)
 
 
 def affix_name(name: str) -> str:
@@ -90,17 +112,21 @@ def parse(
     raw: bool = False,
     column: str | int | None = None,
     header: bool | None = None,
+    frequency: str | int | None = None,
     affixes: bytes = b"",
 ) -> WordList:
     """`load`, for a file that has been read. `affixes` is the .aff file beside it, if any."""
     raw = checks.flag("raw", raw)
     header = None if header is None else checks.flag("header", header)
-    entries = _entries(file, name, raw, column, header, affixes)
+    if raw and column is None and frequency is not None:
+        raise InputError("raw=True keeps whole lines, so with frequency it needs column too")
+    entries = _entries(file, name, raw, column, header, frequency, affixes)
     turkish = not raw and is_turkish("".join(entry.text for entry in entries))
     skipped: list[Skipped] = []
     faulty: list[Skipped] = []
     first_seen: dict[str, int] = {}
-    for line, text, aside in entries:
+    frequencies: dict[str, float] = {}
+    for line, text, aside, uses in entries:
         word = text if raw else fold(text, turkish=turkish)
         if aside or not word.strip():
             skipped.append(Skipped(*line, aside or key_fault(word)))
@@ -110,13 +136,17 @@ def parse(
             skipped.append(Skipped(*line, f"repeats line {first_seen[word]}"))
         else:
             first_seen[word] = line.number
+        if uses is not None and word in first_seen:
+            frequencies[word] = frequencies.get(word, 0) + uses
     _refuse_misreading(entries, faulty, f"{name}, read as {file.encoding},")
     if not first_seen:
         raise InputError(f"{name} has no words" + (f". See {skipped[-1]}" if skipped else ""))
     if not raw and column is None:
         _refuse_labels(entries, name)
     reported = tuple(sorted(skipped + faulty))
-    return WordList(tuple(first_seen), name, reported, file.encoding, turkish, raw)
+    return WordList(
+        tuple(first_seen), name, reported, file.encoding, turkish, raw, frequencies or None
+    )
 
 
 def parse_queries(file: Decoded, name: str, words: Sequence[str]) -> list[str]:
@@ -127,7 +157,7 @@ def parse_queries(file: Decoded, name: str, words: Sequence[str]) -> list[str]:
     if (isinstance(words, WordList) and words.raw) or spell(letters) != letters:
         return queries
     with suppress(InputError):  # a log has no need to look like a word list
-        queries = [text for _, text, _ in _entries(file, name) if text]
+        queries = [entry.text for entry in _entries(file, name) if entry.text]
     return list(map(spell, queries))
 
 
@@ -137,6 +167,7 @@ def _entries(
     raw: bool = False,
     column: str | int | None = None,
     header: bool | None = None,
+    frequency: str | int | None = None,
     affixes: bytes = b"",
 ) -> list[_Entry]:
     """An entry for each line that is not blank. The file's shape is decided here, once."""
@@ -147,7 +178,7 @@ def _entries(
     checks.require_memory(f"reading the {count:,} lines of {name}", size)
     items = _json_items(_COMMENT_LINES.sub("", text))
     if items is not None:
-        return [_Entry(item, item.text if raw else item.text.strip()) for item in items]
+        return items if raw else [item._replace(text=item.text.strip()) for item in items]
     lines = [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if raw and column is None:
         top = [_Entry(line, aside="the header") for line in lines[:1] if header]
@@ -164,22 +195,46 @@ def _entries(
         asides.append(_Entry(lines.pop(0), aside="a count of words"))
     if column is None and (affixes or (is_counted and affix_name(name) != name)):
         return asides + _stems(lines, Affixes(affixes, file.encoding))
-    rows = list(word_cells(lines, name, column, header))
-    texts = [cell for _, cell, _ in rows]
+    table = read_table(lines, name, column, header, frequency)
+    asides += [_Entry(line, aside=reason) for line, reason in table.asides]
+    texts = table.cells(table.word_column)
     texts = texts if raw else trimmed(texts)
-    return asides + [_Entry(row[0], text, row[2]) for row, text in zip(rows, texts, strict=True)]
+    if frequency is None:
+        frequencies = first_frequencies(likely_columns(table, texts))
+    else:
+        frequencies = _named_frequencies(table, frequency, name)
+    return asides + _together([line for line, _ in table.rows], texts, frequencies)
 
 
-def _json_items(text: str) -> list[Line] | None:
+def _together(lines: list[Line], texts: list[str], frequencies: Frequencies | None) -> list[_Entry]:
+    rows = zip(lines, texts, frequencies or [None] * len(lines), strict=True)
+    return [_Entry(line, text, "", frequency) for line, text, frequency in rows]
+
+
+def _named_frequencies(table: Table, column: str | int, name: str) -> Frequencies:
+    found = numbers(table.cells(table.place("frequency", column, name)))
+    for (line, _), number in zip(table.rows, found, strict=True):
+        if number is not None and number < 0:
+            raise InputError(f"{name}, line {line.number}: a frequency can't be {number:g}")
+    if all(number is None for number in found):
+        raise InputError(f"{name} has no numbers in its column {checks.brief(column)}")
+    return found
+
+
+def _json_items(text: str) -> list[_Entry] | None:
     """The strings of a JSON array, or the keys of an object of numbers. Items count as lines."""
     try:
         items = json.loads(text)
     except (ValueError, RecursionError):
         return None
+    frequencies = None
     if isinstance(items, dict) and all(isinstance(value, int | float) for value in items.values()):
+        values = [value if abs(value) < LARGEST else None for value in items.values()]
+        frequencies = values if are_frequencies(values) else None
         items = list(items)
     if isinstance(items, list) and all(isinstance(item, str) for item in items):
-        return [Line(number, item) for number, item in enumerate(items, 1)]
+        lines = [Line(number, item) for number, item in enumerate(items, 1)]
+        return _together(lines, items, frequencies)
     return None
 
 
@@ -192,7 +247,7 @@ def _stems(lines: list[Line], affixes: Affixes) -> list[_Entry]:
 
 def _refuse_misreading(entries: list[_Entry], faulty: list[Skipped], name: str) -> None:
     """If most lines are faulty, the few words that are left are accidents."""
-    count = sum(bool(text) and not aside for _, text, aside in entries)
+    count = sum(bool(text) and not aside for _, text, aside, _ in entries)
     if 2 * len(faulty) > count:
         lines = count_text(count, "line")
         message = f"{name} has no word on {len(faulty):,} of {lines}. See {faulty[0]}"
@@ -203,7 +258,7 @@ def _refuse_misreading(entries: list[_Entry], faulty: list[Skipped], name: str) 
 
 def _refuse_labels(entries: list[_Entry], name: str) -> None:
     """A word that starts most of the different lines is a label, as in "word=river"."""
-    texts = {line.text.lower(): text for line, text, aside in entries if text and not aside}
+    texts = {line.text.lower(): text for line, text, aside, _ in entries if text and not aside}
     for label, count in Counter(texts.values()).most_common(1):
         if count > max(2, len(texts) / 2):
             raise InputError(

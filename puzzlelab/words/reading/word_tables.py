@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from puzzlelab.errors import InputError
@@ -26,7 +25,7 @@ _TAGS = ("noun", "существительное")  # beside a word, these give 
 _ROW_NUMBERS = ([[""], ["0"], ["1"]], [[""], ["1"], ["2"]])  # under a blank heading: pandas and R
 _TOTAL = re.compile(r"(Total|TOTAL|Итого|ИТОГО|Всего):?")
 _FIRST_SEPARATOR = re.compile(r"[\t;,|:=/]|\s[-–—(]")
-_QUOTE_OR_LAST_NUMBER = re.compile(r'"[^"]*"|(?<=\D )\d[\d,.]*$')
+_QUOTE_OR_END_NUMBER = re.compile(r'"[^"]*"|(?<=\D )\d[\d,.]*$|^\d[\d,.]*\d(?= +\w)')
 _EXCEL_NOTE = re.compile(r'"?sep=([^\w"])"?')
 
 
@@ -38,28 +37,61 @@ class Line(NamedTuple):
 Row = tuple[Line, list[str]]
 
 
-def word_cells(
-    lines: list[Line], name: str, column: str | int | None, header: bool | None
-) -> Iterator[tuple[Line, str, str]]:
-    """Each line with the text that holds its word, or with the reason why it is no row of data."""
+class Table(NamedTuple):
+    """A file's rows of data, and why each other line is none. A plain list has one column."""
+
+    rows: list[Row]
+    asides: list[tuple[Line, str]]
+    headings: list[str]
+    width: int
+    word_column: int = 0
+
+    def cells(self, index: int) -> list[str]:
+        return cells_at([cells for _, cells in self.rows], index)
+
+    def place(self, option: str, column: str | int, name: str) -> int:
+        """The index of a column of the file `name`, which the user gave as this option."""
+        if not isinstance(column, str):
+            return checks.integer(f"{option}, for {name},", column, 0, self.width - 1)
+        folded = [heading.lower() for heading in self.headings]
+        if folded.count(column.strip().lower()) != 1:
+            has = checks.brief(self.headings)
+            raise InputError(f"{name} needs one column {checks.brief(column)}, and has {has}")
+        return folded.index(column.strip().lower())
+
+
+def read_table(
+    lines: list[Line],
+    name: str,
+    column: str | int | None,
+    header: bool | None,
+    frequency: str | int | None,
+) -> Table:
+    """Part the lines into cells, set aside those that hold no data, and find the words' column."""
+    asides = []
+    given = [option for option in (column, frequency) if option is not None]
     tabular = bool(re.search(r"\.[ct]sv(\.gz)?$", name.lower()))
     note = _EXCEL_NOTE.fullmatch(lines[0].text.strip(" ")) if lines else None
     if note:
-        yield lines[0], "", "Excel's note of the delimiter"
+        asides.append((lines[0], "Excel's note of the delimiter"))
         lines = lines[1:]
-    delimiter = note[1] if note else _delimiter(lines, tabular, has_column=column is not None)
+    delimiter = note[1] if note else _delimiter(lines, tabular, has_column=bool(given))
     rows = _rows(lines, delimiter, name)
     if header is None and column is None and rows and _is_title(rows[0][1], _sample(rows)):
-        yield rows.pop(0)[0], "", "a title"
-    start = _first_data_row(rows, column, header, tabular or bool(delimiter))
+        asides.append((rows.pop(0)[0], "a title"))
+    if header is None and any(isinstance(option, str) for option in given):
+        header = True
+    start = _first_data_row(rows, header, tabular or bool(delimiter))
     for number, (line, _) in enumerate(rows[:start], 1):
-        yield line, "", "the header" if number == start else "a title"
+        asides.append((line, "the header" if number == start else "a title"))
     if _ends_in_totals(rows[start:], headed=bool(start)):
-        yield rows.pop()[0], "", "a row of totals"
+        asides.append((rows.pop()[0], "a row of totals"))
     headings = rows[start - 1][1] if start else []
-    index = _column(headings, _sample(rows[start:]), name, column)
-    for line, cells in rows[start:]:
-        yield line, cells[index] if index < len(cells) else "", ""
+    sample = _sample(rows[start:])
+    table = Table(rows[start:], asides, headings, max(map(len, [headings, *sample, [""]])))
+    if column is None:
+        return table._replace(word_column=_wordy_column(table, sample, name))
+    return table._replace(word_column=table.place("column", column, name))
 
 
 def _is_title(cells: list[str], sample: list[list[str]]) -> bool:
@@ -84,7 +116,7 @@ def _delimiter(lines: list[Line], tabular: bool, *, has_column: bool) -> str | N
     """Only a line's first mark counts: a comma in a definition or a number comes too late."""
     first_marks = []
     for line in lines[:: 1 + len(lines) // SAMPLE_ROWS]:
-        found = _FIRST_SEPARATOR.search(_QUOTE_OR_LAST_NUMBER.sub("", line.text.strip(" ")))
+        found = _FIRST_SEPARATOR.search(_QUOTE_OR_END_NUMBER.sub("", line.text.strip(" ")))
         first_marks.append(found[0] if found else "")
     if delimiter := find_delimiter(first_marks):
         return delimiter
@@ -103,12 +135,7 @@ def _rows(lines: list[Line], delimiter: str | None, name: str) -> list[Row]:
     return [(by_number[number], cells) for number, cells in rows]
 
 
-def _first_data_row(
-    rows: list[Row],
-    column: str | int | None,
-    header: bool | None,
-    tabular: bool,
-) -> int:
+def _first_data_row(rows: list[Row], header: bool | None, tabular: bool) -> int:
     """0, or the row after the header. Titles, narrower than the table or no word, may precede."""
     sample = _sample(rows)
     top = [cells for _, cells in rows[:TITLE_ROWS]]
@@ -122,7 +149,7 @@ def _first_data_row(
     has_fuller_below = not all(top[at]) and at + 1 < len(top) and all(top[at + 1])
     if has_fuller_below and _is_header(top[at + 1], body[1:]):
         at += 1  # the first row names groups of columns
-    if header or isinstance(column, str):
+    if header:
         return at + 1
     if not tabular:  # "word count" heads a list of frequencies, but "word" alone is a word
         parts = top[at][0].lower().split()
@@ -145,7 +172,7 @@ def _is_header(cells: list[str], body: list[list[str]]) -> bool:
         is_tag = index > 0 and cell.lower() in _TAGS
         if _is_heading(cell.lower()) and not recurs and not is_tag:
             return True
-        return _is_numeric(_cells_at(body, index)) and not _is_value(cell)
+        return _is_numeric(cells_at(body, index)) and not _is_value(cell)
 
     titled = any(cell and heads(index, cell) for index, cell in enumerate(cells[:SAMPLE_COLUMNS]))
     return titled and not any(map(NUMBER.fullmatch, cells))
@@ -155,7 +182,7 @@ def _is_heading(cell: str) -> bool:
     return bool(_WORD_HEADINGS.fullmatch(cell) or _OTHER_HEADINGS.fullmatch(cell))
 
 
-def _cells_at(sample: list[list[str]], index: int) -> list[str]:
+def cells_at(sample: list[list[str]], index: int) -> list[str]:
     return [cells[index] if index < len(cells) else "" for cells in sample]
 
 
@@ -170,32 +197,18 @@ def _is_numeric(cells: list[str]) -> bool:
     return sum(bool(NUMBER.fullmatch(cell)) for cell in given) > 0.8 * len(given)
 
 
-def _column(
-    headings: list[str],
-    sample: list[list[str]],
-    name: str,
-    column: str | int | None,
-) -> int:
-    width = max(map(len, [headings, *sample, [""]]))
-    folded = [heading.lower() for heading in headings]
-    if isinstance(column, str):
-        if folded.count(column.strip().lower()) != 1:
-            raise InputError(
-                f"{name} needs one column {checks.brief(column)}, and has {checks.brief(headings)}"
-            )
-        return folded.index(column.strip().lower())
-    if column is not None:
-        return checks.integer(f"column, for {name},", column, 0, width - 1)
+def _wordy_column(table: Table, sample: list[list[str]], name: str) -> int:
+    folded = [heading.lower() for heading in table.headings]
     named = [index for index, heading in enumerate(folded) if _WORD_HEADINGS.fullmatch(heading)]
     variety = {}
-    for index in range(min(width, SAMPLE_COLUMNS)):
-        found = [text for text in trimmed(_cells_at(sample, index)) if not word_fault(text)]
+    for index in range(min(table.width, SAMPLE_COLUMNS)):
+        found = [text for text in trimmed(cells_at(sample, index)) if not word_fault(text)]
         if 2 * len(found) >= len(sample):
             variety[index] = len(set(found))
     most = max(variety.values(), default=0)
     wordy = named or [index for index in variety if 2 * variety[index] > most]  # tags repeat
     if len(wordy) > 1:
-        labels = {index: heading for index, heading in enumerate(headings) if heading}
+        labels = {index: heading for index, heading in enumerate(table.headings) if heading}
         options = [checks.brief(labels.get(index, index)) for index in wordy[:4]]
         raise InputError(
             f"{name} has words in several columns: pass column={' or column='.join(options)}, "

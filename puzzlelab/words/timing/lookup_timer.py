@@ -1,10 +1,17 @@
-"""Timing look-ups fairly: fresh strings, short slices, checked answers, and rivals in turn."""
+"""Timing look-ups fairly: fresh strings, checked answers, and rivals that take turns.
 
+A busy machine is slow for a while and then quick for a while. So each row is timed in several
+rounds, with all its rivals' turns between them, and its interval comes from those rounds.
+"""
+
+import math
 import sys
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,11 +19,13 @@ import numpy as np
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.timing.stopwatch import calibrate, in_turn
+from puzzlelab.lab.timing.summary import median_interval
 from puzzlelab.lab.units import seconds_text
 from puzzlelab.words.lexicon import BY_NAME, Lexicon
-from puzzlelab.words.timing.peers import LAST, Rival, lexicon_rival
+from puzzlelab.words.timing.peers import Rival, past, with_own_methods
 from puzzlelab.words.timing.workloads import Source
 
+ROUNDS = 11
 CHUNK = 2**16  # queries in memory at once
 SLICE_SECONDS = 0.001  # a slice of them is timed as one call
 LONGEST_SLICE = 2**13
@@ -46,33 +55,50 @@ class BuiltLexicon:
         started = _now()
         try:
             self.held = rival.make(own)
+            seconds = np.nan if rival.ready_made else _now() - started
+            size = rival.nbytes(self.held)
         except InputError:
             raise
         except Exception as error:  # libraries have limits of their own, such as no "\0" in a word
-            raise InputError(f"{name} failed to build: {error!r}") from error
-        seconds = np.nan if rival.ready_made else _now() - started
-        size = rival.nbytes(self.held)
-        ours = isinstance(self.held, Lexicon)
-        self.rival = lexicon_rival(rival.make) if ours else rival
+            raise InputError(f"it failed to build, with {_described(error)}") from error
+        self.name = name
+        self.rival = rival if rival.is_peer else with_own_methods(rival, self.held, words[0])
+        is_ours = isinstance(self.held, Lexicon)
         self.facts = {
             "kind": name,
             "bytes": size,
             "bytes_per_word": size / len(words),
-            "bits_per_word": self.held.bits / len(words) if ours else np.nan,
+            "bits_per_word": self.held.bits / len(words) if is_ours else np.nan,
             "build_seconds": seconds,
         }
 
-    def clocks(self, inputs: list[str], prefixes: bool) -> Iterator["Clock"]:
-        """A clock for each of the inputs that it can take."""
-        on_str = self.facts | {"input": "str"}
-        if prefixes:
-            if listing := self.rival.with_prefix:
-                yield Clock(on_str, _fresh, partial(_count_listed, partial(listing, self.held)))
-            return
-        if "str" in inputs and self.rival.contains:
-            yield Clock(on_str, _fresh, partial(self.rival.contains, self.held))
-        if "encoded" in inputs and isinstance(self.held, Lexicon):
-            yield Clock(self.facts | {"input": "encoded"}, self.held.encode, self.held.contains)
+    def clocks(self, inputs: list[str], prefixes: bool) -> list["Clock"]:
+        """A clock for each of the inputs that it can take. If there is none, an error says why."""
+        contains, with_prefix = self.rival.contains, self.rival.with_prefix
+        ways: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {}
+        if prefixes and with_prefix:
+            ways["str"] = _fresh, partial(_count_listed, partial(with_prefix, self.held))
+        if not prefixes and "str" in inputs and contains:
+            ways["str"] = _fresh, partial(contains, self.held)
+        if not prefixes and "encoded" in inputs and isinstance(self.held, Lexicon):
+            ways["encoded"] = self.held.encode, self.held.contains
+        if not ways and not prefixes and "str" not in inputs:
+            raise InputError('it takes only "str" queries')
+        if not ways and not self.rival.is_peer:  # a peer leaves such a row to its twin
+            lacks = "`with_prefix` to list words by" if prefixes else "`in` or `contains`"
+            raise InputError(f"it has no {lacks}")
+        return [
+            Clock(self.facts | {"input": form}, prepare, answer, self.rival.is_peer)
+            for form, (prepare, answer) in ways.items()
+        ]
+
+
+class _AnswerError(Exception):
+    """A rival could not answer, so its row is left out."""
+
+
+def _described(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error)[:200]}"
 
 
 @dataclass
@@ -82,79 +108,106 @@ class Clock:
     facts: dict[str, Any]
     prepare: Callable[[list[str]], Any]
     answer: Callable[[Any], Any]
+    is_peer: bool
     slice: int = 1
-    queries: int = 0
+    turn: int = CHUNK  # the most queries that it takes before the next rival's turn
     hits: int = 0
-    paces: list[float] = field(default_factory=list)  # seconds a query, in each slice
+    failure: str = ""
+    seconds: np.ndarray = field(default_factory=partial(np.zeros, ROUNDS))
+    queries: np.ndarray = field(default_factory=partial(np.zeros, ROUNDS, np.int64))
 
-    def warm_up(self, texts: list[str], count: int | None) -> int:
-        """Choose the slice, and return how many of these queries the row should take."""
-
+    def _calibrate(self, texts: list[str], count: int | None) -> None:
         def pace_of(size: int) -> float:
-            return self._timed(self.prepare(texts[-size:]))[0] / size
+            return self._timed(self.prepare(texts[:size]))[0] / size
 
-        self._timed(self.prepare(texts[:1]))  # it may compile
+        pace_of(1)  # it may compile
         self.slice, pace = calibrate(pace_of, SLICE_SECONDS, min(LONGEST_SLICE, len(texts)))
         if count is None:
-            return self.slice * max(3, int(QUICK_SECONDS / pace / self.slice))
-        if count * pace > MAX_SECONDS:
+            self.turn = math.ceil(QUICK_SECONDS / ROUNDS / pace / self.slice) * self.slice
+        elif count * pace > MAX_SECONDS:
             cost = f"{seconds_text(count * pace)} for {count:,} queries"
             raise InputError(f"{self.facts['kind']} would take {cost}, and the limit is an hour")
-        return len(texts)
 
-    def run(self, texts: list[str], expected: np.ndarray | None) -> Iterator[None]:
-        """Time the queries, and check them if their answers are given. Yields after each slice."""
-        starts = range(0, len(texts), self.slice)
-        pieces = [self.prepare(texts[start : start + self.slice]) for start in starts]
-        for start, piece in zip(starts, pieces, strict=True):
-            seconds, answers = self._timed(piece)
-            if expected is not None:
-                wrong = np.flatnonzero(expected[start : start + len(piece)] != answers)
-                if wrong.size:
-                    query = checks.brief(texts[start + wrong[0]])
-                    raise InputError(f"{self.facts['kind']} is wrong about {query}")
-            self.paces.append(seconds / len(piece))
-            self.queries += len(piece)
-            self.hits += int(np.sum(answers))
-            yield
+    def take_turn(
+        self,
+        lap: int,
+        earlier: list[str],
+        texts: list[str],
+        expected: np.ndarray | None,
+        count: int | None,
+    ) -> Iterator[None]:
+        """Time the queries, and check them if their answers are given. Yields after each slice.
+
+        Some `earlier` ones go first, untimed, since the rivals have taken over the caches.
+        """
+        try:
+            if not self.queries.any():
+                self._calibrate(earlier, count)
+            starts = range(0, min(len(texts), self.turn), self.slice)
+            pieces = [self.prepare(texts[start : start + self.slice]) for start in starts]
+            self._timed(self.prepare(earlier[-self.slice :]))
+            for start, piece in zip(starts, pieces, strict=True):
+                seconds, answers = self._timed(piece)
+                if expected is not None:
+                    self._check(texts[start:], expected[start : start + len(piece)], answers)
+                self.seconds[lap] += seconds
+                self.queries[lap] += len(piece)
+                self.hits += int(np.sum(answers))
+                yield
+        except _AnswerError as error:
+            self.failure = str(error)
 
     def _timed(self, piece: Any) -> tuple[float, Any]:
         started = _now()
-        answers = self.answer(piece)
+        try:
+            answers = self.answer(piece)
+        except Exception as error:  # such as a lone surrogate, for a library that uses UTF-8
+            raise _AnswerError(f"it failed on a query, with {_described(error)}") from error
         return _now() - started, answers
 
+    def _check(self, texts: list[str], expected: np.ndarray, answers: Any) -> None:
+        """A peer's wrong answer is a limit of that library. Anyone else's is a fault to mend."""
+        wrong = np.flatnonzero(expected != answers)
+        if wrong.size:
+            fault = f"{self.facts['kind']} is wrong about {checks.brief(texts[wrong[0]])}"
+            raise _AnswerError(fault) if self.is_peer else InputError(fault)
+
     def row(self) -> dict[str, Any]:
+        if self.failure:
+            raise InputError(self.failure)
+        timed = self.queries > 0
+        paces = 1e9 * self.seconds[timed] / self.queries[timed]
+        low, high = median_interval(paces)
         return self.facts | {
-            "ns": 1e9 * np.median(self.paces),
-            "queries": self.queries,
-            "hits": self.hits / self.queries,
+            "ns": np.median(paces),
+            "ns_low": low,
+            "ns_high": high,
+            "queries": int(self.queries.sum()),
+            "hits": self.hits / self.queries.sum(),
         }
 
 
-def right_answers(words: list[str], prefixes: bool) -> Callable[[list[str]], np.ndarray]:
-    """By bisection: whether each query is a word, or how many words begin with it."""
-    ordered = np.array(words, object)
-
-    def answers(texts: list[str]) -> np.ndarray:
-        queries = np.array(texts, object)
-        ends = ordered.searchsorted(queries + LAST if prefixes else queries, "right")
-        return ends - ordered.searchsorted(queries)
-
-    return answers
+def right_answers(words: list[str], prefixes: bool) -> Callable[[str], int]:
+    """Whether a query is one of these sorted words, or how many of them begin with it."""
+    if prefixes:
+        return cache(lambda prefix: bisect_left(words, past(prefix)) - bisect_left(words, prefix))
+    return frozenset(words).__contains__
 
 
 def run_clocks(
-    clocks: list[Clock],
-    queries: Source,
-    truth: Callable[[list[str]], np.ndarray],
-    count: int | None,
+    clocks: list[Clock], queries: Source, truth: Callable[[str], int], count: int | None
 ) -> Iterator[float]:
-    """Run the clocks in turn on each chunk, checking the first. Yields the share that is done."""
-    total = count or CHUNK
-    for lap, start in enumerate(range(0, total, CHUNK)):
-        texts = queries(start, min(CHUNK, total - start))
-        expected = truth(texts) if lap == 0 else None
-        for place, clock in enumerate(in_turn(clocks, lap)):
-            taken = clock.warm_up(texts, count) if lap == 0 else len(texts)
-            for _ in clock.run(texts[:taken], expected):
-                yield (start + len(texts) * place / len(clocks)) / total
+    """Give the clocks turns at the same queries, checking the first. Yields the share done."""
+    total = count or ROUNDS * LONGEST_SLICE
+    ends = [total * lap // ROUNDS for lap in range(ROUNDS + 1)]
+    earlier = queries(total, min(math.ceil(total / ROUNDS), LONGEST_SLICE))
+    for lap, (first, last) in enumerate(pairwise(ends)):
+        for start in range(first, last, CHUNK):
+            texts = queries(start, min(CHUNK, last - start))
+            is_checked = count is None or start < CHUNK
+            expected = np.array(list(map(truth, texts))) if is_checked else None
+            running = [clock for clock in clocks if not clock.failure]
+            for place, clock in enumerate(in_turn(running, lap)):
+                for _ in clock.take_turn(lap, earlier, texts, expected, count):
+                    yield (start + len(texts) * place / len(running)) / total
+            earlier = texts

@@ -10,13 +10,20 @@ from importlib.util import find_spec
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.words.lexicon import Lexicon
+from puzzlelab.words.coding.keys import MAX_LENGTH
 
-LAST = chr(sys.maxunicode) * 256  # after a prefix, it sorts past every word that has the prefix
+_LAST = chr(sys.maxunicode)
+
+
+def past(prefix: str) -> str:
+    """A string that sorts after every word with this prefix, and after no later word."""
+    stem = prefix.rstrip(_LAST)
+    return stem[:-1] + chr(ord(stem[-1]) + 1) if stem else _LAST * (MAX_LENGTH + 1)
 
 
 def _each_in(held: Container[str], queries: list[str]) -> list[bool]:
@@ -31,13 +38,14 @@ class Rival(NamedTuple):
     with_prefix: Callable[[Any, str], list[str]] | None = None
     nbytes: Callable[[Any], int] = lambda held: size_of(held)
     ready_made: bool = False  # so its build cannot be timed
+    is_peer: bool = False
 
 
 def size_of(held: object) -> int:
     """An object's `nbytes`; else the larger of all that it holds, and its pickle."""
     stated = getattr(held, "nbytes", None)
-    if isinstance(stated, int):
-        return stated
+    if isinstance(stated, int | np.integer):
+        return int(stated)
     seen: dict[int, int] = {}
     todo = [held]
     while todo:
@@ -54,13 +62,48 @@ def size_of(held: object) -> int:
 
 def lexicon_rival(make: Callable[[list[str]], Any]) -> Rival:
     """One of our own lexicons, which answers a whole list in one call."""
-    return Rival(make, Lexicon.contains, Lexicon.with_prefix)
+    return Rival(make, _all_at_once)
+
+
+def _all_at_once(held: Any, queries: list[str]) -> Any:
+    return held.contains(queries)
+
+
+def _one_by_one(held: Any, queries: list[str]) -> list[bool]:
+    return list(map(held.contains, queries))
+
+
+def _listed(held: Any, prefix: str) -> list[str]:
+    found = held.with_prefix(prefix)
+    return found if type(found) is list else list(found)  # a generator has done no work yet
+
+
+def _answers_lists(held: Any, word: str) -> bool:
+    """Whether `contains` takes a list, as a lexicon's does. Many a class's takes one word."""
+    try:
+        return np.shape(held.contains([word, word])) == (2,)
+    except Exception:
+        return False
+
+
+def with_own_methods(rival: Rival, held: Any, word: str) -> Rival:
+    """`rival`, asked in the quickest way that its structure offers. `word` is one that it holds."""
+    contains: Callable[[Any, list[str]], Any] | None = None
+    if _answers_lists(held, word):
+        contains = _all_at_once
+    elif isinstance(held, Container):
+        contains = _each_in
+    elif hasattr(held, "contains"):
+        contains = _one_by_one
+    with_prefix = _listed if hasattr(held, "with_prefix") else None
+    return rival._replace(contains=contains, with_prefix=with_prefix)
 
 
 def users_rival(name: object, given: Any) -> Rival:
-    """An object that supports `in`, or a function that makes one from a list of words."""
+    """An object with `in`, `contains` or `with_prefix`, or a function from words to one."""
     if isinstance(name, str) and not isinstance(given, str):
-        if isinstance(given, Container):
+        answers = any(hasattr(given, way) for way in ("__contains__", "contains", "with_prefix"))
+        if answers and not isinstance(given, type):
             return Rival(lambda _words: given, ready_made=True)
         if callable(given):
             return Rival(given)
@@ -79,7 +122,7 @@ def _bisect_contains(words: list[str], queries: list[str]) -> list[bool]:
 
 
 def _bisect_prefix(words: list[str], prefix: str) -> list[str]:
-    return words[bisect_left(words, prefix) : bisect_left(words, prefix + LAST)]
+    return words[bisect_left(words, prefix) : bisect_left(words, past(prefix))]
 
 
 def _pandas_index(words: list[str]) -> Any:
@@ -93,7 +136,7 @@ def _pandas_contains(index: Any, queries: list[str]) -> Any:
 
 
 def _pandas_prefix(index: Any, prefix: str) -> Any:
-    start, stop = index.searchsorted([prefix, prefix + LAST])
+    start, stop = index.searchsorted([prefix, past(prefix)])
     return index[start:stop].tolist()
 
 
@@ -120,4 +163,4 @@ def installed_peers() -> dict[str, Rival]:
 
         found["DAWG2"] = Rival(dawg.DAWG)  # it cannot list words, and the class that can is larger
         found["DAWG2 completion"] = Rival(dawg.CompletionDAWG, None, dawg.CompletionDAWG.keys)
-    return found
+    return {name: rival._replace(is_peer=True) for name, rival in found.items()}

@@ -1,6 +1,9 @@
 """Queries to time a lexicon with, and word lists of any size."""
 
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from os.path import commonprefix
 
 import numpy as np
 
@@ -8,13 +11,14 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
-from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.coding.keys import MAX_LENGTH
-from puzzlelab.words.monkey_test import random_strings
 from puzzlelab.words.rules import RANDOM_LENGTHS, WordList, sorted_words
 
 WORKLOADS = ("random", "words", "zipf", "near-misses", "prefixes")
 PREFIX_LENGTH = 3
+MANY_LETTERS = 250  # from an alphabet larger than this, one letter says as much as three of ours
+CROWD = 1 / 20  # a prefix that begins more of the keys than this tells too little
+SCREENFUL = 100  # so it is lengthened, until it begins no more keys than this
 STR_BYTES = 200  # a string, with the arrays that it is made from
 
 Source = Callable[[int, int], list[str]]  # (start, count) to that many queries
@@ -33,9 +37,10 @@ def workload(
     Args:
         words: A list from `load`, or any collection of str.
         name: One of WORKLOADS. "random" strings have 4 to 24 letters, as in the article. "words"
-            are all equally likely; with "zipf" the n-th commonest is n times rarer than the first.
-            "near-misses" are words with one letter changed, and "prefixes" are the different first
-            three letters that words have.
+            are all equally likely. "zipf" follows the list's `frequencies`; if it has none, the
+            words are ranked at random, and the n-th is n times rarer than the first.
+            "near-misses" are words with one letter changed. "prefixes" are the words' different
+            first three letters: one in a large alphabet, and more where many keys begin alike.
         count: How many queries.
         length: The letters in each. By default the lengths are mixed.
         seed: Fixes the queries. By default they differ at each call.
@@ -51,38 +56,72 @@ def workload(
     checks.choice("name", name, WORKLOADS)
     count = checks.integer("count", count)
     checks.require_memory(f"{count:,} queries", count * STR_BYTES)
-    queries = source(sorted_words(words), name, length, resolve_seed(seed))
+    queries = source(as_word_list(words), name, length, resolve_seed(seed))
     return queries(0, count)
 
 
-def source(words: list[str], name: str | list[str], length: int | None, seed: int) -> Source:
+def as_word_list(words: Iterable[str]) -> WordList:
+    return words if isinstance(words, WordList) else WordList(tuple(sorted_words(words)))
+
+
+def source(words: WordList, name: str | list[str], length: int | None, seed: int) -> Source:
     """Queries without end: of a named workload, or the user's own over and over."""
     length = None if length is None else checks.integer("length", length, 1, MAX_LENGTH)
     if not isinstance(name, str):
         own = _of_length(name, length, "query")
         return lambda start, count: [own[index % len(own)] for index in range(start, start + count)]
-    alphabet = Alphabet.of(_of_length(words, None, "word"))
+    texts = _of_length(list(words), None, "word")
+    letters = "" if name in ("words", "zipf") else "".join(sorted(set("".join(texts))))
     if name == "random":
         lengths = RANDOM_LENGTHS if length is None else range(length, length + 1)
-        return lambda start, count: alphabet.decode(
-            random_strings(len(alphabet), lengths, count, seed, start)
-        )
-    if name == "prefixes":
-        words = list(dict.fromkeys(word[: length or PREFIX_LENGTH] for word in words))
-    candidates = np.array(_of_length(words, length, "word"), object)
+        return lambda start, count: _typed(letters, lengths, count, _generator(seed, start))
+    if name == "prefixes" and length:
+        texts = list(dict.fromkeys(word[:length] for word in texts))
+    elif name == "prefixes":
+        texts = _telling_prefixes(texts, PREFIX_LENGTH if len(letters) <= MANY_LETTERS else 1)
+    candidates = np.array(_of_length(texts, length, "word"), object)
     pool = np.random.default_rng(seed).permutation(candidates)
-    weights = np.cumsum(1 / np.arange(1, pool.size + 1)) if name == "zipf" else None
+    weights = np.cumsum(_commonness(pool, words.frequencies)) if name == "zipf" else None
 
     def pick(start: int, count: int) -> list[str]:
-        rng = np.random.default_rng([seed, start + 1])
+        rng = _generator(seed, start)
         if weights is None:
             ranks = rng.integers(pool.size, size=count)
         else:
-            ranks = weights.searchsorted(rng.random(count) * weights[-1])
+            ranks = weights.searchsorted(rng.random(count) * weights[-1], "right")
         chosen: list[str] = pool[ranks].tolist()
-        return _misspelt(chosen, alphabet, rng) if name == "near-misses" else chosen
+        return _misspelt(chosen, letters, rng) if name == "near-misses" else chosen
 
     return pick
+
+
+def _generator(seed: int, start: int) -> np.random.Generator:
+    return np.random.default_rng([seed, start + 1])
+
+
+def _commonness(pool: np.ndarray, frequencies: Mapping[str, float] | None) -> np.ndarray:
+    """The words' frequencies, or if those tell none apart, Zipf's law for the order given."""
+    known = np.array([frequencies.get(word, 0) for word in pool] if frequencies else [0], float)
+    return known if np.ptp(known) else 1 / np.arange(1, pool.size + 1)
+
+
+def _telling_prefixes(words: list[str], shortest: int) -> list[str]:
+    """What one would type to narrow these sorted keys down, which for addresses is not "htt"."""
+    found = []
+    todo = [(0, len(words), shortest, max(int(CROWD * len(words)), 2))]
+    while todo:
+        start, stop, length, most = todo.pop()
+        while start < stop:
+            prefix = words[start][:length]
+            end = bisect_right(words, prefix, start, stop, key=lambda word: word[:length])
+            if end - start <= most:
+                found.append(prefix)
+            else:
+                shared = commonprefix([words[start], words[end - 1]])  # noqa: RUF071 (no paths)
+                start += words[start] == shared  # as a prefix, this key would list the whole crowd
+                todo.append((start, end, len(shared) + 1, min(most, SCREENFUL)))
+            start = end
+    return found
 
 
 def _of_length(texts: list[str], length: int | None, what: str) -> list[str]:
@@ -93,12 +132,22 @@ def _of_length(texts: list[str], length: int | None, what: str) -> list[str]:
     return chosen
 
 
-def _misspelt(words: list[str], alphabet: Alphabet, rng: np.random.Generator) -> list[str]:
-    encoded = alphabet.encode(words)
-    places = rng.integers(encoded.starts[:-1], encoded.starts[1:])
-    shifts = rng.integers(1, max(len(alphabet), 2), places.size)
-    encoded.codes[places] = (encoded.codes[places] + shifts) % len(alphabet)
-    return alphabet.decode(encoded)
+def _typed(letters: str, lengths: range, count: int, rng: np.random.Generator) -> list[str]:
+    ends = rng.integers(lengths.start, lengths.stop, count).cumsum().tolist()
+    points = np.array(list(map(ord, letters)), "<u4")
+    pressed = points[rng.integers(points.size, size=ends[-1] if ends else 0)]
+    text = str(pressed.data, "utf-32-le", "surrogatepass")
+    return [text[start:end] for start, end in pairwise([0, *ends])]
+
+
+def _misspelt(words: list[str], letters: str, rng: np.random.Generator) -> list[str]:
+    codes = {letter: code for code, letter in enumerate(letters)}
+    places = rng.integers(np.array(list(map(len, words)), np.int64)).tolist()
+    shifts = rng.integers(1, max(len(letters), 2), len(words)).tolist()
+    return [
+        word[:place] + letters[(codes[word[place]] + shift) % len(letters)] + word[place + 1 :]
+        for word, place, shift in zip(words, places, shifts, strict=True)
+    ]
 
 
 def resized(words: Iterable[str], size: int, *, seed: int | None = None) -> WordList:
@@ -113,14 +162,15 @@ def resized(words: Iterable[str], size: int, *, seed: int | None = None) -> Word
         seed: Fixes the choice. By default it differs at each call.
 
     Returns:
-        A `WordList` of exactly that size.
+        A `WordList` of exactly that size. Real words keep their frequencies.
 
     Example:
         >>> from puzzlelab import words
         >>> list(words.resized(["moonbeam", "sunlight"], 4, seed=1))
         ['moonbeam', 'moonight', 'sunlbeam', 'sunlight']
     """
-    ordered = sorted_words(words)
+    whole = as_word_list(words)
+    ordered = whole.words
     size = checks.integer("size", size, 1)
     checks.require_memory(f"{size:,} words", size * STR_BYTES)
     rng = np.random.default_rng(resolve_seed(seed))
@@ -132,7 +182,10 @@ def resized(words: Iterable[str], size: int, *, seed: int | None = None) -> Word
         if len(chosen) < min(size, before + tries / 20):
             given = count_text(len(ordered), "word")
             raise InputError(f"{given} can be stretched to about {len(chosen):,}, not to {size:,}")
-    return WordList(tuple(chosen)[:size], f"{getattr(words, 'name', 'words')} resized")
+    kept = tuple(chosen)[:size]
+    known = whole.frequencies or {}
+    frequencies = {word: known[word] for word in kept if word in known}
+    return WordList(kept, f"{whole.name} resized", frequencies=frequencies or None)
 
 
 def _spliced(words: Sequence[str], count: int, rng: np.random.Generator) -> list[str]:

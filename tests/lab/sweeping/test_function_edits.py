@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from puzzlelab import InputError, lab, tetromino
+from puzzlelab import InputError, lab, tetromino, words
 from puzzlelab.lab.sweeping import fingerprint
 
 NOTEBOOK = """
@@ -189,6 +189,17 @@ def test_the_first_releases_sweeps_resume_though_our_code_changed(tmp_path, case
         with pytest.raises(InputError, match="another version of weigh"):
             lab.sweep(partial(weigh, tetromino.heuristic("dellacherie")), grid, path)
     assert lab.sweep(function, grid, path).equals(lab.sweep(function, grid, seed=1))
+
+
+def count_words(lists, n):
+    return n * sum(map(len, lists))
+
+
+def test_the_first_releases_sweep_over_word_lists_resumes(tmp_path):
+    frozen = Path(__file__).parents[1] / "cases" / "sweep-format-1-of-word-lists.csv"
+    (tmp_path / "two.txt").write_text("ёж\nplum\n", "utf-8")
+    function = partial(count_words, [words.load("ru"), words.load(tmp_path / "two.txt")])
+    assert len(lab.sweep(function, {"n": [1, 2, 3]}, shutil.copy(frozen, tmp_path))) == 3
 
 
 def test_cycles_and_long_chains_have_digests():

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 from traitlets import Bunch
 
@@ -65,3 +66,21 @@ def test_the_panel_speaks_of_its_own_controls_and_of_sizes_that_mean_something(p
 def test_an_uploaded_dictionary_takes_its_affix_file(panel):
     assert "Upload a.aff too" in upload(panel, "a.dic", "2\nox\noks/!\n")
     assert "a.dic has 1 word," in upload(panel, "a.aff", "FORBIDDENWORD !\n")
+
+
+def test_the_panel_says_what_zipf_follows(panel):
+    panel.workload.value = "zipf"
+    assert "ranks them at random" in upload(panel, "a.csv", "word,seen\nox,7\nyak,3\n")
+    panel.frequency.value = "seen"
+    assert "zipf follows the frequencies of 2 words" in said(panel)
+
+
+@pytest.mark.parametrize(("spread", "is_tie"), [(1, False), (9, True)])
+def test_the_panel_says_when_the_best_two_are_too_close(panel, monkeypatch, spread, is_tie):
+    table = pd.DataFrame({"kind": ["trie", "dawg"], "bytes": 9, "ns": [40, 50], "input": "str"})
+    table = table.assign(ns_low=table.ns - spread, ns_high=table.ns + spread, workload="words")
+    table.attrs["refused"] = {}
+    monkeypatch.setattr(words, "compare", lambda *arguments, **options: table)
+    message = upload(panel, "a.txt", "ox\n")
+    assert f"trie, at 40 ns a query ({40 - spread} ns to {40 + spread} ns)" in message
+    assert ("can't tell it from dawg" in message) == is_tie

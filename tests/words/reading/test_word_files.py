@@ -321,11 +321,13 @@ def test_any_text_gives_words_or_an_input_error_and_no_line_goes_missing(rng):
         name = rng.choice(["a.txt", "a.csv"])
         options = {
             "column": rng.choice([None, None, 0, 1, "word"]),
+            "frequency": rng.choice([None, None, None, 1, "count"]),
             "header": rng.choice([None, None, True, False]),
         }
         with suppress(InputError):
             held = parse(Decoded(text, "utf-8"), name, raw=rng.random() < 0.2, **options)
             assert len(words.build(held)) == len(held)
+            assert set(words.workload(held, "zipf", 3, seed=1)) <= set(held)
             if '"' not in text:  # a quoted cell may span lines
                 filled = re.findall(r"^.*\S", text, re.MULTILINE)
                 assert len(held) + len(held.skipped) == len(filled)
