@@ -172,7 +172,8 @@ def _packed(tables: Any, words: list[str], _alphabet: Alphabet, query: str) -> A
     rows = []
     start = length = 0
     for number, text in enumerate(words):
-        end, length, shared = packed.read_word(tables, number, start, word, length)
+        with np.errstate(over="ignore"):  # a hash is meant to
+            end, length, shared = packed.read_word(tables, number, start, word, length)
         bits = "".join(str(field(tables.stream, at, 1)) for at in range(start, end))
         rows.append([text, str(shared), text[shared:], bits])
         start = end

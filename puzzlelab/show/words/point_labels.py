@@ -143,4 +143,5 @@ def _distances(boxes: Array, points: Array) -> Array:
 def _hits(leaders: Array, boxes: Array) -> NDArray[np.bool_]:
     """Whether each leader passes through each box."""
     spots = leaders[:, :, None]
-    return np.asarray(((spots > boxes[:, :2]) & (spots < boxes[:, 2:])).all(axis=3).any(axis=1))
+    inside = np.all((spots > boxes[:, :2]) & (spots < boxes[:, 2:]), axis=3)
+    return np.asarray(np.any(inside, axis=1))

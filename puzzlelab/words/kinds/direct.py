@@ -1,6 +1,5 @@
 """The article's direct array: a bit for every possible string, up to the longest word's length."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +30,8 @@ def _build(words: Encoded, letters: int) -> Direct:
     size = strings // 8 + PADDING
     what = "a direct array, with a bit for every string up to the longest word's length,"
     if size > MAX_BYTES:
-        need = bytes_text(size) if size < 10**15 else f"about 10^{math.log10(size):,.0f} bytes"
-        raise InputError(f"{what} would need {need}, and the limit is {bytes_text(MAX_BYTES)}")
+        limit = bytes_text(MAX_BYTES)
+        raise InputError(f"{what} would need {bytes_text(size)}, and the limit is {limit}")
     spans = [strings]
     for _ in range(longest):
         spans.append((spans[-1] - 1) // letters)

@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
 
+from puzzlelab.lab.jit.binding import bound
 from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.kinds.interface import Kind
 
@@ -30,19 +30,11 @@ class Searcher(threading.local):
     def find_one(self) -> Callable[[int, int], int]:
         """`find_texts`, wanting only `texts` and `start`."""
         out = np.empty(1, np.bool_)
-        return _bound(self._kind.find_texts, self._tables, self.reader, self.room, out, integers=2)
+        return bound(self._kind.find_texts, self._tables, self.reader, self.room, out, integers=2)
 
     @cached_property
     def complete(self) -> Callable[[int, int, int], None]:
         """`complete`, wanting only `texts`, `limit` and `listing`."""
         stack = np.empty(self._most_edges + 1, np.int64)
         fixed = self._tables, self.reader, self._writer, self.room, stack
-        return _bound(self._kind.complete, *fixed, integers=3)
-
-
-def _bound(kernel: Any, *fixed: Any, integers: int) -> Callable[..., Any]:
-    """A kernel's compiled form, given all its arguments but some integers.
-
-    Calling the kernel itself works out their types each time, which costs many look-ups.
-    """
-    return partial(kernel.compile(tuple(map(numba.typeof, (*fixed, *[0] * integers)))), *fixed)
+        return bound(self._kind.complete, *fixed, integers=3)

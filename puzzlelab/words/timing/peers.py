@@ -81,7 +81,7 @@ def _listed(held: Any, prefix: str) -> list[str]:
 def _answers_lists(held: Any, word: str) -> bool:
     """Whether `contains` takes a list, as a lexicon's does. Many a class's takes one word."""
     try:
-        return np.shape(held.contains([word, word])) == (2,)
+        return bool(np.shape(held.contains([word, word])) == (2,))
     except Exception:
         return False
 

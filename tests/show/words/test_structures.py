@@ -56,7 +56,7 @@ def test_every_kind_is_drawn_with_its_verdict(kind):
     ax.figure.draw_without_rendering()
     assert ax.get_title("left") == f"{kind}: “cars” is a word"
     if kind not in ARRAY_TABLES:
-        lit = sum(line.get_markerfacecolor() == LIT for line in ax.lines)
+        lit = sum((it.get_marker(), it.get_markerfacecolor()) == ("o", LIT) for it in ax.lines)
         assert lit == 1 + len("bcars" if kind == "ternary" else "cars")
 
 

@@ -276,7 +276,7 @@ def test_reading_strings_leaves_them_as_they_were():
             ["абвгдеж", "".join(WIDE[:7]), "hijklmn", "opqrstu", "vwxyz12"],
             "8.28 GB, and the limit is 1 GB",
         ),
-        ("direct", ["ab" * 2500], r"about 10\^1,505 bytes"),
+        ("direct", ["ab" * 2500], "over a million PB"),
         (
             "sparse",
             [a + b + c * 9 for a in WIDE for b, c in pairwise(WIDE[:41])],
