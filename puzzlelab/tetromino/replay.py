@@ -1,6 +1,8 @@
 """Any game of a run, move by move, with the reasons for each move."""
 
 import html
+import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, overload
@@ -230,12 +232,18 @@ class Replay(Sequence[Move]):
         counts = f"{count_text(self._moves, 'move')}, {count_text(self.lines, 'line')}"
         return f"<Replay of game {self.game:,}: {counts}>"
 
+    def approach(self, number: int, seconds: float = math.inf) -> int:
+        """Play on towards a move for about so long. Returns the nearest that is then at hand."""
+        end = time.monotonic() + seconds
+        while len(self._starts) * BLOCK <= number and time.monotonic() <= end:
+            _, start, _ = self._engine.play(self._starts[-1], BLOCK, 1)
+            self._starts.append(start)
+        return min(number, len(self._starts) * BLOCK - 1)
+
     def _log(self, block: int) -> Records:
         shown, log = self._shown
         if shown != block:
-            while len(self._starts) <= block:
-                _, start, _ = self._engine.play(self._starts[-1], BLOCK, 1)
-                self._starts.append(start)
+            self.approach(block * BLOCK)
             log = np.zeros(min(BLOCK, self._moves - block * BLOCK), MOVE)
             self._engine.play(self._starts[block], len(log), 1, log)
             self._shown = block, log

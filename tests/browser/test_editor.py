@@ -221,13 +221,50 @@ def test_a_comment_outlives_a_reload_in_mid_field(lab):
 
 def test_a_download_has_the_typed_name_and_its_format(lab):
     editor = Editor(lab.run(CELL))
-    editor.press("Save…")
-    lab.type(editor.root.get_by_label("File path"), "other.json")
-    with lab.page.expect_download() as event:
-        editor.press("Download")
-    assert event.value.suggested_filename == "other.json"
+    for typed, name in [
+        (None, "my-program.txt"),
+        ("mine.txt", "mine.txt"),
+        ("mine.v2.TXT", "mine.v2.TXT"),
+        ("folder/mine.dat", "mine.dat"),
+        ("mine", "mine"),
+        ("other.json", "other.json"),
+    ]:
+        editor.press("Save…")
+        if typed:
+            lab.type(editor.root.get_by_label("File path"), typed)
+        with lab.page.expect_download() as event:
+            editor.press("Download")
+        assert event.value.suggested_filename == name
+        assert tetromino.load(event.value.path()) == tetromino.load("starter")
+        expect(editor.strip).to_contain_text(f"Downloaded 24 patterns to {name}.")
     assert len(json.loads(event.value.path().read_text("utf-8"))) == 7
-    assert tetromino.load(event.value.path()) == tetromino.load("starter")
+
+
+def test_the_bag_and_the_preview_are_switched_by_keys_and_outlive_the_cell(lab):
+    page = lab.run(CELL)
+    editor = Editor(page)
+    editor.settle()
+    bag, preview = (editor.root.get_by_label(name, exact=True) for name in ("Bag", "Preview"))
+    bag.focus()
+    for key in ("Space", "Tab", "Space"):
+        page.keyboard.press(key)
+    expect(editor.strip).to_contain_text("A pattern can't look at it")
+    editor.tab("Replay")
+    expect(editor.root.locator(".pl-next")).to_contain_text("a program never sees")
+    editor.root.locator(".pl-board").focus()
+    for key in ("Home", "ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(editor.root.locator(".pl-caption")).to_contain_text("Game 1, move 3 of")
+    expect(editor.root.locator(".pl-bag .pl-dealt")).to_have_count(4)
+    editor.settle()
+    lab.screenshot("editor-bag", editor.root)
+    editor.press("Improve")
+    expect(editor.strip).to_contain_text("Switch Bag off")
+    editor.press("Undo")
+    expect(preview).not_to_be_checked()
+    lab.run_all()
+    expect(editor.root.locator(".pl-draft")).to_contain_text("Your draft is restored")
+    expect(bag).to_be_checked()
 
 
 def test_a_draft_of_another_program_is_offered(lab):

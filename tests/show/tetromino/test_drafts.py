@@ -11,7 +11,9 @@ from puzzlelab.show.tetromino.editing.drafts import Origin
 from puzzlelab.show.tetromino.editing.workspace import Workspace
 from puzzlelab.tetromino import Rules, load
 
-FROZEN, FROZEN_2 = (Path(__file__).with_name(f"draft-{n}.json").read_text("utf-8") for n in (1, 2))
+FROZEN, FROZEN_2, FROZEN_3 = (
+    Path(__file__).with_name(f"draft-{name}.json").read_text("utf-8") for name in (1, 2, 3)
+)
 
 
 def the_draft():
@@ -76,6 +78,15 @@ def test_version_2_is_still_read(opened):
     assert (hands.document["path"], hands.document["unparsed"]) == ("mine.txt", "T ooo/#")
 
 
+def test_a_draft_keeps_the_bag_and_the_preview(opened):
+    rules = Rules(dealer="bag", preview=1)
+    old = opened().do("rules", {"dealer": "bag"}).settled().do("rules", {"preview": 1}).settled()
+    new = opened()
+    assert (new.rules, new.play["history"]) == (rules, old.play["history"])
+    the_draft().write_text(FROZEN_3)
+    assert opened().rules == Rules(width=8, height=12, pieces="TO", dealer="bag", preview=1)
+
+
 def test_version_1_is_offered_if_its_history_starts_from_another_program(opened):
     opened(name="mine").do("delete").settled()
     the_draft().write_text(FROZEN.replace("added O 1", "as loaded"))
@@ -135,7 +146,7 @@ def test_a_draft_saves_to_its_unchanged_file_without_a_question(opened):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(FROZEN[:200], "damaged"), (FROZEN.replace('"version": 1', '"version": 3'), "newer")],
+    [(FROZEN[:200], "damaged"), (FROZEN.replace('"version": 1', '"version": 4'), "newer")],
 )
 def test_an_unreadable_draft_is_named_and_never_overwritten(opened, content, cause):
     opened().do("delete").settled()
@@ -165,7 +176,7 @@ JUNK = st.recursive(
 
 @given(st.data(), JUNK)
 def test_any_damage_is_refused_whole_or_can_be_shown(data, junk):
-    draft = json.loads(data.draw(st.sampled_from([FROZEN, FROZEN_2])))
+    draft = json.loads(data.draw(st.sampled_from([FROZEN, FROZEN_2, FROZEN_3])))
     parts = [
         draft,
         draft["rules"],

@@ -40,6 +40,33 @@ def test_the_mean_is_that_of_simulate(opened):
     assert mean == simulate(load("medium"), games=mean.n, seed=1).mean
 
 
+def test_the_bag_changes_the_mean_and_the_preview_says_that_it_does_not(opened):
+    hands = opened("medium")
+    plain = hands.editor.wait()
+    bagged = hands.do("rules", {"dealer": "bag"}).editor.wait()
+    assert bagged == simulate(load("medium"), rules=hands.rules, games=bagged.n, seed=1).mean
+    assert bagged.low > plain.high
+    assert (hands.frame["next"], len(hands.do("seek", 0, 8).frame["bag"])) == (None, 5)
+    assert "A pattern can't look at it" in hands.do("rules", {"preview": 1}).message
+    assert hands.editor.wait() == bagged
+    assert hands.do("seek", 0, 8).frame["next"] == hands.do("seek", 0, 9).frame["piece"]
+    labels = [row["rules"] for row in hands.play["history"]]
+    assert labels == ["no bag, no preview", "no preview", ""]
+
+
+@pytest.mark.parametrize("action", [("suggest",), ("improve", 30)])
+def test_under_the_bag_a_search_says_what_to_do_instead(opened, action):
+    hands = opened(rules=Rules(dealer="bag")).do(*action)
+    assert "Switch Bag off" in hands.message
+    assert (hands.score["busy"], hands.program) == ("", load("starter"))
+
+
+def test_a_challenge_is_not_passed_with_the_bag(opened):
+    hands = opened(rules=Rules(dealer="bag")).do("challenge", "All seven: beginner").settled()
+    assert (hands.rules, hands.score["challenge"]["passed"]) == (Rules(), True)
+    assert hands.do("rules", {"dealer": "bag"}).settled().score["challenge"] is None
+
+
 def test_an_edit_that_changes_no_move_is_undecided(opened):
     hands = opened().do("select", "O").do("duplicate").settled()
     assert hands.score["verdict"] == "undecided"
@@ -247,9 +274,10 @@ def test_a_place_that_no_picture_can_tell_from_another_is_refused():
         pattern_placing("I", middle, frozenset(), Rules(width=16))
 
 
-def test_the_suggestion_helps_and_is_selected(opened, monkeypatch):
+@pytest.mark.parametrize("preview", [0, 1])
+def test_the_suggestion_helps_and_is_selected(opened, monkeypatch, preview):
     monkeypatch.setattr(jobs, "suggest", partial(jobs.suggest, seed=1))
-    hands = opened().do("select", "S").do("suggest").settled()
+    hands = opened(rules=Rules(preview=preview)).do("select", "S").do("suggest").settled()
     assert (len(hands.program.for_piece("S")), hands.score["verdict"]) == (3, "better")
     assert hands.message.startswith(f"S {hands.document['rank'] + 1} is the suggestion")
     assert (

@@ -1,1 +1,1 @@
-"""The pattern editor. Its JavaScript is in `front/`."""
+"""The pattern editor."""

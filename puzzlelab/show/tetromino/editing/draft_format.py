@@ -14,7 +14,7 @@ from puzzlelab.show.tetromino.editing.workspace import MAX_SCORES, Score, State,
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import Rules
 
-FORMAT, VERSION = "puzzlelab tetromino draft", 2
+FORMAT, VERSION = "puzzlelab tetromino draft", 3
 
 
 class Stored(NamedTuple):

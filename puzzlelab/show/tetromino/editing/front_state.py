@@ -14,29 +14,12 @@ from puzzlelab.tetromino.comparison import NOTHING
 from puzzlelab.tetromino.programs.pattern import FLAGS, MAX_SIDE, Pattern
 from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, MAX_PATTERNS, SHIPPED
 from puzzlelab.tetromino.programs.reach import doubt
-from puzzlelab.tetromino.programs.svg import PIECE_COLOURS
-from puzzlelab.tetromino.rules import (
-    MAX_HEIGHT,
-    MAX_WIDTH,
-    MIN_SIDE,
-    MIRRORED,
-    PIECES,
-    ROTATIONS,
-    Rules,
-)
+from puzzlelab.tetromino.rules import MAX_HEIGHT, MAX_WIDTH, MIN_SIDE, PIECES, Rules
 from puzzlelab.tetromino.run import Run
 
 Json = dict[str, Any]
 
 CONSTANTS = {
-    "pieces": {
-        piece: {
-            "colour": PIECE_COLOURS[piece],
-            "picture": ROTATIONS[piece][0],
-            "mirror": MIRRORED[piece],
-        }
-        for piece in PIECES
-    },
     "limits": {
         "width": [MIN_SIDE, MAX_WIDTH],
         "height": [MIN_SIDE, MAX_HEIGHT],
@@ -154,4 +137,13 @@ def _duration(seconds: float) -> str:
 
 
 def _rules_text(rules: Rules, on_show: Rules) -> str:
-    return "" if rules == on_show else f"{rules.width}×{rules.height} {rules.pieces}"
+    """Enough of the rules to tell them from those on show."""
+    field = f"{rules.width}×{rules.height} {rules.pieces}"
+    words = [field] if field != f"{on_show.width}×{on_show.height} {on_show.pieces}" else []
+    if rules.ending != on_show.ending:
+        words.append(rules.ending)
+    if rules.dealer != on_show.dealer:
+        words.append("bag" if rules.dealer == "bag" else "no bag")
+    if rules.preview != on_show.preview:
+        words.append("preview" if rules.preview else "no preview")
+    return ", ".join(words)

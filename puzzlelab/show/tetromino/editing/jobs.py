@@ -93,7 +93,7 @@ class Jobs:
         self._start(f"Refining to ±{precision * 100:g}%", work)
 
     def suggest(self) -> None:
-        program, rules, _ = self._space.now
+        program, rules, _ = self._searchable()
         piece = self._space.place.piece
         if piece not in rules.pieces:
             raise InputError(f"{piece} is not dealt, so no pattern for it can help.")
@@ -116,7 +116,7 @@ class Jobs:
         self._start("Searching for a pattern", work)
 
     def improve(self, limit: int) -> None:
-        start = self._space.now
+        start = self._searchable()
         fewest = max(len(start.program), len(PIECES))
         checks.integer("The most patterns", limit, fewest, MAX_PATTERNS)
         self._status.say(SEARCHING)
@@ -161,6 +161,14 @@ class Jobs:
 
     def wait(self) -> None:
         self._background.wait()
+
+    def _searchable(self) -> Version:
+        if self._space.now.rules.dealer == "bag":
+            raise InputError(
+                "The search can't follow what is in the bag. Switch Bag off to search, "
+                "and on again to measure what it found."
+            )
+        return self._space.now
 
     def _start(self, busy: str, work: Work) -> None:
         measurement = self.measurement

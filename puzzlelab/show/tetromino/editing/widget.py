@@ -1,15 +1,12 @@
 """The editor's widget: it takes the front end's actions, and publishes the state."""
 
 import os
-import re
-import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from puzzlelab.errors import InputError
@@ -17,19 +14,18 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import decode
-from puzzlelab.show.keys import KEYS_SCRIPT
-from puzzlelab.show.panel import Status
 from puzzlelab.show.tetromino.editing import differences, drafts, front_state, hints, program_files
 from puzzlelab.show.tetromino.editing.drafts import Draft, Origin
 from puzzlelab.show.tetromino.editing.jobs import Jobs, Listeners
+from puzzlelab.show.tetromino.editing.pattern_viewer import PatternViewer
 from puzzlelab.show.tetromino.editing.program_files import (
     ProgramFile,
     Question,
     caveats,
     patterns_text,
 )
-from puzzlelab.show.tetromino.editing.replay_viewer import Viewer
 from puzzlelab.show.tetromino.editing.workspace import State, Version, Workspace
+from puzzlelab.show.tetromino.front_end import FrontEnd, bundle
 from puzzlelab.tetromino.programs.program import (
     MAX_FILE_BYTES,
     SHIPPED,
@@ -38,7 +34,6 @@ from puzzlelab.tetromino.programs.program import (
 )
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
-FRONT_END = Path(__file__).with_name("front")
 # The front end's actions that are methods of the workspace. `Editor._actions` has the rest.
 EDITS = (
     *("select", "step", "paint", "toggle", "describe", "add", "duplicate", "mirror", "delete"),
@@ -46,31 +41,18 @@ EDITS = (
 )
 
 
-def _bundle() -> str:
-    """The scripts as one module: anywidget loads it from memory, where it can import no files."""
-    scripts = [path.read_text("utf-8") for path in sorted(FRONT_END.glob("*.js"))]
-    return re.sub(r'(?m)^import .* from "\..*";$', "", "\n".join([KEYS_SCRIPT, *scripts]))
-
-
-class Editor(anywidget.AnyWidget):
+class Editor(FrontEnd):
     """The widget that `editor` returns."""
 
-    _esm = _bundle()
-    _css = (FRONT_END / "editor.css").read_text("utf-8")
-    _constants = traitlets.Dict(front_state.CONSTANTS).tag(sync=True)
+    _esm = bundle("editor.js")
     _document = traitlets.Dict().tag(sync=True)
     _play = traitlets.Dict().tag(sync=True)
     _score = traitlets.Dict().tag(sync=True)
-    _frame = traitlets.Dict().tag(sync=True)
-    _message = traitlets.Dict().tag(sync=True)
 
     def __init__(self, loaded: State, draft_stem: Path, cell_program: str) -> None:
-        super().__init__()
-        self._lock = threading.RLock()
+        super().__init__(front_state.CONSTANTS)
         self._space = Workspace(loaded)
         self._draft = Draft(draft_stem, cell_program, self._space)
-        self._status = Status()
-        self._status.widget.observe(lambda _change: self._publish_message(), "value")
         listeners = Listeners(
             scored=self._publish_score,
             appraised=self._publish_play,
@@ -79,16 +61,14 @@ class Editor(anywidget.AnyWidget):
             ended=self._keep_scores,
         )
         self._jobs = Jobs(self._space, self._status, self._lock, listeners)
-        self._viewer: Viewer | None = None
+        self._viewer: PatternViewer | None = None
         self._question: Question | None = None
         self._inspected: dict[str, Any] | None = None  # a history row's changes, until an edit
-        self._acted = 0
         if proposed := hints.first_edit(self.program, self.rules):
             self._space.select(*proposed[0])
         with self._lock:
             self._jobs.measure()
             self._publish()
-        self.on_msg(lambda _widget, action, buffers: self._act(*action, *buffers))
 
     @property
     def program(self) -> Program:
@@ -139,27 +119,30 @@ class Editor(anywidget.AnyWidget):
             "stop": jobs.stop,
             "suggest": jobs.suggest,
             "improve": jobs.improve,
-            "seek": partial(self._view, Viewer.seek),
-            "shortest": partial(self._view, Viewer.shortest),
-            "unmatched": partial(self._view, Viewer.unmatched, space.place.piece),
-            "hole": partial(self._view, Viewer.hole, space.place),
+            "seek": partial(self._view, PatternViewer.seek),
+            "shortest": partial(self._view, PatternViewer.shortest),
+            "unmatched": partial(self._view, PatternViewer.unmatched, space.place.piece),
+            "hole": partial(self._view, PatternViewer.hole, space.place),
             "place": partial(self._view, self._add_from_board),
         }
 
     def _act(self, action: str, *arguments: Any) -> None:
-        with self._lock, self.hold_sync():
-            self._acted += 1
-            if self._jobs.is_retired:
-                return
-            before = self._space.state
-            self._question = None
-            self._status.say("")
-            with caveats() as notes, self._status.catching():
-                self._actions()[action](*arguments)
-            if notes and not self._status.failed:
-                self._status.say("\n".join([self._status.text, *notes]).strip())
-            is_edited = action != "reset" and not self._space.state.reads_like(before)
-            self._follow(edited=is_edited)
+        if action == "wind":  # no wish of the user's, so their message and question stay
+            assert self._viewer is not None
+            self._viewer.wind()
+            self._frame = self._viewer.frame()
+            return
+        if self._jobs.is_retired:
+            return
+        before = self._space.state
+        self._question = None
+        self._status.say("")
+        with caveats() as notes, self._status.catching():
+            self._actions()[action](*arguments)
+        if notes and not self._status.failed:
+            self._status.say("\n".join([self._status.text, *notes]).strip())
+        is_edited = action != "reset" and not self._space.state.reads_like(before)
+        self._follow(edited=is_edited)
 
     def _follow(self, *, edited: bool) -> None:
         """After any change: measure again if need be, keep the draft, and redraw."""
@@ -178,6 +161,11 @@ class Editor(anywidget.AnyWidget):
 
     def _change_rules(self, changes: dict[str, Any]) -> None:
         self._space.set_rules(replace(self.rules, **changes))
+        if changes.get("preview"):
+            self._status.say(
+                "The replay now shows the next piece. A pattern can't look at it, so the mean "
+                "stays the same: the preview helps only other kinds of player."
+            )
 
     def _take_challenge(self, name: str) -> None:
         rules = hints.CHALLENGES[name].rules if name else self.rules
@@ -236,7 +224,7 @@ class Editor(anywidget.AnyWidget):
     def _renew_viewer(self) -> None:
         measurement = self._jobs.measurement
         assert measurement.sample is not None
-        self._viewer = Viewer(measurement.version.program, measurement.sample, self._viewer)
+        self._viewer = PatternViewer(measurement.version.program, measurement.sample, self._viewer)
         self._frame = self._viewer.frame()
         self._publish()
 
@@ -249,7 +237,7 @@ class Editor(anywidget.AnyWidget):
         go(self._viewer, *arguments)
         self._frame = self._viewer.frame()
 
-    def _add_from_board(self, viewer: Viewer, option: int) -> None:
+    def _add_from_board(self, viewer: PatternViewer, option: int) -> None:
         pattern, rank = viewer.pattern_for(option)
         self._space.insert(pattern, rank, "made {} from a board")
 
@@ -259,7 +247,6 @@ class Editor(anywidget.AnyWidget):
         offer = self._draft.offer([other._draft.path for _, other in list(_OPEN.values())])
         with self.hold_sync():
             self._document = front_state.document(self._space) | {
-                "acted": self._acted,
                 "retired": self._jobs.is_retired,
                 "draft": {"note": self._draft.note, "failed": self._draft.failed},
                 "offer": offer._asdict() if offer else None,
@@ -282,10 +269,6 @@ class Editor(anywidget.AnyWidget):
             "history": front_state.history(space),
             "changes": self._inspected or differences.of_last_edit(space),
         }
-
-    def _publish_message(self) -> None:
-        with self._lock:
-            self._message = {"text": self._status.text, "failed": self._status.failed}
 
     def _publish_score(self) -> None:
         score = front_state.score(self._space, self._jobs.measurement)
@@ -313,7 +296,7 @@ def editor(
 
     Args:
         program: What to start from: a `Program`, a shipped name, or a file's path.
-        rules: The field and the pieces to start with.
+        rules: The field, the pieces and the dealer to start with.
         name: A name for the draft, so that it can move between cells. Without one it belongs
             to this cell.
 

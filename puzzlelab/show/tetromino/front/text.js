@@ -10,6 +10,7 @@ const KEY_HELP = [
   ["{ }", "Try it earlier or later"],
   ["1 2 3", "Brush: filled, empty, any"],
   ["← ↑ → ↓", "Move the cursor, or step"],
+  ["Home End", "Replay: first or last move"],
   ["Space", "Paint a cell, or play"],
   ["Shift+arrow", "Move the piece"],
   ["R", "Rotate the piece"],
@@ -66,7 +67,7 @@ export function helpView() {
     h(
       "p",
       {},
-      "A pattern is a picture of where a piece should go. For each random piece, the program takes the first of that piece's " +
+      "A pattern is a picture of where a piece should go. For each piece that is dealt, the program takes the first of that piece's " +
         "patterns that matches anywhere on the board, and drops the piece at its lowest match. Full rows are removed. " +
         "The score is the mean number of those lines in a game, with its 95% interval.",
     ),

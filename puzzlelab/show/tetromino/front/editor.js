@@ -1,58 +1,32 @@
-// The editor's front end. Python owns the program and publishes it; this side keeps only what is
-// under the user's hand (`ui`), and sends actions back.
+// The editor's front end.
 
-import { guardKeys } from "../../../keys.js";
-import { h, latinKey, patch } from "./dom.js";
+import { App } from "./app.js";
+import { h, latinKey } from "./dom.js";
+import { pieceColour } from "./cells.js";
 import { changesView } from "./changes.js";
-import { addButtons, patternCards, pieceColour, pieceTabs } from "./patterns.js";
+import { addButtons, patternCards, pieceTabs } from "./patterns.js";
 import { brushKeys, painter, rotate } from "./painter.js";
-import { pause, replay, turnPlaced } from "./replay.js";
+import { pause } from "./replay.js";
+import { replayTab, turnPlaced } from "./replay_tab.js";
 import { bothView, helpView, textView } from "./text.js";
 import { scorePanel } from "./score.js";
 import { download, draftOffer, footer, strip, togglePanel, toolbar } from "./toolbar.js";
 
-const PUBLISHED = ["constants", "document", "play", "score", "frame", "message"];
-const PATIENCE_MS = 2000;
 const TYPING_PAUSE_MS = 400;
 const TABS = {
   paint: ["Paint", painter],
-  replay: ["Replay", replay],
+  replay: ["Replay", replayTab],
   text: ["Text", textView],
   changes: ["Changes", changesView],
   help: ["Help", helpView],
 };
 
-class App {
+class Editor extends App {
   ui = { tab: "paint", brush: "#", cursor: [4, 4] };
-
-  constructor(model, root) {
-    Object.assign(this, { model, root });
-    for (const name of PUBLISHED) Object.defineProperty(this, name, { get: () => model.get(`_${name}`) });
-    this.sent = this.document.acted;
-  }
-
-  // Has Python answered every action sent from here?
-  get caughtUp() {
-    return this.document.acted >= this.sent;
-  }
-
-  // A running cell, or a kernel that has gone, leaves actions unanswered.
-  get ignored() {
-    return !this.caughtUp && Date.now() - this.lastHeard > PATIENCE_MS;
-  }
 
   send(action, buffers) {
     this.flush();
-    if (this.caughtUp) this.lastHeard = Date.now();
-    setTimeout(() => this.redraw(), PATIENCE_MS + 50);
-    this.lastAction = action[0];
-    this.sent = Math.max(this.sent, this.document.acted) + 1;
-    this.model.send(action, undefined, buffers);
-    this.redraw();
-  }
-
-  act(...action) {
-    this.send(action);
+    super.send(action, buffers);
   }
 
   perform(steps, tab) {
@@ -82,47 +56,18 @@ class App {
     task?.();
   }
 
-  // Of the tasks given while Python is busy, only the last is done.
-  whenCaughtUp(task) {
-    this.waiting = this.caughtUp ? void task() : task;
-  }
-
-  set(changes) {
-    Object.assign(this.ui, changes);
-    this.redraw();
-  }
-
-  // At once, so that the next key is not taken for a shortcut.
-  focus(selector) {
-    this.draw();
-    const node = this.root.querySelector(selector);
-    node?.focus({ preventScroll: true });
-    node?.select?.();
-  }
-
-  redraw() {
-    this.drawing ??= requestAnimationFrame(() => {
-      this.drawing = null;
-      this.draw();
-    });
-  }
-
   draw() {
     const { root } = this;
     const focused = root.contains(document.activeElement) && document.activeElement;
     const selection = `${this.document.piece} ${this.document.rank}`;
     const version = this.play.history.findIndex((entry) => entry.current);
-    if (this.waiting) this.whenCaughtUp(this.waiting);
     this.ui.both &&= Boolean(this.document.question);
     root.style = pieceColour(this, this.document.piece);
-    patch(root, view(this));
+    super.draw();
     const card = root.querySelector(".pl-card[aria-selected=true]");
     if (card && selection !== this.selection) reveal(card);
     if (version >= 0 && version !== this.version) reveal(root.querySelector(".pl-version[aria-current=true]").parentNode);
-    // A control that has just gone, or been disabled, would take the keyboard away with it.
-    const lost = focused && (!focused.isConnected || focused.disabled) && root;
-    const heir = focused && focused.role === "option" && !this.ui.dropAt ? (card ?? root) : lost;
-    if (heir) ((lost && root.querySelector(".pl-heir")) || heir).focus({ preventScroll: true });
+    if (focused && focused.role === "option" && !this.ui.dropAt) (card ?? root).focus({ preventScroll: true });
     Object.assign(this, { selection, version });
   }
 }
@@ -199,30 +144,20 @@ function onKey(app, event) {
 }
 
 function render({ model, el }) {
-  const root = Object.assign(document.createElement("div"), { className: "pl-editor", tabIndex: -1 });
-  const app = new App(model, root);
-  const redraw = () => app.redraw();
-  const heard = () => (app.lastHeard = Date.now());
-  model.on("change:_document", heard);
-  root.onkeydown = (event) => void onKey(app, event);
-  const unguard = guardKeys(() => root, (event) => shortcutFor(app, event));
+  const app = new Editor(model, "pl-editor", view, ["document", "play", "score"]);
+  app.root.onkeydown = (event) => void onKey(app, event);
   const flush = () => app.flush();
   const flushOnEnter = (event) => event.key === "Enter" && flush(); // it may run the cell again
   window.addEventListener("keydown", flushOnEnter, { capture: true });
   const receive = (file) => download(app, file);
   window.addEventListener("beforeunload", flush);
   model.on("msg:custom", receive);
-  for (const name of PUBLISHED) model.on(`change:_${name}`, redraw);
-  el.append(root);
-  app.draw();
+  const unmount = app.mount(el, (event) => shortcutFor(app, event));
   return () => {
-    pause(app);
-    unguard();
+    unmount();
     window.removeEventListener("keydown", flushOnEnter, { capture: true });
     window.removeEventListener("beforeunload", flush);
     model.off("msg:custom", receive);
-    model.off("change:_document", heard);
-    for (const name of PUBLISHED) model.off(`change:_${name}`, redraw);
   };
 }
 

@@ -1,6 +1,6 @@
 // The Paint tab. Strokes are drawn here at once, and sent to Python when they end.
 
-import { button, clamp, h, isPress, percent, plural, sum } from "./dom.js";
+import { ARROWS, button, clamp, h, isPress, percent, plural, sum } from "./dom.js";
 import { cellAt, mark, thumbnail } from "./cells.js";
 import { Canvas } from "./canvas.js";
 
@@ -9,7 +9,6 @@ const BRUSHES = [
   [".", "Empty", "2", "must be empty"],
   ["?", "Any", "3", "does not matter. The right mouse button paints this too"],
 ];
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function painter(app) {
   const { piece, rank, patterns } = app.document;

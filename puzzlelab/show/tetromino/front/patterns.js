@@ -1,9 +1,7 @@
 // The tabs of pieces, and the selected piece's patterns as a row of cards.
 
 import { button, clamp, count, h, percent, plural, sum } from "./dom.js";
-import { thumbnail } from "./cells.js";
-
-export const pieceColour = (app, piece) => `--pl-piece:${app.constants.pieces[piece].colour}`;
+import { pieceColour, thumbnail } from "./cells.js";
 
 export function pieceTabs(app) {
   const { piece: selected, counts, rules } = app.document;

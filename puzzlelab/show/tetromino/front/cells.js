@@ -3,6 +3,8 @@
 
 import { h } from "./dom.js";
 
+export const pieceColour = (app, piece) => `--pl-piece:${app.constants.pieces[piece].colour}`;
+
 export function mark(kind, x, y) {
   const block = (name) => h(`rect.${name}`, { x: x + 0.04, y: y + 0.04, width: 0.92, height: 0.92, rx: 0.12 });
   const disc = (name, r) => h(`circle.${name}`, { cx: x + 0.5, cy: y + 0.5, r });

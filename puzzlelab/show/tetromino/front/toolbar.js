@@ -1,7 +1,8 @@
 // The strips above and below the work: rules, undo, files, the hint and messages.
 
 import { button, count, h, icon, isPress, plural, stepper } from "./dom.js";
-import { pieceColour } from "./patterns.js";
+import { waitingStrip } from "./app.js";
+import { pieceColour } from "./cells.js";
 
 export function toolbar(app) {
   const { rules, challenge, undo, redo } = app.document;
@@ -13,6 +14,8 @@ export function toolbar(app) {
     const onclick = () => app.act("rules", { pieces: dealt ? rules.pieces.replace(piece, "") : rules.pieces + piece });
     return h("button.button.deal", { ...props, disabled: rules.pieces === piece, onclick }, piece);
   };
+  const option = (label, name, [off, on], title) =>
+    h("label.check", { title }, h("input", { type: "checkbox", checked: rules[name] === on, onchange: ({ target }) => app.act("rules", { [name]: target.checked ? on : off }) }), label);
   const opener = (label, panel) => button(label, () => togglePanel(app, panel), { "aria-expanded": app.ui.panel === panel });
   return h(
     "div.toolbar",
@@ -25,6 +28,12 @@ export function toolbar(app) {
     ),
     h("span.row", {}, h("span.aside", {}, "Field"), side("width"), "×", side("height")),
     h("span.row", {}, h("span.aside", {}, "Deal"), h("div.group", {}, Object.keys(pieces).map(deal))),
+    h(
+      "span.row",
+      {},
+      option("Bag", "dealer", ["independent", "bag"], "Deal each piece once, in a random order, and then start again"),
+      option("Preview", "preview", [0, 1], "Show the next piece in the replay. A program never sees it"),
+    ),
     h(
       "span.row.end",
       {},
@@ -47,7 +56,7 @@ export function togglePanel(app, panel) {
 
 // One strip shows the file controls, a message or the hint, so that nothing below it moves.
 export function strip(app) {
-  if (app.ignored) return h("div.strip.alarm", { role: "status" }, "Waiting for the kernel. Let the running cell end or, after a restart, run this cell again.");
+  if (app.ignored) return waitingStrip();
   if (app.ui.panel) return filePanel(app);
   const { text, failed } = app.message;
   if (text) {

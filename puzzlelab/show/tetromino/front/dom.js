@@ -90,6 +90,8 @@ export function latinKey({ key, code, shiftKey }) {
   return brackets[code]?.[Number(shiftKey)] ?? code.replace(/^(Key|Digit)/, "").toLowerCase();
 }
 
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
 // Space or Enter alone: with Shift or Ctrl, Enter means "run this cell".
 export const isPress = (event) => [" ", "Enter"].includes(event.key) && !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
 

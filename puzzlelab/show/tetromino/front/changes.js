@@ -1,8 +1,7 @@
 // The Changes tab: how a version in the history, or the last edit, differs from what came before.
 
 import { count, h } from "./dom.js";
-import { thumbnail } from "./cells.js";
-import { pieceColour } from "./patterns.js";
+import { pieceColour, thumbnail } from "./cells.js";
 
 export function changesView(app) {
   const { changes } = app.play;

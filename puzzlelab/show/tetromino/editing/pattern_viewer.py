@@ -1,4 +1,4 @@
-"""The replay viewer: which move is on show, and jumps to telling ones."""
+"""The editor's replay: jumps to telling moves, and patterns made from their boards."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,31 +6,27 @@ from typing import Any
 from puzzlelab.errors import InputError
 from puzzlelab.show.tetromino.editing.board_patterns import pattern_placing
 from puzzlelab.show.tetromino.editing.workspace import Place, places
+from puzzlelab.show.tetromino.replay_viewer import Viewer
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.programs.pattern import FILLED, Pattern
 from puzzlelab.tetromino.programs.program import Program
-from puzzlelab.tetromino.replay import Attempt, Move
-from puzzlelab.tetromino.rules import SHAPE_NUMBERS, Cells, at_origin, cells_of, corner
+from puzzlelab.tetromino.replay import Move
+from puzzlelab.tetromino.rules import SHAPE_NUMBERS, Cells, at_origin, cells_of
 from puzzlelab.tetromino.run import Run
 
 OPENING_MOVE = 20  # far enough into a game for the board to be worth a look
 MAX_SKIPPED = 50  # unmatched moves of other pieces, passed over in search of the selected piece's
 
 
-class Viewer:
+class PatternViewer(Viewer):
     """One move of a program's `sample`, or of a longer run that starts with the same games.
 
     It starts on the board that the `earlier` viewer showed, so that an edit can be seen at work.
     """
 
-    move: Move
-
-    def __init__(self, program: Program, sample: Run, earlier: "Viewer | None") -> None:
-        self.rules = sample.rules
+    def __init__(self, program: Program, sample: Run, earlier: Viewer | None) -> None:
+        super().__init__(sample)
         self._program, self._places, self._sample = program, places(program), sample
-        self._run = sample
-        self._replay = sample.replay(0)
-        self._is_held = False
         if earlier and earlier.rules == self.rules:
             self._hold(earlier.move)
         else:
@@ -54,26 +50,15 @@ class Viewer:
             hole=reference.makes_hole(cells, filled),
             lost=lost,
         )
-        self._is_held = True
+        self._is_held, self.goal = True, None
 
     def extend(self, run: Run) -> None:
-        # A game that reached the cap is too slow to wind through.
-        if run.pieces > self._run.pieces and not run.cut:
-            self._run = run
+        if run.pieces > self._run.pieces:
+            self._take(run)
 
     def seek(self, game: int, number: int) -> None:
-        game = max(0, min(game, len(self._run.games) - 1))
-        if (game, self._run.games["pieces"].iloc[game]) != (self._replay.game, len(self._replay)):
-            self._replay = self._run.replay(game)
-        self.move = self._replay[max(0, min(number, len(self._replay) - 1))]
+        super().seek(game, number)
         self._is_held = False
-
-    def shortest(self) -> None:
-        """The last move of the game with the fewest lines."""
-        finished = self._run.games.query("finished")
-        if finished.empty:
-            raise InputError(f"No game ended in the first {self._run.pieces:,} pieces.")
-        self.seek(int(finished.sort_values(["lines", "pieces"]).index[0]), self._run.pieces)
 
     def unmatched(self, piece: str) -> None:
         """The next move at which nothing matched: one of `piece`, if it has any nearby."""
@@ -102,40 +87,12 @@ class Viewer:
         return pattern, self._places[self.move.pattern].rank
 
     def frame(self) -> dict[str, Any]:
-        """The move on show, for the front end."""
-        move, explanation = self.move, self.move.explain()
-        return {
-            **{
-                name: getattr(move, name)
-                for name in ("game", "number", "score", "piece", "lines", "hole", "lost")
-            },
-            "held": self._is_held,
-            "field": move.field,
-            "cells": sorted(move.cells),
-            "moves": len(self._replay),
-            "games": len(self._run.games),
-            "attempts": [self._attempt(attempt) for attempt in explanation.attempts],
-            "matched": move.pattern is not None,
-            "summary": explanation.summary,
-            "options": [
-                {"cells": sorted(cells), "turn": SHAPE_NUMBERS[at_origin(cells)]}
-                for cells in self._options()
-            ],
-        }
-
-    def _attempt(self, attempt: Attempt) -> dict[str, Any]:
-        # A loose pattern fits all the way up: the lowest of each kind in a column tells the story.
-        lowest = {
-            (corner(region.cells)[0], region.status): region for region in reversed(attempt.regions)
-        }
-        return {
-            "rank": self._places[attempt.number].rank,
-            "picture": attempt.pattern.picture,
-            "outcome": str(attempt).split(maxsplit=2)[2],
-            "regions": [
-                {"cells": sorted(cells), "status": status} for cells, status in lowest.values()
-            ],
-        }
+        options = [
+            {"cells": sorted(cells), "turn": SHAPE_NUMBERS[at_origin(cells)]}
+            for cells in self._options()
+        ]
+        undealt = {"next": None, "bag": None} if self._is_held else {}
+        return super().frame() | undealt | {"held": self._is_held, "options": options}
 
     def _options(self) -> list[Cells]:
         rules = self.rules

@@ -1,0 +1,113 @@
+// The editor's Replay tab: the viewer, jumps to telling moves, and making a pattern from a board.
+
+import { ARROWS, button, clamp, count, h, isPress, plural } from "./dom.js";
+import { bounds, cellAt, pieceColour } from "./cells.js";
+import { board, dealer, explanation, goTo, happening, pause, replayKeys, transport } from "./replay.js";
+
+export function replayTab(app) {
+  const { frame, ui } = app;
+  if (!frame.field) return h("div.blank", {}, "The first games are being played…");
+  if (ui.placing && !frame.options[ui.placing.option]) ui.placing = null;
+  const props = {
+    is: { placing: ui.placing },
+    onpointermove: (event) => ui.placing && aim(app, placed(app).turn, cellAt(event)[0]),
+    onclick: () => ui.placing && makePattern(app),
+    onkeydown: (event) => (ui.placing ? placingKeys : replayKeys)(app, event),
+  };
+  return h(
+    "div.pane",
+    { key: "replay", style: pieceColour(app, frame.piece) },
+    board(app, props, ui.placing && placed(app).cells),
+    h("div.tools", { key: !ui.placing }, ui.placing ? placingTools(app) : viewingTools(app)),
+  );
+}
+
+function viewingTools(app) {
+  const { game, games, number, moves, score, piece, held } = app.frame;
+  const where = held ? "The board from before the edit. " : `Game ${count(game + 1)}, move ${count(number + 1)} of ${count(moves)}, ${plural(score, "line")}. `;
+  const nextGame = button("Next game", () => goTo(app, 0, (game + 1) % games), { disabled: games === 1 });
+  const dealt = dealer(app, 9);
+  return [
+    h("div", {}, transport(app, nextGame), h("div.caption", {}, where, happening(app))),
+    dealt.some(Boolean) && h("div.row.dealer", {}, dealt),
+    jumps(app),
+    explanation(app, (rank) => app.act("select", piece, rank)),
+    patternButton(app),
+  ];
+}
+
+function jumps(app) {
+  const { piece, rank, patterns } = app.document;
+  const jump = (label, action, title, disabled) => button(label, () => app.perform([[action]], "replay"), { title, disabled });
+  return h(
+    "div.row",
+    {},
+    h("span.aside", {}, "Go to"),
+    jump("Shortest game", "shortest", "How the game with the fewest lines ended"),
+    jump("No match", "unmatched", "The next move at which no pattern matched"),
+    jump(`Hole by ${piece} ${rank + 1}`, "hole", "The next hole that the selected pattern made", !patterns.length),
+  );
+}
+
+// Making a pattern: the user drops the piece where it should have gone.
+
+const placed = (app) => app.frame.options[app.ui.placing.option];
+const middle = ({ cells }) => bounds(cells).left + ((bounds(cells).width - 1) >> 1);
+
+function patternButton(app) {
+  const { options, cells } = app.frame;
+  const start = () => {
+    pause(app);
+    app.set({ placing: { option: Math.max(0, options.findIndex((option) => String(option.cells) === String(cells))) } });
+    app.focus(".pl-board");
+  };
+  return h("div.row", {}, button("New pattern from this board", start, { icon: "plus", disabled: !options.length }));
+}
+
+function aim(app, turn, x) {
+  const distances = app.frame.options.map((option) => (option.turn === turn ? Math.abs(middle(option) - x) : Infinity));
+  app.set({ placing: { option: distances.indexOf(Math.min(...distances)) } });
+}
+
+function slide(app, step) {
+  const option = clamp(app.ui.placing.option + step, 0, app.frame.options.length - 1);
+  if (app.frame.options[option].turn === placed(app).turn) app.set({ placing: { option } });
+}
+
+export function turnPlaced(app) {
+  const next = app.frame.options.find((option) => option.turn > placed(app).turn) ?? app.frame.options[0];
+  aim(app, next.turn, middle(placed(app)));
+}
+
+function placingKeys(app, event) {
+  const [right, down] = ARROWS[event.key] ?? [];
+  if (right) slide(app, right);
+  else if (down) turnPlaced(app);
+  else if (isPress(event)) makePattern(app);
+  else return;
+  event.preventDefault();
+}
+
+function makePattern(app) {
+  app.perform([["place", app.ui.placing.option]], "replay");
+  app.focus(".pl-board");
+}
+
+function placingTools(app) {
+  return [
+    h("b.name", {}, `Where should this ${app.frame.piece} have gone?`),
+    h("p.aside", {}, "Point at the board and click. The new pattern shows just enough of the board to put the piece there, and you can then paint it looser."),
+    h(
+      "div.row",
+      {},
+      h("div.group", {}, button("", () => slide(app, -1), { icon: "left", name: "Move left" }), button("", () => slide(app, 1), { icon: "right", name: "Move right" })),
+      button("Rotate", () => turnPlaced(app), { icon: "rotate", title: "Turn the piece (R)" }),
+    ),
+    h(
+      "div.row",
+      {},
+      button("Make the pattern", () => makePattern(app), { is: { primary: true } }),
+      button("Cancel", () => app.set({ placing: null })),
+    ),
+  ];
+}
