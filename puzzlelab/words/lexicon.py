@@ -196,7 +196,7 @@ class Lexicon:
             >>> lexicon.with_prefix("ca"), lexicon.with_prefix("", limit=1)
             (['car', 'cat'], ['car'])
         """
-        texts = [checks.instance("prefix", prefix, str)]
+        texts = [prefix if type(prefix) is str else checks.instance("prefix", prefix, str)]
         limit = self._size if limit is None else checks.integer("limit", limit)
         listing: list[str] = []
         self._searcher.complete(id(texts), limit, id(listing))

@@ -23,6 +23,7 @@ from puzzlelab.words.coding.str_access import (
     access_for,
     append_str,
     check_read,
+    fetch_ahead,
     point_at,
     text_at,
 )
@@ -81,9 +82,8 @@ class Alphabet:
         return type(self), (self.letters,)
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> Self:
-        """The alphabet that spells these words."""
-        words = list(words)
+    def of(cls, words: list[str]) -> Self:
+        """The alphabet that spells these words, in a list that no other thread can change."""
         seen = np.zeros(NO_CHARACTER + 1, np.bool_)
         total = _mark_letters(access_for(MAX_LENGTH), id(words), len(words), seen)
         checks.require_memory(f"words of {total:,} letters in all", BYTES_A_LETTER * total)
@@ -101,8 +101,10 @@ class Alphabet:
         return Writer(self._points, self.digits, self.radix, np.empty(longest, np.uint32))
 
     def encode(self, texts: list[str]) -> Encoded:
-        """The codes of `texts`. One that is longer than any word becomes one foreign letter."""
-        texts = list(texts)  # nobody else can change a copy between the two passes
+        """The codes of a list that no other thread can change.
+
+        A text that is longer than any word can be becomes one foreign letter.
+        """
         reader = self.reader(MAX_LENGTH)
         starts = np.zeros(len(texts) + 1, np.int64)
         check_read(texts, _measure(reader, id(texts), starts))
@@ -137,27 +139,36 @@ def spell(reader: Reader, text: Text, out: Codes) -> int:
 
 
 @helper
+def translate(writer: Writer, word: Codes, at: int) -> None:
+    """If the code at this place ends a letter, put that letter in the writer's text."""
+    if writer.digits == 1:
+        writer.text[np.uint64(at)] = writer.points[word[np.uint64(at)]]
+    elif (at + 1) % writer.digits == 0:
+        number = 0
+        for place in range(at + 1 - writer.digits, at + 1):
+            number = number * writer.radix + word[place]
+        writer.text[at // writer.digits] = writer.points[number]
+
+
+@helper
+def emit_text(writer: Writer, codes: int, listing: int) -> None:
+    """Add the text of the first so many codes to the Python list at the address `listing`."""
+    append_str(listing, writer.text, codes if writer.digits == 1 else codes // writer.digits)
+
+
+@helper
 def emit(writer: Writer, word: Codes, listing: int) -> None:
     """Add a word to the Python list at the address `listing`."""
-    length = at = 0
-    while at < word.size:
-        number = np.int64(word[np.uint64(at)])
-        at += 1
-        if writer.digits > 1:
-            number = number * writer.radix + word[np.uint64(at)]
-            at += 1
-        if writer.digits > 2:
-            number = number * writer.radix + word[np.uint64(at)]
-            at += 1
-        writer.text[np.uint64(length)] = writer.points[np.uint64(number)]
-        length += 1
-    append_str(listing, writer.text, length)
+    for at in range(word.size):
+        translate(writer, word, at)
+    emit_text(writer, word.size, listing)
 
 
 @kernel(gil=True)
 def _mark_letters(access: Access, texts: int, size: int, seen: NDArray[np.bool_]) -> int:
     total = 0
     for index in range(size):
+        fetch_ahead(access, texts, index, size)
         text = text_at(access, texts, index)
         total += text.length
         for position in range(text.length):
@@ -168,6 +179,7 @@ def _mark_letters(access: Access, texts: int, size: int, seen: NDArray[np.bool_]
 @kernel(gil=True)
 def _measure(reader: Reader, texts: int, starts: NDArray[np.int64]) -> int:
     for index in range(starts.size - 1):
+        fetch_ahead(reader.access, texts, index, starts.size - 1)
         length = text_at(reader.access, texts, index).length
         if length < 0:
             return ~index
@@ -178,4 +190,5 @@ def _measure(reader: Reader, texts: int, starts: NDArray[np.int64]) -> int:
 @kernel(gil=True)
 def _spell_all(reader: Reader, texts: int, codes: Codes, starts: NDArray[np.int64]) -> None:
     for index in range(starts.size - 1):
+        fetch_ahead(reader.access, texts, index, starts.size - 1)
         spell(reader, text_at(reader.access, texts, index), codes[starts[index] :])

@@ -36,7 +36,7 @@ def predicted_bytes(counts: Numbers) -> float:
     times = counts[contexts, symbols]
     ideal = np.log2(np.bincount(contexts, times)[contexts] / times)
     widths = np.maximum(ideal, ideal > 0)  # a choice takes a whole bit, however one-sided it is
-    return float((times * widths).sum() / 8) + 2 * (times.size + len(counts))
+    return float((times * widths).sum() / 8) + 1.5 * times.size + 2 * len(counts)
 
 
 def make_codes(counts: Numbers) -> Coded:

@@ -19,12 +19,14 @@ from numpy.typing import NDArray
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
-from puzzlelab.lab.jit.memory import c_function, peek
+from puzzlelab.lab.jit.memory import c_function, peek, prefetch
 
 Points = NDArray[np.uint32]
 
 NO_CHARACTER = sys.maxunicode + 1
 HAS_GIL = not sysconfig.get_config_var("Py_GIL_DISABLED")
+AHEAD = 12  # items
+CACHE_LINE = 64
 LENGTH_AT = object.__basicsize__
 # The stable ABI ends every object's header with its type. A str's flags follow its length and hash.
 TYPE_AT = LENGTH_AT - ctypes.sizeof(ctypes.c_void_p)
@@ -125,6 +127,14 @@ def text_at(access: Access, texts: int, index: int) -> Text:
     else:
         _copy(address, copy.ctypes.data, longest, np.int32(0))
     return Text(length, np.intp(copy.ctypes.data), np.intp(4))  # type: ignore[arg-type]
+
+
+@helper
+def fetch_ahead(access: Access, texts: int, index: int, size: int) -> None:
+    """Start to bring a later item of the list into the cache. Sorted strings lie far apart."""
+    offset = _list_item(texts, min(index + AHEAD, size - 1)) - np.intp(access.layouts.ctypes.data)
+    prefetch(access.layouts, offset)
+    prefetch(access.layouts, offset + CACHE_LINE)
 
 
 @helper

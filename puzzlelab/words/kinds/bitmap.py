@@ -17,7 +17,7 @@ from puzzlelab.words.kinds.interface import (
     bits_in_use,
     edge,
 )
-from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents
+from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents, shared_lengths
 
 MASK, LINK = 0, 1
 
@@ -34,7 +34,7 @@ class Bitmap(NamedTuple):
 
 
 def _build(words: Encoded, letters: int) -> Bitmap:
-    nodes = count_nodes(words)
+    nodes = count_nodes(words, shared_lengths(words))
     groups = max(1, (letters + 31) // 32)
     what = f"a bitmap trie of {nodes:,} nodes and {letters} letters"
     checks.require_memory(what, nodes * (8 * groups + 32))

@@ -20,8 +20,9 @@ def build_dawg(words: Encoded) -> Trie:
     kept = np.ones(trie.first.size, np.bool_)
     _merge_lists(trie, np.full(2 << kept.size.bit_length(), -1, np.int32), kept)
     renumbered = np.cumsum(kept, dtype=np.uint32) - np.uint32(1)
-    first = renumbered[trie.first[kept]]
-    return Trie(trie.letter[kept], first, trie.children[kept], trie.final[kept])
+    nodes = np.flatnonzero(kept)
+    first = renumbered[trie.first[nodes]]
+    return Trie(trie.letter[nodes], first, trie.children[nodes], trie.final[nodes])
 
 
 @helper

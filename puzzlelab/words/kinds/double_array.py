@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.intrinsics import trailing_zeros
+from puzzlelab.lab.jit.intrinsics import leading_zeros, trailing_zeros
 from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded
 from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes, field, pack
 from puzzlelab.words.kinds.dawg import build_dawg
@@ -24,7 +24,7 @@ from puzzlelab.words.kinds.trie import Trie
 
 LOOK_BACK = 2048  # how far behind the highest base a state still looks for a gap
 FEWEST_LETTER_BITS = 3  # with fewer, too many bases would be kept from the states
-CANDIDATES = 56  # bases tried at once, as the bits of one number
+WINDOW = 56  # the bits read at once: so many bases, or letters, are tried together
 
 
 class DoubleArray(NamedTuple):
@@ -74,12 +74,12 @@ def _place(
         if lengths[first] == 0:
             continue
         base = max(0, highest - LOOK_BACK)
-        gap = CANDIDATES
-        while gap == CANDIDATES:
+        gap = WINDOW
+        while gap == WINDOW:
             blocked = _bits_from(used_bases, base)
             for child in range(first, first + lengths[first]):
-                blocked |= _bits_from(used_slots, base + dawg.letter[child])
-            gap = min(trailing_zeros(~blocked), CANDIDATES)
+                blocked |= _bits_from(used_slots, base + dawg.letter[np.uint64(child)])
+            gap = min(trailing_zeros(~blocked), WINDOW)
             base += gap
         bases[first] = base
         highest = max(highest, base)
@@ -96,13 +96,47 @@ def _step(array: DoubleArray, state: int, code: int) -> int:
 
 
 @helper
+def _edge_mask(array: DoubleArray, base: int, lowest: int, stop: int) -> int:
+    """A bit for each code from `lowest` to `stop`, set if the state at `base` has that edge.
+
+    One read brings the codes of three slots, or two wide ones. XOR with those wanted leaves zero
+    where they match, and only there does adding all ones carry nothing into the bit above. One
+    multiplication then gathers those bits at the top of the word.
+    """
+    width, letter_bits = array.slot_bits, array.letter_bits
+    at_once = 3 if 2 * width + letter_bits < WINDOW else 2
+    code = lowest + (stop - lowest - 1) // at_once * at_once
+    each = wanted = gather = mask = 0
+    for slot in range(3):
+        if slot < at_once:
+            each |= 1 << slot * width
+            wanted |= code + slot << slot * width
+            gather |= 1 << 61 + slot - (slot * width + letter_bits)
+    all_ones = (each << letter_bits) - each
+    while code >= lowest:
+        differences = (_bits_from(array.slots, (base + code) * width) ^ wanted) & all_ones
+        same = ~(differences + all_ones) & each << letter_bits
+        mask = mask << at_once | same * gather >> 61 & 7
+        code -= at_once
+        wanted -= at_once * each
+    return mask & ((1 << stop - lowest) - 1)
+
+
+@helper
 def _push_edges(array: DoubleArray, state: int, depth: int, stack: Numbers, top: int) -> int:
-    """Every letter is tried, with no branch to mispredict."""
-    if state >> 1 != array.leaf:
-        for code in range(array.letters - 1, -1, -1):
-            slot = field(array.slots, (state >> 1) + code, array.slot_bits)
-            stack[np.uint64(top)] = edge(slot >> array.letter_bits, depth, code)
-            top += slot & ((1 << array.letter_bits) - 1) == code
+    """Nothing lists a state's edges, so every letter is tried."""
+    base = state >> 1
+    stop = 0 if base == array.leaf else array.letters
+    while stop:
+        lowest = max(stop - WINDOW, 0)
+        mask = _edge_mask(array, base, lowest, stop)
+        while mask:
+            bit = 63 - leading_zeros(mask)
+            mask ^= 1 << bit
+            slot = field(array.slots, base + lowest + bit, array.slot_bits)
+            stack[np.uint64(top)] = edge(slot >> array.letter_bits, depth, lowest + bit)
+            top += 1
+        stop = lowest
     return top
 
 

@@ -19,7 +19,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.words.coding.alphabet import Codes, Encoded, Reader, Writer, emit, row_of, spell
+from puzzlelab.words.coding.alphabet import (
+    Codes,
+    Encoded,
+    Reader,
+    Writer,
+    emit_text,
+    row_of,
+    spell,
+    translate,
+)
 from puzzlelab.words.coding.str_access import text_at
 
 Flags = NDArray[np.bool_]
@@ -81,7 +90,7 @@ def automaton_kernels(
             out[index] = state != NOWHERE and is_final(tables, state)
 
     def find_texts(
-        tables: Any, reader: Reader, _room: Codes, out: Flags, texts: int, start: int
+        tables: Any, reader: Reader, room: Codes, out: Flags, texts: int, start: int
     ) -> int:
         following = text_at(reader.access, texts, start)
         if following.length < 0:
@@ -95,13 +104,18 @@ def automaton_kernels(
             following = text_at(reader.access, texts, ahead)
             if following.length < 0:
                 return ~ahead
-            state = position = digit = 0
-            while position < text.length and state != NOWHERE:
-                code = reader.table[row_of(reader, text, position), np.uint64(digit)]
-                state = step(tables, state, np.int64(code))  # type: ignore[arg-type]
-                digit += 1
-                if digit == reader.table.shape[1]:
-                    position, digit = position + 1, 0
+            state = 0
+            if reader.table.shape[1] == 1:  # a word's letters are then read only as needed
+                for position in range(text.length):
+                    code = reader.table[row_of(reader, text, position), 0]
+                    state = step(tables, state, np.int64(code))  # type: ignore[arg-type]
+                    if state == NOWHERE:
+                        break
+            else:
+                for code in room[QUERY][: spell(reader, text, room[QUERY])]:
+                    state = step(tables, state, np.int64(code))  # type: ignore[arg-type]
+                    if state == NOWHERE:
+                        break
             out[index] = found = state != NOWHERE and is_final(tables, state)
             hits += found
         return hits
@@ -123,16 +137,18 @@ def automaton_kernels(
             state = step(tables, state, np.int64(word[position]))  # type: ignore[arg-type]
             if state == NOWHERE:
                 return
+            translate(writer, word, position)
         while limit:
-            if is_final(tables, state):
-                emit(writer, word[:length], listing)
-                limit -= 1
             top = push_edges(tables, state, length, stack, top) - 1
+            if is_final(tables, state):
+                emit_text(writer, length, listing)
+                limit -= 1
             if top < 0:
                 return
             entry = stack[np.uint64(top)]
             depth = entry >> 8 & ((1 << DEPTH_BITS) - 1)
             word[np.uint64(depth)] = entry & 255
+            translate(writer, word, depth)
             state, length = entry >> (8 + DEPTH_BITS), depth + 1
 
     return _compiled(step.__module__, find, find_texts, complete)

@@ -27,7 +27,7 @@ MORE = 63
 SHARING = 128  # the contexts of shares come first: one for each length, and the last for the rest
 MAX_ORDER = 6
 MAX_HASH_BITS = 16
-SYMBOLS_A_HASH = 16  # at least, so that the pages' places stay a small part of the whole
+SYMBOLS_A_HASH = 512  # at least, so that the pages' places stay a small part of the whole
 GOLDEN = np.uint64(0x9E37_79B9_7F4A_7C15)  # 2⁶⁴ over the golden ratio, for Fibonacci hashing
 
 
@@ -75,7 +75,7 @@ def _best_model(
     letter_bits = letters.bit_length()
     least = np.inf
     for order in range(1, MAX_ORDER + 1):
-        model = Model(letters, order, max(min(order * letter_bits, most_bits), letter_bits) + 1)
+        model = Model(letters, order, max(min(order * letter_bits, most_bits), letter_bits + 1))
         contexts = SHARING + letters + 1 + 2**model.hash_bits
         counts = np.zeros((contexts, max(letters, MORE) + 1), np.int64)
         _write(words.codes, words.starts, shared, model, counts, blocks, np.zeros(0, np.uint8))

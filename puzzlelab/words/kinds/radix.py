@@ -15,13 +15,16 @@ import numpy as np
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import trailing_zeros
+from puzzlelab.lab.jit.memory import prefetch
 from puzzlelab.words.coding.alphabet import MAX_RADIX, Encoded
 from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes
+from puzzlelab.words.coding.str_access import CACHE_LINE
 from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
 from puzzlelab.words.kinds.trie import Trie, build_trie
 
 FORK, FINAL = MAX_RADIX, MAX_RADIX + 1
 PLACE_BYTES = 4
+LINES_AHEAD = 4
 EACH_BYTE = np.uint64(0x0101_0101_0101_0101)
 
 
@@ -88,7 +91,10 @@ def _step(radix: Radix, state: int, code: int) -> int:
         zeros = (eight - EACH_BYTE) & ~eight & EACH_BYTE << np.uint64(7)
         child = first + (trailing_zeros(zeros) >> 3)
         if zeros and child < count:
-            return _place(radix, state + 2, count, child)
+            place = _place(radix, state + 2, count, child)
+            for line in range(1, LINES_AHEAD + 1):  # a small subtree then costs one wait, not many
+                prefetch(radix.nodes, place + line * CACHE_LINE)
+            return place
     return NOWHERE
 
 

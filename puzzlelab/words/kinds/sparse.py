@@ -9,7 +9,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.words.coding.alphabet import Encoded
 from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
-from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents
+from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents, shared_lengths
 
 
 class Sparse(NamedTuple):
@@ -20,7 +20,7 @@ class Sparse(NamedTuple):
 
 
 def _build(words: Encoded, letters: int) -> Sparse:
-    nodes = count_nodes(words)
+    nodes = count_nodes(words, shared_lengths(words))
     what = f"a sparse trie of {nodes:,} nodes and {letters} letters"
     checks.require_memory(what, nodes * letters * 4)
     trie = build_trie(words)

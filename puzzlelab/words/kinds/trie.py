@@ -32,15 +32,15 @@ def shared_lengths(words: Encoded) -> NDArray[np.int64]:
     return shared
 
 
-def count_nodes(words: Encoded) -> int:
-    """How many nodes the trie of sorted words has, with its root."""
-    return 1 + int(words.starts[-1] - words.starts[0] - shared_lengths(words).sum())
+def count_nodes(words: Encoded, shared: Numbers) -> int:
+    """How many nodes the trie of sorted words has, with its root, given their `shared_lengths`."""
+    return 1 + int(words.starts[-1] - words.starts[0] - shared.sum())
 
 
 def build_trie(words: Encoded) -> Trie:
     """The trie of words in the order of their codes, which are below 255. Repeats are harmless."""
     shared = shared_lengths(words)
-    nodes = count_nodes(words)
+    nodes = count_nodes(words, shared)
     checks.require_memory(f"a trie of {nodes:,} nodes", nodes * (NODE_BYTES + 1))
     checks.integer("the number of a trie's nodes", nodes, 1, 2**31 - 1)
     trie = Trie(
@@ -69,8 +69,10 @@ def _count_shared(codes: Codes, starts: NDArray[np.int64], out: NDArray[np.int64
     for index in range(1, out.size):
         before, start = starts[index - 1], starts[index]
         most = min(start - before, starts[index + 1] - start)
-        while out[index] < most and codes[before + out[index]] == codes[start + out[index]]:
-            out[index] += 1
+        same = 0
+        while same < most and codes[np.uint64(before + same)] == codes[np.uint64(start + same)]:
+            same += 1
+        out[index] = same
 
 
 @kernel

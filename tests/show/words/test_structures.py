@@ -64,7 +64,7 @@ def test_every_kind_is_drawn_with_its_verdict(kind):
 @given(st.sets(st.text("abcde", min_size=1, max_size=4), min_size=1, max_size=8))
 def test_a_graph_spells_its_words(kind, held):
     last = max(held)
-    graph = GRAPHS[kind](words.build(held, kind).tables, Alphabet.of(held).letters, last)
+    graph = GRAPHS[kind](words.build(held, kind).tables, Alphabet.of([*held]).letters, last)
 
     def spelt(node, before):
         word = before + graph.labels[node][:1]

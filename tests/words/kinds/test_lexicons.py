@@ -186,6 +186,15 @@ def test_the_trie_and_the_automaton_have_no_node_to_spare(case):
     assert len(set(build_dawg(encoded).first.tolist())) == len(reference.continuations(held))
 
 
+def test_a_double_array_of_wide_slots_lists_its_words():
+    """Only two such slots fit in one read, and their letters need several masks."""
+    rng = random.Random(1)
+    held = sorted({"".join(rng.choices(WIDE, k=5)) for _ in range(30_000)})
+    lexicon = words.build(held)
+    assert lexicon.tables.slot_bits > 24
+    assert list(lexicon) == held
+
+
 def test_sizes_of_the_russian_list(nouns):
     a_word = {kind: words.build(nouns, kind).nbytes / len(nouns) for kind in FOR_LONG_WORDS}
     rounded = [round(a_word[kind], 1) for kind in ("two-letter", "trie", "bitmap")]
