@@ -142,7 +142,7 @@ def test_real_variants_agree_at_the_usual_size_and_are_those_of_the_shipped_run(
     ("puzzle", "modules", "missing"),
     [
         ("bingo", ["housie"], {"housie"}),
-        ("words", ["dawg", "marisa_trie"], {"DAWG2", "marisa-trie"}),
+        ("words", ["dawg", "marisa_trie"], {"DAWG2", "DAWG2 completion", "marisa-trie"}),
     ],
 )
 def test_real_peers_are_left_out_when_not_installed(puzzle, modules, missing, monkeypatch):

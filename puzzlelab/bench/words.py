@@ -1,6 +1,7 @@
-"""Building lexicons, and looking words up in them."""
+"""Building lexicons, looking keys up in them, and listing keys."""
 
-from collections.abc import Iterator
+import random
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -10,49 +11,91 @@ from puzzlelab.lab.timing.agreement import same
 from puzzlelab.lab.units import bytes_text
 from puzzlelab.words.timing import peers
 
-NAMES = ("set", "marisa-trie", "DAWG2", "packed", "double-array")
-WORKLOADS = ("random", "words", "near-misses")
-QUERIES_EACH = 30_000
+PEERS = ("set", "marisa-trie", "DAWG2")
+FOR_WORDS = (*PEERS, "packed", "louds", "ternary", "radix", "double-array")
+FOR_ADDRESSES = (*PEERS, "double-array", "radix")
+FOR_LISTING = ("bisect", "marisa-trie", "DAWG2 completion", "radix", "double-array")
+MIXED = ("random", "words", "near-misses")
+SITES = 1000
+
+Keys = Callable[[int], list[str]]  # sorted, of a given size
+Ask = Callable[[peers.Rival, Any, list[str]], Any]  # a rival, what it built, and the queries
 
 
 def contests(seed: int) -> Iterator[Contest]:
-    nouns = words.load("ru")
-    known: dict[str, Any] = peers.installed_peers() | {
+    russian, english = words.load("ru"), words.load("en")
+    nouns = cache(lambda size: sorted(words.resized(russian, size, seed=seed)))
+    addresses = cache(partial(_addresses, english, seed))
+    known = peers.installed_peers() | {
         kind: peers.lexicon_rival(partial(words.build, kind=kind)) for kind in words.KINDS
     }
 
-    @cache
-    def word_list(size: int) -> list[str]:
-        return sorted(words.resized(nouns, size, seed=seed))
+    def querying(
+        names: Sequence[str], ask: Ask, keys: Keys, workloads: Sequence[str], count: int
+    ) -> dict[str, Any]:
+        """The parts of a contest in which each rival answers `count` queries of each workload."""
 
-    @cache
-    def prepared(size: int) -> tuple[dict[str, Any], str]:
-        queries = [
-            query
-            for name in WORKLOADS
-            for query in words.workload(word_list(size), name, QUERIES_EACH, seed=seed)
-        ]
-        built = {name: known[name].make(word_list(size)) for name in NAMES if name in known}
-        return built, "\n".join(queries)
+        @cache
+        def prepared(size: int) -> tuple[dict[str, Any], str]:
+            drawn = (words.workload(keys(size), name, count, seed=seed) for name in workloads)
+            built = {name: known[name].make(keys(size)) for name in names if name in known}
+            return built, "\n".join(query for queries in drawn for query in queries)
 
-    def new_queries(size: int) -> tuple[dict[str, Any], list[str]]:
-        """New strings for every call, as a str remembers its hash and its UTF-8."""
-        built, text = prepared(size)
-        return built, text.split("\n")
+        def new_queries(size: int) -> tuple[dict[str, Any], list[str]]:
+            """New strings for every call, as a str remembers its hash and its UTF-8."""
+            built, text = prepared(size)
+            return built, text.split("\n")
 
-    def look_up(name: str, given: tuple[dict[str, Any], list[str]]) -> Any:
-        built, queries = given
-        return known[name].contains(built[name], queries)
+        def answer(name: str, given: tuple[dict[str, Any], list[str]]) -> Any:
+            built, queries = given
+            return ask(known[name], built[name], queries)
 
-    def hold_the_same(first: set[str], other: Any) -> bool:
-        return all(word in other and f"{word}?" not in other for word in sorted(first)[::100])
+        variants = {name: partial(answer, name) if name in known else None for name in names}
+        return {"variants": variants, "setup": new_queries, "agree": same, "fresh": True}
 
-    def size_text(built: object) -> str:
-        return bytes_text(peers.size_of(built))
+    batches = querying(FOR_WORDS, _together, nouns, MIXED, 30_000)
+    yield Contest("90,000 look-ups", "words", (50_000, 500_000), **batches)
+    singles = querying((*PEERS, "double-array"), _one_by_one, nouns, MIXED, 10_000)
+    yield Contest("30,000 single look-ups", "words", (10_000, 100_000), **singles)
+    listings = querying(FOR_LISTING, _listed, nouns, ["prefixes"], 2000)
+    yield Contest("listing 2,000 prefixes", "words", (10_000, 100_000), **listings)
+    long_keys = querying(FOR_ADDRESSES, _together, addresses, ["words", "near-misses"], 25_000)
+    yield Contest("50,000 long look-ups", "addresses", (20_000, 200_000), **long_keys)
+    makers = {name: known[name].make if name in known else None for name in FOR_WORDS}
+    yield Contest("building", "words", (10_000, 100_000), makers, nouns, _hold_the_same, _size)
 
-    askers = {name: partial(look_up, name) if name in known else None for name in NAMES}
-    task = f"{len(WORKLOADS) * QUERIES_EACH:,} look-ups"
-    yield Contest(task, "words", (50_000, 500_000), askers, new_queries, same, fresh=True)
-    makers = {name: known[name].make if name in known else None for name in NAMES}
-    sizes = (10_000, 100_000)
-    yield Contest("building", "words", sizes, makers, word_list, hold_the_same, size_text)
+
+def _addresses(english: Sequence[str], seed: int, size: int) -> list[str]:
+    """Made up: a site, and a path of one to eight words, of which the first few recur most."""
+    rng = random.Random(seed)
+    sites, parts = rng.sample(english, SITES), rng.sample(english, 5 * SITES)
+
+    def skewed(items: list[str]) -> str:
+        return items[int(len(items) ** rng.random()) - 1]
+
+    made: set[str] = set()
+    while len(made) < size:
+        path = "/".join(skewed(parts) for _ in range(rng.randint(1, 8)))
+        made.add(f"https://www.{skewed(sites)}.example/{path}")
+    return sorted(made)
+
+
+def _together(rival: Any, held: Any, queries: list[str]) -> Any:
+    return rival.contains(held, queries)
+
+
+def _one_by_one(_rival: Any, held: Any, queries: list[str]) -> list[bool]:
+    return [query in held for query in queries]
+
+
+def _listed(rival: Any, held: Any, prefixes: list[str]) -> list[int]:
+    with_prefix = rival.with_prefix or words.Lexicon.with_prefix
+    return [len(with_prefix(held, prefix)) for prefix in prefixes]
+
+
+def _hold_the_same(first: set[str], other: Any) -> bool:
+    return all(word in other and f"{word}?" not in other for word in sorted(first)[::100])
+
+
+def _size(built: object) -> str:
+    return bytes_text(peers.size_of(built))
