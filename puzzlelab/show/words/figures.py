@@ -64,8 +64,14 @@ def frontier(table: pd.DataFrame, *, budget: float | None = None, ax: Axes | Non
         note = ax.text(0.99, 0.98, "over budget", transform=ax.transAxes, ha="right", va="top")
         note.set(color="#666666", style="italic")
     shades = colours(table.kind)
-    ax.vlines(table.bytes, timed.ns_low, timed.ns_high, [shades[kind] for kind in table.kind], lw=1)
-    labels = PointLabels(ax, [line])
+    bars = [
+        ax.plot([size, size], ends, color=shades[kind], lw=1.2)[0]
+        for kind, size, *ends in zip(
+            table.kind, table.bytes, timed.ns_low, timed.ns_high, strict=True
+        )
+        if pd.notna(ends).all()
+    ]
+    labels = PointLabels(ax, [line, *bars])
     for rows, bold in ((best, True), (table[~table.kind.isin(best.kind)], False)):
         for kind, size, ns in zip(rows.kind, rows.bytes, rows.ns, strict=True):
             ax.plot(size, ns, "o" if kind in BY_NAME else "s", color=shades[kind], ms=6)

@@ -26,7 +26,7 @@ NEARER_TO_ANOTHER = 12
 
 _ANGLES = np.radians([0, 180, 90, 270, *(angle for angle in range(0, 360, 30) if angle % 90)])
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-_LEADER = {"arrowstyle": "-", "lw": 0.6, "shrinkA": 0, "shrinkB": 4}
+_LEADER = {"arrowstyle": "-", "lw": 0.7, "ls": ":", "shrinkA": 0, "shrinkB": 4}
 
 
 class PointLabels:
@@ -96,7 +96,7 @@ def _places(points: Array, sizes: Array, lines: Array, frame: Array) -> Array:
         covered = outside + _overlaps(boxes, np.vstack([others, lines]))
         distances = _distances(boxes, points)
         gaps = distances[:, index]
-        misleads = (distances < gaps[:, None].clip(max=GAPS[0]) + 2).sum(axis=1)
+        misleads = (np.delete(distances, index, axis=1) < GAPS[0] + 2).sum(axis=1)
         fixed_costs.append(
             gaps
             + COVERED_AREA * covered

@@ -146,9 +146,8 @@ def _first_data_row(rows: list[Row], header: bool | None, tabular: bool) -> int:
     width = Counter(map(_filled, sample)).most_common(1)[0][0]
     at = next((at for at, cells in enumerate(top) if _filled(cells) >= min(width, 2)), 0)
     body = _sample(rows[at + 1 :])
-    has_fuller_below = not all(top[at]) and at + 1 < len(top) and all(top[at + 1])
-    if has_fuller_below and _is_header(top[at + 1], body[1:]):
-        at += 1  # the first row names groups of columns
+    if at + 1 < len(top) and _names_groups(top[at], top[at + 1], body[1:]):
+        at += 1
     if header:
         return at + 1
     if not tabular:  # "word count" heads a list of frequencies, but "word" alone is a word
@@ -158,6 +157,14 @@ def _first_data_row(rows: list[Row], header: bool | None, tabular: bool) -> int:
         at = next((at for at, cells in enumerate(top) if not word_fault("".join(cells))), 0)
         return at + 1 if _WORD_HEADINGS.fullmatch("".join(top[at]).lower()) else 0
     return at + 1 if _is_header(top[at], body) else 0
+
+
+def _names_groups(upper: list[str], lower: list[str], body: list[list[str]]) -> bool:
+    """Whether a row names groups of columns, whose own headings are in the row below."""
+    is_fuller = not all(upper) and all(lower)
+    has_numbers = any(_is_numeric(cells_at(body, at)) for at in range(len(lower[:SAMPLE_COLUMNS])))
+    is_all_headings = has_numbers and all(_is_heading(cell.lower()) for cell in lower)
+    return (is_fuller or is_all_headings) and _is_header(lower, body)
 
 
 def _filled(cells: list[str]) -> int:

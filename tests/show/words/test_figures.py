@@ -42,6 +42,12 @@ def test_a_crowd_of_labels_covers_no_point_and_no_other_label_in_any_size_of_axe
         assert not any(box.contains(*point) for box in boxes for point in points)
 
 
+def test_a_label_with_room_stands_beside_its_point_and_needs_no_leader():
+    ax = show.words.frontier(TABLE[:2], ax=Figure().subplots())
+    ax.figure.draw_without_rendering()
+    assert [label.arrow_patch.get_visible() for label in ax.texts] == [False, False]
+
+
 @pytest.mark.parametrize(
     ("table", "title"),
     [

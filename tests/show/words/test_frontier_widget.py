@@ -84,3 +84,9 @@ def test_the_panel_says_when_the_best_two_are_too_close(panel, monkeypatch, spre
     message = upload(panel, "a.txt", "ox\n")
     assert f"trie, at 40 ns a query ({40 - spread} ns to {40 + spread} ns)" in message
     assert ("can't tell it from dawg" in message) == is_tie
+
+
+def test_a_list_of_many_different_characters_is_measured(panel):
+    message = upload(panel, "a.txt", "\n".join(chr(0x4E00 + 7 * at) for at in range(300)))
+    assert "a.txt has 300 words" in message
+    assert panel.table.hits.tolist() == [1, 1]

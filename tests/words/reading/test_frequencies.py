@@ -27,6 +27,7 @@ def lines(pattern, top="", uses=USES):
 SHAPES = [
     lines("{word} {n}"),
     lines("{word} {n} noun 7"),
+    lines("{word},{n}", "Details,Values\nword,count\n"),
     lines("{n:9} {word}"),
     lines("{n:,} {word}"),
     lines("{word} {n:,}", "word count\n"),
