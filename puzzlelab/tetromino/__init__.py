@@ -4,14 +4,16 @@ from puzzlelab.tetromino.comparison import Comparison, compare
 from puzzlelab.tetromino.engine.listing import outcomes
 from puzzlelab.tetromino.engine.moves import placements
 from puzzlelab.tetromino.evaluators.making import evaluator
+from puzzlelab.tetromino.learning.course import learn
 from puzzlelab.tetromino.learning.rounds import search
+from puzzlelab.tetromino.loading import load
 from puzzlelab.tetromino.means.exact import exact_lengths, exact_mean, optimal_mean
 from puzzlelab.tetromino.means.splitting import splitting_mean
 from puzzlelab.tetromino.pattern_worth import worth
 from puzzlelab.tetromino.players import heuristic
 from puzzlelab.tetromino.programs.changes import diff
 from puzzlelab.tetromino.programs.pattern import Pattern
-from puzzlelab.tetromino.programs.program import Program, load
+from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
 from puzzlelab.tetromino.simulation import simulate
@@ -30,6 +32,7 @@ __all__ = [
     "exact_lengths",
     "exact_mean",
     "heuristic",
+    "learn",
     "load",
     "optimal_mean",
     "outcomes",

@@ -200,21 +200,8 @@ class Program(Sequence[Pattern]):
         return tuple(self.for_piece(piece) for piece in PIECES)
 
 
-def load(source: files.PathLike, *, encoding: str | None = None) -> Program:
-    """Read a shipped program, or a file of text or of Tile Machine's JSON.
-
-    Args:
-        source: "starter", "medium", "strong", "champion", or the path of a file of up to 10 MB.
-        encoding: The file's, such as "cp1251". By default it is detected.
-
-    Returns:
-        The `Program`.
-
-    Example:
-        >>> from puzzlelab import tetromino
-        >>> len(tetromino.load("medium"))
-        42
-    """
+def read_program(source: files.PathLike, *, encoding: str | None = None) -> Program:
+    """A shipped program, or a file of text or of Tile Machine's JSON."""
     text = read_text(files.locate(source, SHIPPED), encoding=encoding, limit=MAX_FILE_BYTES)
     if not text.strip():
         warnings.warn(f"{source} is empty, so the program has no patterns", stacklevel=2)
@@ -233,7 +220,7 @@ def _check_count(count: int, place: str = "") -> None:
 
 def _is_program(path: Path) -> bool:
     with warnings.catch_warnings(action="ignore"):
-        load(path)
+        read_program(path)
     return True
 
 

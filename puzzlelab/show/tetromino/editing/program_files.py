@@ -11,7 +11,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import read_bytes
 from puzzlelab.lab.units import count_text
-from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, Program, load
+from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, Program, read_program
 
 MAX_CAVEATS = 3
 
@@ -59,7 +59,7 @@ def question(path: str, origin: ProgramFile) -> Question | None:
         return None
     try:
         with caveats():
-            theirs = load(files.as_path(path))
+            theirs = read_program(files.as_path(path))
     except InputError:
         return Question(path, "already exists, and is not a program.", None)
     if is_origin(path):

@@ -30,7 +30,7 @@ from puzzlelab.tetromino.programs.program import (
     MAX_FILE_BYTES,
     SHIPPED,
     Program,
-    load,
+    read_program,
 )
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
@@ -277,7 +277,7 @@ class Editor(FrontEnd):
 
 def _opened(source: files.PathLike, last: ProgramFile) -> tuple[Program, ProgramFile]:
     """A shipped program or a file's, and where saving it would go."""
-    program = load(source)
+    program = read_program(source)
     return program, last.unrelated() if source in SHIPPED else ProgramFile.at(source)
 
 

@@ -1,0 +1,105 @@
+"""`learn`: a course of lessons, with the player measured along the way and at the end."""
+
+import threading
+from concurrent.futures import Executor
+from dataclasses import replace
+
+from puzzlelab.lab import checks
+from puzzlelab.lab.estimate import Estimate
+from puzzlelab.lab.jit.random_streams import child_seed
+from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.running.runner import Runner
+from puzzlelab.lab.seeds import resolve_seed
+from puzzlelab.tetromino.engine.moves import compile_player
+from puzzlelab.tetromino.learning.lessons import BATCH, train
+from puzzlelab.tetromino.learning.network import first_weights
+from puzzlelab.tetromino.learning.player import Learned, Stage
+from puzzlelab.tetromino.means.plain_games import Goal, engine_for, play_games
+from puzzlelab.tetromino.rules import STANDARD, Rules
+
+MIN_EFFORT, MAX_EFFORT = 0.001, 1000
+MOVES = 1_000_000  # at an effort of 1
+STAGES = 6  # each has twice the moves of the one before
+# The pieces that measuring may spend, for each move of the course. A move costs about twelve.
+STAGE_PIECES, FINAL_PIECES = 0.25, 3
+LEARNING_SHARE = 0.8  # of the time
+
+
+class _Course:
+    """Learning under way. `pupil.words` change in place."""
+
+    def __init__(self, rules: Rules, seed: int, runner: Runner) -> None:
+        self.seed, self.runner = seed, runner
+        self.pupil = Learned(rules, first_weights(rules, child_seed(seed, 0)), seed=seed)
+
+    def result(self) -> Learned:
+        return replace(self.pupil, words=self.pupil.words.copy())
+
+    def run(self, batches: int, watch: Watch) -> None:
+        moves = batches * BATCH
+        rules = replace(self.pupil.rules, dealer=STANDARD.dealer, preview=0)
+        player = compile_player(self.pupil, rules)
+        early_stages = {batches >> halvings for halvings in range(1, STAGES)}
+        watch.step(0.0, news=False)
+        for done in train(player, self.pupil.words, batches, child_seed(self.seed, 1)):
+            if done in early_stages:
+                self._measure(done, STAGE_PIECES * moves)
+            watch.step(LEARNING_SHARE * done / batches)
+        mean = self._measure(batches, FINAL_PIECES * moves)
+        self.pupil = replace(self.pupil, mean=mean)
+
+    def _measure(self, done: int, pieces: float) -> Estimate:
+        """Add a stage to the curve, from games with a seed of their own."""
+        player, rules = self.result(), self.pupil.rules
+        engine = engine_for(player, rules, child_seed(self.seed, 1 + done), None)
+        goal = Goal(pieces=int(pieces / player.slowness(rules)) + 1)
+        mean = play_games(engine, goal, self.runner).mean
+        stage = Stage(done * BATCH, mean.value, mean.low, mean.high)
+        self.pupil = replace(self.pupil, stages=(*self.pupil.stages, stage))
+        return mean
+
+
+def learn(
+    *,
+    rules: Rules = STANDARD,
+    effort: float = 1,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = True,
+    stop: threading.Event | None = None,
+) -> Learned:
+    """Learn a strong player from its own play.
+
+    It learns how likely each board is to lead to a loss soon, and puts each piece where that risk
+    is least.
+
+    Args:
+        rules: The field, the pieces and the ending. It practises on independent pieces with no
+            preview, and then plays and is measured with the dealer and the preview given here.
+        effort: How much work to do, from 0.001 to 1,000. At 1 it takes a minute or two.
+        seed: With the options above, it decides the result. By default a fresh one is drawn.
+        workers: How many threads measure the player, by default one for each core. One learns.
+        executor: A `concurrent.futures.Executor` to measure on instead. The result is the same.
+        progress: Whether to show a bar, or a function that is given the player so far.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the player so far.
+
+    Returns:
+        A player for these rules. It has its `seed`, its learning `curve`, and a `mean` from games
+        that played no part in the learning.
+
+    Example:
+        >>> from puzzlelab import tetromino
+        >>> small = tetromino.Rules(width=6, height=7, ending="overflow")
+        >>> player = tetromino.learn(rules=small, effort=0.01, seed=1)
+        >>> dt10 = tetromino.simulate(tetromino.heuristic("dt10"), rules=small, games=300, seed=1)
+        >>> player.mean.low > dt10.mean.high
+        True
+    """
+    rules = checks.instance("rules", rules, Rules)
+    effort = checks.number("effort", effort, MIN_EFFORT, MAX_EFFORT)
+    runner = Runner(workers, executor, progress, stop)
+    course = _Course(rules, resolve_seed(seed), runner.quiet())
+    with runner.watch("learning", course.result) as watch:
+        course.run(round(effort * MOVES / BATCH), watch)
+    return course.result()
