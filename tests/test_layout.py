@@ -20,7 +20,8 @@ MAY_IMPORT = {
 }
 PARTS = [*MAY_IMPORT, "bench"]
 # Public in spite of their underscores: a NamedTuple's, IPython's, and a numba dispatcher's cache.
-PROTOCOLS = {"_replace", "_asdict", "_fields", "_make", "_repr_html_", "_cache"}
+# Documented in spite of the underscore. `_getvalue` is in numba's guide to extending it.
+PROTOCOLS = {"_replace", "_asdict", "_fields", "_make", "_repr_html_", "_cache", "_getvalue"}
 DISPLAY_LIBRARIES = {"matplotlib", "ipywidgets", "IPython", "anywidget"}
 
 

@@ -206,9 +206,9 @@ def compare(
     splitting. A mean that is a lower bound can win but never lose, and two such are never ranked.
 
     Args:
-        a: The player that the verdict is about: a `Program`, a `heuristic` or a function.
+        a: The player that the verdict is about: any that `simulate` takes.
         b: The player to measure it against.
-        rules: The field, the pieces and the ending.
+        rules: The field, the pieces, the dealer and the ending.
         precision: Go on, whatever the verdict, until the half-width of the ratio's interval over
             its value is this small, from 0.001. By default it stops at the first verdict.
         games: The most that each may play, from 32; splitting gathers as much evidence. By

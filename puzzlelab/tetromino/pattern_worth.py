@@ -136,7 +136,7 @@ def worth(
 
     Args:
         program: The `Program`.
-        rules: The field, the pieces and the ending.
+        rules: The field, the pieces, the dealer and the ending.
         precision: Each 95% interval's half-width over its value, from 0.001. A mean far below one
             line, or a lower bound, leaves the interval wider.
         max_pieces: Where a game is cut off, a million by default. Giving it keeps to plain games.

@@ -142,6 +142,7 @@ class Chooser(NamedTuple):
     data: NDArray[Any]
     short_call: int  # the pieces that it places in about 20 ms
     setting: int = 0
+    gauge: Callable[..., int] | None = None
 
 
 class Strategy(ABC):

@@ -21,7 +21,7 @@ from puzzlelab.tetromino.means.plain_games import (
     play_games,
     runner_for,
 )
-from puzzlelab.tetromino.means.splitting import Repeats, pilot
+from puzzlelab.tetromino.means.splitting import split_within
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
@@ -30,7 +30,7 @@ DEFAULT_PRECISION = 0.01
 DEFAULT_SHORT_CALLS = 500  # with no size given, a run ends after this much work: some ten seconds
 MAX_CUT_GAMES = 10  # at the default cap; more of them would say nothing new
 PROBE_PIECES, PROBE_GAMES = 50_000, 3  # a player that ends so many games so soon has short ones
-ROUGH_REPEATS = 4
+ROUGH_SHORT_CALLS = 250  # the most work that is spent on a rough length
 CAP_IN_GAMES = 40  # no game of a player that can lose is this many times its mean
 LONG_GAME = 2_000_000  # pieces
 LONG_RUN = 10**9  # pieces of long games, past which splitting is advised
@@ -49,12 +49,8 @@ def _pieces_a_game(engine: Engine, runner: Runner) -> float:
                 return 0.0
             left -= dropped
             watch.step(0.0)
-        levels, pieces = pilot(engine, watch)
-        if not levels:
-            return 0.0
-        repeats = Repeats(engine, levels, pieces)
-        lines = repeats.extend(runner.quiet(), repeats=ROUGH_REPEATS).value
-    return lines * engine.rules.width / 4 if lines > 0 and not repeats.cut else 0.0
+        mean = split_within(engine, ROUGH_SHORT_CALLS * engine.short_call, runner.quiet())
+    return mean.value * engine.rules.width / 4 if mean else 0.0
 
 
 def _refuse_long_games(goal: Goal, length: float) -> None:

@@ -29,6 +29,9 @@ loses: nothing checks that. To play, subclass `players.Strategy`:
                 raise InputError("this player was made for a width of 10")
             return Chooser(_choose, self.weights, short_call=10_000)
 
+A chooser may come with a gauge, `(rules, data, columns) -> int`, which tells splitting how dangerous
+a board is, from 1 to `MOST_DANGER`.
+
 Every call then takes it. What goes to another process is the strategy, which is asked for its
 chooser again there: a `CompiledPlayer` holds addresses, and must never be pickled.
 """
@@ -40,9 +43,9 @@ from puzzlelab.tetromino.engine.bitboard import compile_rules
 from puzzlelab.tetromino.rules import STANDARD
 
 ROOM_WORDS = 8192
+MOST_DANGER = 1023
 
-_WORDS = np.zeros(0, np.uint32)
-CHOOSERS = Interface(
-    (0, 0), compile_rules(STANDARD), np.zeros(0, np.uint8), 0, _WORDS, 0, 0, _WORDS
-)
-call_chooser = CHOOSERS.caller()
+_RULES, _DATA, _WORDS = compile_rules(STANDARD), np.zeros(0, np.uint8), np.zeros(0, np.uint32)
+CHOOSERS = Interface((0, 0), _RULES, _DATA, 0, _WORDS, 0, 0, _WORDS)
+GAUGES = Interface(0, _RULES, _DATA, _WORDS)
+call_chooser, call_gauge = CHOOSERS.caller(), GAUGES.caller()

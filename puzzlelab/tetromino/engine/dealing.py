@@ -5,8 +5,8 @@
 
 Every game starts from `NEW_DEAL`, which is 0. With independent pieces and no preview the deal never
 changes. Otherwise the future depends on the deal as much as on the board: copy the two together,
-and take an empty field for a fresh start only with `NEW_DEAL`. With a preview that is after a loss
-alone. A program has no use for the preview, so it is compiled without one.
+and never take an empty field in mid-bag for a fresh start. A program has no use for the preview, so
+it is compiled without one.
 """
 
 import numpy as np
@@ -38,6 +38,11 @@ def _take(rules: CompiledRules, gone: int, bits: np.uint64) -> tuple[int, int]:
     piece = pick_bit(rules.bag ^ gone, bits)
     gone |= 1 << piece
     return piece, 0 if gone == rules.bag else gone
+
+
+@helper
+def has_full_bag(deal: int) -> bool:
+    return not deal & (1 << BAG_BITS) - 1
 
 
 @helper

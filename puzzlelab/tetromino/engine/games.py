@@ -129,10 +129,16 @@ class Engine:
     def stride(self) -> int:
         """How many pieces to drop before looking for an interrupt.
 
-        A user's code may be far slower than `short_call` supposes, so `play` adjusts this by the
+        A user's code may be far slower than `short_call` supposes, so `pace` adjusts this by the
         clock. No result may depend on it.
         """
         return self.short_call // FIRST_STRIDES + 1 if self.compiled.chooser else self.short_call
+
+    def pace(self, pieces: int, seconds: float) -> None:
+        """Fit the stride to how long the latest call took."""
+        if self.compiled.chooser:
+            fitting = pieces * STRIDE_SECONDS / max(seconds, 1e-6)
+            vars(self)["stride"] = min(int(fitting) + 1, self.short_call)
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(vars(self))
@@ -157,8 +163,6 @@ class Engine:
         count, dropped, game_pieces, game_lines, deal = _play(
             player, self.seed, self.cap, at, pieces, new_scratch(player.rules), ended, log
         )
-        if player.chooser:
-            fitting = dropped * STRIDE_SECONDS / max(time.perf_counter() - started, 1e-6)
-            vars(self)["stride"] = min(int(fitting) + 1, self.short_call)
+        self.pace(dropped, time.perf_counter() - started)
         reached = Position(at.game + count, game_pieces, game_lines, at.columns, deal)
         return ended[:count].copy(), reached, dropped

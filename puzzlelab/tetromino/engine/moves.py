@@ -32,7 +32,7 @@ from puzzlelab.tetromino.engine.bitboard import (
     measure,
     new_heights,
 )
-from puzzlelab.tetromino.engine.choosers import CHOOSERS, ROOM_WORDS, call_chooser
+from puzzlelab.tetromino.engine.choosers import CHOOSERS, GAUGES, ROOM_WORDS, call_chooser
 from puzzlelab.tetromino.engine.dealing import NO_PIECE, deal_piece, pick_bit
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match, matcher_of, new_planes
 from puzzlelab.tetromino.engine.scoring import heuristic_chooser
@@ -67,6 +67,7 @@ class CompiledPlayer(NamedTuple):
     rules: CompiledRules
     matcher: Matcher
     chooser: int  # its address, which holds in this process only; 0 for a program
+    gauge: int  # likewise, or 0
     data: Bytes
     setting: int
     short_call: int  # how many pieces to drop before looking for an interrupt
@@ -106,6 +107,7 @@ def compile_player(player: Player, rules: Rules) -> CompiledPlayer:
             rules=compiled._replace(preview=0),
             matcher=matcher,
             chooser=0,
+            gauge=0,
             data=np.zeros(0, np.uint8),
             setting=0,
             short_call=min(SHORT_CALL_PIECES, SHORT_CALL_STEPS // (most_steps + 1)),
@@ -115,6 +117,7 @@ def compile_player(player: Player, rules: Rules) -> CompiledPlayer:
         rules=compiled,
         matcher=matcher_of(Program()),
         chooser=CHOOSERS.address(chooser.kernel),
+        gauge=GAUGES.address(chooser.gauge) if chooser.gauge else 0,
         data=np.require(chooser.data, requirements=["C", "W"]).reshape(-1).view(np.uint8),
         setting=int(chooser.setting),
         short_call=int(chooser.short_call),

@@ -4,6 +4,7 @@ numba fixes a function's globals when it compiles it, which may be much later, o
 process. A snapshot fixes them at once. It pickles by value, so it needs no file and no name.
 """
 
+import builtins
 import dis
 import importlib
 import inspect
@@ -45,7 +46,7 @@ class Snapshot:
         function = FunctionType(
             marshal.loads(self.code),
             {name: _thawed(value, wrap) for name, value in self.values.items()}
-            | {"__name__": "__main__"},
+            | {"__name__": "__main__", "__builtins__": builtins},
             argdefs=tuple(_thawed(value, wrap) for value in self.defaults) or None,
             closure=tuple(CellType(_thawed(value, wrap)) for value in self.captured),
         )

@@ -14,15 +14,16 @@ from puzzlelab.tetromino.engine.moves import compile_player
 from puzzlelab.tetromino.learning.lessons import BATCH, train
 from puzzlelab.tetromino.learning.network import first_weights
 from puzzlelab.tetromino.learning.player import Learned, Stage
-from puzzlelab.tetromino.means.plain_games import Goal, engine_for, play_games
+from puzzlelab.tetromino.means.plain_games import engine_for
+from puzzlelab.tetromino.means.splitting import mean_within
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
 MIN_EFFORT, MAX_EFFORT = 0.001, 1000
 MOVES = 1_000_000  # at an effort of 1
 STAGES = 6  # each has twice the moves of the one before
 # The pieces that measuring may spend, for each move of the course. A move costs about twelve.
-STAGE_PIECES, FINAL_PIECES = 0.25, 3
-LEARNING_SHARE = 0.8  # of the time
+STAGE_PIECES, FINAL_PIECES = 2, 12
+LEARNING_SHARE = 0.75  # of the time
 
 
 class _Course:
@@ -52,8 +53,7 @@ class _Course:
         """Add a stage to the curve, from games with a seed of their own."""
         player, rules = self.result(), self.pupil.rules
         engine = engine_for(player, rules, child_seed(self.seed, 1 + done), None)
-        goal = Goal(pieces=int(pieces / player.slowness(rules)) + 1)
-        mean = play_games(engine, goal, self.runner).mean
+        mean = mean_within(engine, int(pieces / player.slowness(rules)) + 1, self.runner)
         stage = Stage(done * BATCH, mean.value, mean.low, mean.high)
         self.pupil = replace(self.pupil, stages=(*self.pupil.stages, stage))
         return mean

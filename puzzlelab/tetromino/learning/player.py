@@ -23,7 +23,7 @@ from puzzlelab.tetromino.engine.bitboard import columns_of, compile_rules
 from puzzlelab.tetromino.engine.moves import compile_player, new_scratch
 from puzzlelab.tetromino.learning.lessons import is_symmetric, make_lessons, new_lessons, study
 from puzzlelab.tetromino.learning.network import ONE, PACES, aligned, inspect, risk_of
-from puzzlelab.tetromino.learning.safest import choose_safest
+from puzzlelab.tetromino.learning.safest import choose_safest, gauge_risk
 from puzzlelab.tetromino.learning.tables import COLUMN_TABLES, COUNTS, PICK_ROOM, ROWS, picks_on
 from puzzlelab.tetromino.players import Chooser, Strategy
 from puzzlelab.tetromino.rules import Rules, filled_cells
@@ -174,7 +174,8 @@ class Learned(Strategy):
                 "pass rules=player.rules, or learn another"
             )
         short_call = SHORT_CALL_COLUMNS // (rules.width * self.slowness(rules))
-        return Chooser(choose_safest, aligned(self.words), short_call, int(self.looks_ahead))
+        words = aligned(self.words)
+        return Chooser(choose_safest, words, short_call, int(self.looks_ahead), gauge_risk)
 
     def slowness(self, rules: Rules) -> int:
         """About how many times as long a move takes as one with no look-ahead and no preview."""

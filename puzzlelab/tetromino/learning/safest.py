@@ -21,6 +21,7 @@ from puzzlelab.tetromino.engine.bitboard import (
     landing_row,
     measure,
 )
+from puzzlelab.tetromino.engine.choosers import MOST_DANGER
 from puzzlelab.tetromino.engine.dealing import NO_PIECE
 from puzzlelab.tetromino.learning.network import log_risk, risk_of
 
@@ -29,6 +30,7 @@ OPTION_WORDS = OPTIONS * (2 + LANES)
 HEIGHT_WORDS = LANES + SPAN
 DOOMED = 1e9  # the log risk of surviving this piece but not the one in preview
 FINALISTS, MARGIN = 3, 0.5  # looking ahead weighs so many options, within this of the least
+DANGER_STEPS = 16  # in a unit of log risk
 
 
 class _Options(NamedTuple):
@@ -119,3 +121,9 @@ def choose_safest(
     if looks_ahead and options.logs[best] < DOOMED:
         best = _look_ahead(rules, weights, options, replies)
     return FIRST_SHAPES[piece] + best // LANES, best % LANES
+
+
+@kernel
+def gauge_risk(rules: CompiledRules, data: Bytes, columns: Words) -> int:
+    log = log_risk(rules, data.view(np.uint32), load(columns, 0))
+    return MOST_DANGER + int(DANGER_STEPS * log)

@@ -30,7 +30,7 @@ from puzzlelab.tetromino.means.splitting_kernel import (
     MAX_LEVELS,
     Repeat,
     advance,
-    levels_by_area,
+    levels_by_danger,
     new_repeat,
 )
 from puzzlelab.tetromino.players import Player
@@ -47,7 +47,9 @@ TRUSTED_VISITS = 500  # a level is set only where the pilot has been this often
 PILOT_LOSSES = 20
 CLOSE_TO_LOSING = 100  # no level is set where a loss comes every so many pieces anyway
 REPEAT_PIECES = 100_000
-MIN_REPEATS, MIN_LOSSES = 20, 200
+ORIGINAL_PIECES = 4000  # in a repeat at least, so that how it ends hardly matters
+MIN_REPEATS, MIN_LOSSES = 20, 200  # before a precision is believed
+FEWEST_REPEATS = 4
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,19 +65,21 @@ class MeanLength(SeededEstimate):
     pieces: int
 
 
-def pilot(engine: Engine, watch: Watch) -> tuple[Levels | None, int]:
+def pilot(engine: Engine, watch: Watch, budget: float = math.inf) -> tuple[Levels | None, int]:
     """Levels, each reached half as often as the one below, and the pieces spent on finding them.
 
     There are none where plain games are cheaper, and None where splitting can't work: the player
-    is a Python function, the dealer has a memory, or even its copies never lost.
+    is a Python function, or within the budget of pieces even its copies hardly lost.
     """
-    if callable(engine.player) or engine.compiled.rules.bag or engine.compiled.rules.preview:
+    if callable(engine.player):
         return None, 0
     levels: Levels = ()
     spent = 0
     for attempt in range(PILOT_ROUNDS):
         repeat = new_repeat(-1 - attempt)
         pieces = PILOT_PIECES * (1 + len(levels) // 2)
+        if spent + pieces > budget:
+            break
         while repeat.pieces < pieces:
             repeat = advance(engine, levels, repeat, MAX_PIECES, pieces)
             watch.step(0.0, news=False)
@@ -89,27 +93,33 @@ def pilot(engine: Engine, watch: Watch) -> tuple[Levels | None, int]:
 
 
 def _levels_from(repeat: Repeat, used: Levels) -> Levels:
-    weighted = repeat.visits / 2.0 ** levels_by_area(used)
+    weighted = repeat.visits / 2.0 ** levels_by_danger(used)
     time_above = weighted[::-1].cumsum()[::-1]
     visits_above = repeat.visits[::-1].cumsum()[::-1]
     trusted = (visits_above >= TRUSTED_VISITS) & (time_above >= CLOSE_TO_LOSING * repeat.losses)
     halves = time_above[0] / 2.0 ** np.arange(1, MAX_LEVELS + 1)
-    # The first area that is reached at most half as often; any lower, and copies would multiply.
+    # The first danger that is reached at most half as often; any lower, and copies would multiply.
     levels = np.searchsorted(-time_above, -halves)
     return tuple(int(level) for level in levels if level < len(trusted) and trusted[level])
 
 
+def _repeat_pieces(engine: Engine, levels: Levels) -> int:
+    """A slow player has shorter repeats, so that a rough answer comes sooner."""
+    least = ORIGINAL_PIECES * (2 + len(levels)) // 2  # each level costs half the original's pieces
+    return max(min(2 * engine.short_call, REPEAT_PIECES), least)
+
+
 def _play_repeat(engine: Engine, levels: Levels, repeat: Repeat) -> Repeat | Paused:
-    repeat = advance(engine, levels, repeat, REPEAT_PIECES, MAX_PIECES)
-    is_over = (repeat.is_fresh and repeat.pieces >= REPEAT_PIECES) or repeat.age >= engine.cap
-    return repeat if is_over else Paused(repeat)
+    enough = _repeat_pieces(engine, levels)
+    repeat = advance(engine, levels, repeat, enough, enough + engine.cap)
+    return repeat if repeat.is_over or repeat.pieces == enough + engine.cap else Paused(repeat)
 
 
 class Repeats:
     """The tally of a player's repeats.
 
-    `lost_copies` counts the losses that the estimate rests on. The tally is `cut` if a game reached
-    the cap, and its estimate is then void. `outcomes` has each repeat's lines, weighted losses and
+    `lost_copies` counts the losses that the estimate rests on. The tally is `cut` if a repeat ran over
+    by the cap, and its estimate is then void. `outcomes` has each repeat's lines, weighted losses and
     lost copies.
     """
 
@@ -138,7 +148,7 @@ class Repeats:
 
     def add(self, part: Repeat) -> bool:
         self.pieces += part.pieces
-        if not part.is_fresh:
+        if not part.is_over:
             self.cut = True
             return True
         self._note(part.lines, part.losses, part.lost_copies)
@@ -195,6 +205,29 @@ class Repeats:
         return MeanLength(value, low, high, self._count, self.engine.seed, SPLITTING, self.pieces)
 
 
+def _played_out(run: Run, spent: int) -> MeanLength:
+    mean = run.mean
+    return MeanLength(mean.value, mean.low, mean.high, mean.n, run.seed, PLAIN, spent + run.pieces)
+
+
+def split_within(engine: Engine, pieces: int, runner: Runner) -> MeanLength | None:
+    """The mean by splitting, from about so many pieces; None if that doesn't pay or can't tell."""
+    with runner.watch("", lambda: None) as watch:
+        levels, spent = pilot(engine, watch, pieces)
+    if not levels:
+        return None
+    tally = Repeats(replace(engine, cap=min(engine.cap, pieces)), levels, spent)
+    repeats = max((pieces - spent) // _repeat_pieces(engine, levels), FEWEST_REPEATS)
+    mean = tally.extend(runner, repeats=repeats)
+    return mean if mean.value > 0 and not tally.cut else None
+
+
+def mean_within(engine: Engine, pieces: int, runner: Runner) -> MeanLength:
+    """The mean from about so many pieces, by either method. Too few give only a lower bound."""
+    mean = split_within(engine, pieces, runner)
+    return mean or _played_out(play_games(engine, Goal(pieces=pieces), runner), 0)
+
+
 def splitting_mean(
     player: Player,
     *,
@@ -209,15 +242,15 @@ def splitting_mean(
 ) -> MeanLength:
     """Measure a mean game length from far fewer pieces than its games would take.
 
-    It copies a game whenever the stack rises (RESTART splitting). Short games, and those of a
+    It copies a game whenever its danger rises (RESTART splitting). Short games, and those of a
     Python function, are played out instead.
 
     Args:
-        player: A `Program`, a `heuristic`, or a function as for `simulate`.
-        rules: The field, the pieces and the ending.
+        player: Any player, as for `simulate`.
+        rules: The field, the pieces, the dealer and the ending.
         precision: The 95% interval's half-width over the mean.
-        max_pieces: A player that goes so many pieces (20 million by default) without losing or
-            emptying the field gets a lower bound from plain games, as in `simulate`.
+        max_pieces: A player that goes so many pieces (20 million by default) without coming back
+            to a low stack with no holes gets a lower bound from plain games, as in `simulate`.
         seed: Decides the pieces and the ties. By default a fresh one is drawn, and recorded.
         workers: How many threads. By default one for each core, or just one for a function.
         executor: A `concurrent.futures.Executor` to play on instead. The result is the same.
@@ -241,12 +274,8 @@ def splitting_mean(
 
     def report(part: MeanLength | Run) -> None:
         nonlocal so_far
-        if isinstance(part, Run):
-            mean = part.mean
-            pieces = spent + part.pieces
-            part = MeanLength(mean.value, mean.low, mean.high, mean.n, engine.seed, PLAIN, pieces)
-        so_far = part
-        watch.step((precision / max(part.precision, precision)) ** 2)
+        so_far = _played_out(part, spent) if isinstance(part, Run) else part
+        watch.step((precision / max(so_far.precision, precision)) ** 2)
 
     with runner.watch("estimating", lambda: so_far) as watch:
         levels, spent = pilot(engine, watch)

@@ -1,11 +1,16 @@
 """RESTART splitting: playing the risky part of a game many times over.
 
-When the stack's area rises through a level, the game is copied. The copy lives until it falls back
+When a board's danger rises through a level, the game is copied. The copy lives until it falls back
 below that level, so above k levels there are 2ᵏ times as many games, and a loss there counts 2⁻ᵏ.
-An empty field starts the story afresh, whether a loss or a clean sweep led to it. The stretches
-between empty fields are therefore independent, and the mean game is their lines over their losses.
+Any measure of danger gives the same mean; a good one gives it sooner.
+
+A loss starts a new game, so the mean game is the original's lines over the weighted losses. These
+are counted in independent repeats, each from an empty field to a calm one: under the first level,
+with no holes, and with a full bag. Such a field has no buried past, and is worth the same as an
+empty one to within a few lines. A strong player may take millions of pieces to empty it altogether.
 """
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +18,28 @@ from numpy.typing import NDArray
 
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import draw, skip, stream
-from puzzlelab.lab.jit.simd import LANES, Lanes, bit_counts, bit_lengths, load, splat, store, total
-from puzzlelab.tetromino.engine.dealing import NEW_DEAL
+from puzzlelab.lab.jit.simd import (
+    LANES,
+    Lanes,
+    bit_counts,
+    bit_lengths,
+    left_neighbours,
+    load,
+    nonzero,
+    splat,
+    store,
+    total,
+)
+from puzzlelab.tetromino.engine.choosers import MOST_DANGER, call_gauge
+from puzzlelab.tetromino.engine.dealing import NEW_DEAL, has_full_bag
 from puzzlelab.tetromino.engine.games import Engine
 from puzzlelab.tetromino.engine.moves import CompiledPlayer, Scratch, make_move, new_scratch
-from puzzlelab.tetromino.rules import MAX_HEIGHT, MAX_WIDTH
 
-MAX_AREA = 2 * MAX_WIDTH * MAX_HEIGHT
 MAX_LEVELS = 60
-# A game in play: the level at which it was copied, the level that it is on, and its pieces so far.
+# A game in play: the level at which it was copied, the level that it is on, and how it stands.
 COPY = np.dtype(
-    [("birth", np.int64), ("level", np.int64), ("age", np.int64), ("columns", np.uint32, LANES)]
+    [(name, np.int64) for name in ("birth", "level", "danger", "deal")]
+    + [("columns", np.uint32, LANES)]
 )
 
 
@@ -35,31 +51,33 @@ class Repeat(NamedTuple):
 
     number: int
     copies: NDArray[np.void]
-    visits: NDArray[np.int64]  # how often each stack area was met, by all the copies
+    visits: NDArray[np.int64]  # how often each danger was met, by all the copies
     depth: int = 0
     pieces: int = 0
     lines: int = 0  # of the original alone
     losses: float = 0.0  # weighted
     lost_copies: int = 0
-
-    @property
-    def is_fresh(self) -> bool:
-        """Is the original alone, on an empty field?"""
-        return self.depth == 0 and self.age == 0
-
-    @property
-    def age(self) -> int:
-        return int(self.copies["age"][self.depth])
+    is_over: bool = False
 
 
 def new_repeat(number: int) -> Repeat:
-    return Repeat(number, np.zeros(MAX_LEVELS + 1, COPY), np.zeros(MAX_AREA + 1, np.int64))
+    return Repeat(number, np.zeros(MAX_LEVELS + 1, COPY), np.zeros(MOST_DANGER + 1, np.int64))
 
 
 @helper
-def stack_area(board: Lanes) -> int:
-    """The area under the stack's surface, with the holes counted twice."""
-    return total((bit_lengths(board) << 1) - bit_counts(board))
+def _danger(player: CompiledPlayer, board: Lanes, scratch: Scratch) -> int:
+    """The player's own gauge, or else the stack's roughness.
+
+    That is the area under its surface, and twice its overhangs and the gaps that follow a cell.
+    """
+    if player.gauge:
+        store(scratch.columns, 0, board)
+        danger: int = call_gauge(player.gauge, (player.rules, player.data, scratch.columns))
+    else:
+        gaps = left_neighbours(board, 0) & load(player.rules.inside, 0) & ~board
+        overhangs = board & ~(board << 1 | 1)
+        danger = total(bit_lengths(board) + (bit_counts(gaps) + bit_counts(overhangs) << 1))
+    return min(max(danger, 1), MOST_DANGER)
 
 
 @kernel
@@ -71,53 +89,59 @@ def _advance(
     enough: int,
     limit: int,
     scratch: Scratch,
-) -> tuple[int, int, int, float, int]:
-    """Play until the first fresh start after `enough` pieces, or until `limit` pieces."""
-    _, copies, visits, depth, pieces, lines, losses, lost_copies = repeat
+) -> tuple[int, int, int, float, int, bool]:
+    """Play until the first calm field after `enough` pieces, or until `limit` pieces."""
+    _, copies, visits, depth, pieces, lines, losses, lost_copies, is_over = repeat
     state = skip(stream(seed, repeat.number), pieces)
-    while pieces < limit and not (pieces >= enough and depth == 0 and copies[0]["age"] == 0):
+    while pieces < limit and not is_over:
         game = copies[depth]
-        board = load(game["columns"], 0)
-        if level_of[stack_area(board)] > game["level"]:
+        if level_of[game["danger"]] > game["level"]:
             game["level"] += 1
             depth += 1
-            copy = copies[depth]
-            copy["birth"] = copy["level"] = game["level"]
-            copy["age"] = 0
-            store(copy["columns"], 0, board)
+            copies[depth] = game
+            copies[depth]["birth"] = game["level"]
             continue
-        state, bits = draw(state)
-        step = make_move(player, board, NEW_DEAL, bits, scratch)
-        pieces += 1
-        if depth == 0:
-            lines += step.lines
-        if step.lost:
-            losses += 1 / (1 << game["level"])
-            lost_copies += 1
-        board = splat(0) if step.lost else step.board
-        area = stack_area(board)
-        game["level"] = min(game["level"], level_of[area])
-        game["age"] = game["age"] + 1 if area else 0
+        board, level, deal = load(game["columns"], 0), game["level"], game["deal"]
+        while True:  # in registers, for as long as the game keeps its level
+            state, bits = draw(state)
+            step = make_move(player, board, deal, bits, scratch)
+            pieces += 1
+            lines += 0 if depth else step.lines
+            if step.lost:
+                losses += 1 / (1 << level)
+                lost_copies += 1
+                board, deal, danger = splat(0), NEW_DEAL, 0
+            else:
+                board, deal, danger = step.board, step.deal, _danger(player, step.board, scratch)
+            if level_of[np.uint64(danger)] != level or pieces >= min(enough, limit):
+                break
+            visits[np.uint64(danger)] += 1
+        game["level"], game["danger"], game["deal"] = min(level, level_of[danger]), danger, deal
         store(game["columns"], 0, board)
         if game["level"] < game["birth"]:
             depth -= 1
         else:
-            visits[area] += 1
-    return depth, pieces, lines, losses, lost_copies
+            visits[danger] += 1
+            is_calm = not level_of[danger] and not nonzero(board & board + 1) and has_full_bag(deal)
+            is_over = is_calm and pieces >= enough
+    return depth, pieces, lines, losses, lost_copies, is_over
 
 
-def levels_by_area(levels: tuple[int, ...]) -> NDArray[np.int64]:
-    """For each stack area, how many of the rising `levels` it has reached."""
-    return np.searchsorted(levels, np.arange(MAX_AREA + 1), "right").astype(np.int64)
+def levels_by_danger(levels: tuple[int, ...]) -> NDArray[np.int64]:
+    """For each danger, how many of the rising `levels` it has reached."""
+    return np.searchsorted(levels, np.arange(MOST_DANGER + 1), "right").astype(np.int64)
 
 
 def advance(
     engine: Engine, levels: tuple[int, ...], repeat: Repeat, enough: int, limit: int
 ) -> Repeat:
-    """The repeat a short while later: at most at `limit` pieces, or fresh after `enough`."""
+    """The repeat a short while later: at most at `limit` pieces, or over after `enough`."""
     repeat = repeat._replace(copies=repeat.copies.copy(), visits=repeat.visits.copy())
-    limit = min(repeat.pieces + engine.short_call, limit)
+    limit = min(repeat.pieces + engine.stride, limit)
     scratch = new_scratch(engine.compiled.rules)
-    level_of = levels_by_area(levels)
+    level_of = levels_by_danger(levels)
+    started = time.perf_counter()
     counts = _advance(engine.compiled, engine.seed, level_of, repeat, enough, limit, scratch)
-    return Repeat(repeat.number, repeat.copies, repeat.visits, *counts)
+    later = Repeat(repeat.number, repeat.copies, repeat.visits, *counts)
+    engine.pace(later.pieces - repeat.pieces, time.perf_counter() - started)
+    return later

@@ -24,11 +24,10 @@ from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.tetromino.engine.games import Engine, Position
 from puzzlelab.tetromino.engine.moves import CompiledPlayer, compile_player
-from puzzlelab.tetromino.means.plain_games import MAX_PIECES
-from puzzlelab.tetromino.means.splitting import splitting_mean
+from puzzlelab.tetromino.means.plain_games import MAX_PIECES, engine_for
+from puzzlelab.tetromino.means.splitting import mean_within
 from puzzlelab.tetromino.players import Heuristic, Weighted
 from puzzlelab.tetromino.rules import STANDARD, Rules
-from puzzlelab.tetromino.simulation import simulate
 from puzzlelab.tetromino.tuning.evolution import Evolution
 
 P = TypeVar("P", bound=Weighted)
@@ -42,8 +41,6 @@ ENOUGH_GAMES = 64  # a candidate stops there
 FIRST_CEILING, LOWEST_CEILING = 6, 3
 FEW_LOSSES, MANY_LOSSES = 4, 16  # the ceiling moves if the median candidate's are outside these
 FINAL_CANDIDATES = 200  # the final mean may take the work of so many
-FINAL_GAMES, FEWEST_FINAL_GAMES = 10_000, 30
-ROUGH_PRECISION = 0.2
 
 
 @dataclass(frozen=True)
@@ -126,17 +123,8 @@ class _Tuning:
 
     def measure(self, runner: Runner) -> None:
         """Find the answer's mean under the real rules, on games of its own."""
-        player, pieces = self.result(), FINAL_CANDIDATES * self._budget
-        options = {"rules": self.rules, "seed": child_seed(self.seed, 0), **vars(runner)}
-        # The first games tell how many are affordable. A budget of pieces would favour short ones.
-        first = simulate(player, pieces=pieces // 10, max_pieces=pieces, **options)
-        self.mean = first.mean
-        games = min(10 * first.mean.n, FINAL_GAMES)
-        options["seed"] = child_seed(self.seed, 1 + self.generations)
-        if games >= FEWEST_FINAL_GAMES:
-            self.mean = simulate(player, games=games, max_pieces=pieces, **options).mean
-        else:
-            self.mean = splitting_mean(player, precision=ROUGH_PRECISION, **options)
+        engine = engine_for(self.result(), self.rules, child_seed(self.seed, 0), None)
+        self.mean = mean_within(engine, FINAL_CANDIDATES * self._budget, runner)
 
     def result(self) -> Weighted:
         player, count = self.start, len(self.start.free_weights)

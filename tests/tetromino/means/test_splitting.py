@@ -1,6 +1,5 @@
 import math
 import threading
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -13,46 +12,58 @@ from puzzlelab.tetromino.means import splitting, splitting_kernel
 from tests.tetromino.samples import IMMORTAL, MEDIUM, ONLY_O, STARTER, STRONG, generators
 
 
+def roughness(filled, rules):
+    gaps = sum(x + 1 < rules.width and (x + 1, y) not in filled for x, y in filled)
+    overhangs = sum(y > 0 and (x, y - 1) not in filled for x, y in filled)
+    return sum(reference.column_heights(filled, rules)) + 2 * (gaps + overhangs)
+
+
 def slow_restart(player, rules, levels, seed):
-    """RESTART by recursion. For each piece it yields the original's lines, and a loss's weight."""
+    """RESTART by recursion. After each piece: the original's lines, a loss's weight, and calm."""
     random = Stream(seed, 0)
 
     def level_of(filled):
-        area = sum(
-            max((y + 1 for x, y in filled if x == column), default=0)
-            for column in range(rules.width)
-        )
-        return sum(2 * area - len(filled) >= level for level in levels)
+        return sum(roughness(filled, rules) >= level for level in levels)
 
-    def play(filled, birth):
+    def play(filled, bag, birth):
         level = birth
         while level >= birth:
             while level_of(filled) > level:
                 level += 1
-                yield from play(filled, level)
+                yield from play(filled, bag, level)
             high, low = divmod(random.draw(), 2**32)
-            piece = rules.pieces[high * len(rules.pieces) >> 32]
+            piece = bag[high * len(bag) >> 32]
             places = reference.placements(player, filled, piece, rules)
             after = reference.settle(places[low * len(places) >> 32], filled, rules)
-            yield after.lines * (birth == 0), after.lost / 2**level
             filled = frozenset() if after.lost else after.filled
+            is_used = rules.dealer == "bag" and not after.lost
+            bag = (is_used and bag.replace(piece, "")) or rules.pieces
+            is_whole = sum(reference.column_heights(filled, rules)) == len(filled)
+            is_calm = not birth and not level_of(filled) and is_whole and bag == rules.pieces
+            yield after.lines * (birth == 0), after.lost / 2**level, is_calm
             level = min(level, level_of(filled))
 
-    return play(frozenset(), 0)
+    return play(frozenset(), rules.pieces, 0)
 
 
-def test_the_kernel_equals_recursive_splitting():
+@pytest.mark.parametrize("dealer", ["independent", "bag"])
+def test_the_kernel_equals_recursive_splitting(dealer):
     for rng in generators(4):
-        rules = Rules(width=rng.randint(4, 7), height=rng.randint(6, 9))
+        rules = Rules(width=rng.randint(4, 7), height=rng.randint(6, 9), dealer=dealer)
         seed = rng.randrange(2**40)
-        levels = tuple(sorted(rng.choices(range(10, 45), k=4)))
-        moves = list(islice(slow_restart(STARTER, rules, levels, seed), 300))
-        lines, losses = np.sum(moves, axis=0)
+        levels = tuple(sorted(rng.choices(range(20, 60), k=4)))
+        moves = []
+        for move in slow_restart(STARTER, rules, levels, seed):
+            moves.append(move)
+            if len(moves) >= 250 and move[2]:
+                break
+        lines, losses, _ = np.sum(moves, axis=0)
         engine = Engine(STARTER, rules, seed, 10**6)
         repeat = splitting_kernel.new_repeat(0)
-        for limit in (111, 300):  # suspended midway
-            repeat = splitting_kernel.advance(engine, levels, repeat, 10**6, limit)
-        assert (repeat.lines, repeat.losses) == (lines, losses)
+        for limit in (111, 10**6):  # suspended midway
+            repeat = splitting_kernel.advance(engine, levels, repeat, 250, limit)
+        assert repeat.is_over
+        assert (repeat.pieces, repeat.lines, repeat.losses) == (len(moves), lines, losses)
 
 
 def coverage(player, rules, known, runs, precision):
@@ -71,6 +82,32 @@ def test_intervals_cover_an_exact_mean(monkeypatch):
     monkeypatch.setattr(splitting, "REPEAT_PIECES", 10_000)
     player, rules = heuristic("dt10"), Rules(width=4, height=8, pieces="IJL", ending="overflow")
     assert coverage(player, rules, tetromino.exact_mean(player, rules=rules), 20, 0.2) >= 0.85
+
+
+@pytest.mark.slow
+def test_the_shortest_repeats_bias_an_exact_mean_by_less_than_can_be_seen(monkeypatch):
+    monkeypatch.setattr(splitting, "REPEAT_PIECES", 0)
+    player, rules = heuristic("dt10"), Rules(width=4, height=8, pieces="IJL", ending="overflow")
+    mean = splitting_mean(player, rules=rules, precision=0.005, seed=1)
+    assert mean.low < tetromino.exact_mean(player, rules=rules) < mean.high
+
+
+@pytest.mark.parametrize(
+    ("player", "rules"),
+    [
+        (STRONG, Rules(height=9, dealer="bag")),
+        (heuristic("dt10"), Rules(width=6, height=8, preview=1)),
+        (heuristic("dt10"), Rules(width=6, height=7, dealer="bag", preview=1)),
+    ],
+    ids=["bag", "preview", "both"],
+)
+def test_it_agrees_with_plain_games_when_the_dealer_has_a_memory(player, rules, monkeypatch):
+    monkeypatch.setattr(splitting, "BREAK_EVEN_PIECES", 150)
+    split = splitting_mean(player, rules=rules, precision=0.1, seed=1)
+    plain = tetromino.simulate(player, rules=rules, precision=0.1, seed=2).mean
+    assert split.method == "splitting"
+    assert split.low < plain.high
+    assert plain.low < split.high
 
 
 @pytest.mark.slow
