@@ -26,11 +26,11 @@ from puzzlelab.tetromino.rules import MIRRORED, PIECES
 Lessons = NDArray[np.uint32]  # [lesson, 0 for the board or 1 + the piece's place, column]
 
 LOST = 1 << 31  # in place of a board's columns
-GAMES = 256  # played in turn, so that successive boards are unrelated
+GAMES = 16  # played in turn. With many more, it would be long before the first loss is seen
 BATCH = 512  # lessons between two looks for an interrupt
 MEMORY = 512 * BATCH  # the lessons that are kept, at 512 bytes each
-REVIEWS = 9  # lessons studied for each that is made
-FIRST_RATE, RATE_FALL = 0.4, -3.0  # the rate ends at e ** RATE_FALL of the first
+REVIEWS = 4  # lessons studied for each that is made. Twice as many make high fields diverge
+FIRST_RATE, RATE_FALL = 0.15, -3.0  # the rate ends at e ** RATE_FALL of the first
 AVERAGED, AVERAGE_EVERY = 0.3, 8  # the result is the mean over this last share of the batches
 # Every game is lost in the end. So each move takes a little off the target, and the empty field's
 # risk settles near the chance of losing within HORIZON moves.
