@@ -5,7 +5,6 @@ from puzzlelab.tetromino.engine.listing import outcomes
 from puzzlelab.tetromino.engine.moves import placements
 from puzzlelab.tetromino.evaluators.making import evaluator
 from puzzlelab.tetromino.learning.course import learn
-from puzzlelab.tetromino.learning.rounds import search
 from puzzlelab.tetromino.loading import load
 from puzzlelab.tetromino.means.exact import exact_lengths, exact_mean, optimal_mean
 from puzzlelab.tetromino.means.splitting import splitting_mean
@@ -16,6 +15,7 @@ from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
+from puzzlelab.tetromino.searching.rounds import search
 from puzzlelab.tetromino.simulation import simulate
 from puzzlelab.tetromino.study import running_mean
 from puzzlelab.tetromino.tuning.generations import tune

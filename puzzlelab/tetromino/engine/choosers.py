@@ -29,8 +29,8 @@ loses: nothing checks that. To play, subclass `players.Strategy`:
                 raise InputError("this player was made for a width of 10")
             return Chooser(_choose, self.weights, short_call=10_000)
 
-A chooser may come with a gauge, `(rules, data, columns) -> int`, which tells splitting how dangerous
-a board is, from 1 to `MOST_DANGER`.
+A chooser may come with a gauge, `(rules, data, columns) -> int`, which tells splitting how
+dangerous a board is, from 1 to `MOST_DANGER`.
 
 Every call then takes it. What goes to another process is the strategy, which is asked for its
 chooser again there: a `CompiledPlayer` holds addresses, and must never be pickled.

@@ -1,1 +1,1 @@
-"""The search for better programs."""
+"""The learned player: a model of a board's risk, fitted to its own play."""

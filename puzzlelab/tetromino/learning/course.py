@@ -1,5 +1,6 @@
 """`learn`: a course of lessons, with the player measured along the way and at the end."""
 
+import math
 import threading
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -10,7 +11,6 @@ from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.tetromino.engine.moves import compile_player
 from puzzlelab.tetromino.learning.lessons import BATCH, train
 from puzzlelab.tetromino.learning.network import first_weights
 from puzzlelab.tetromino.learning.player import Learned, Stage
@@ -18,12 +18,11 @@ from puzzlelab.tetromino.means.plain_games import engine_for
 from puzzlelab.tetromino.means.splitting import mean_within
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
-MIN_EFFORT, MAX_EFFORT = 0.001, 1000
-MOVES = 1_000_000  # at an effort of 1
+MIN_EFFORT, MAX_EFFORT = 0.0001, 1000
+MOVES = 5_000_000  # at an effort of 1
 STAGES = 6  # each has twice the moves of the one before
-# The pieces that measuring may spend, for each move of the course. A move costs about twelve.
-STAGE_PIECES, FINAL_PIECES = 2, 12
-LEARNING_SHARE = 0.75  # of the time
+STAGE_PIECES, FINAL_PIECES = 2_000_000, 12_000_000  # to measure with, times the effort's root
+LEARNING_SHARE = 0.8  # of the time
 
 
 class _Course:
@@ -36,17 +35,15 @@ class _Course:
     def result(self) -> Learned:
         return replace(self.pupil, words=self.pupil.words.copy())
 
-    def run(self, batches: int, watch: Watch) -> None:
-        moves = batches * BATCH
-        rules = replace(self.pupil.rules, dealer=STANDARD.dealer, preview=0)
-        player = compile_player(self.pupil, rules)
+    def run(self, effort: float, watch: Watch) -> None:
+        batches = math.ceil(effort * MOVES / BATCH)
         early_stages = {batches >> halvings for halvings in range(1, STAGES)}
         watch.step(0.0, news=False)
-        for done in train(player, self.pupil.words, batches, child_seed(self.seed, 1)):
+        for done in train(self.pupil.rules, self.pupil.words, batches, child_seed(self.seed, 1)):
             if done in early_stages:
-                self._measure(done, STAGE_PIECES * moves)
+                self._measure(done, STAGE_PIECES * effort**0.5)
             watch.step(LEARNING_SHARE * done / batches)
-        mean = self._measure(batches, FINAL_PIECES * moves)
+        mean = self._measure(batches, FINAL_PIECES * effort**0.5)
         self.pupil = replace(self.pupil, mean=mean)
 
     def _measure(self, done: int, pieces: float) -> Estimate:
@@ -77,7 +74,7 @@ def learn(
     Args:
         rules: The field, the pieces and the ending. It practises on independent pieces with no
             preview, and then plays and is measured with the dealer and the preview given here.
-        effort: How much work to do, from 0.001 to 1,000. At 1 it takes a minute or two.
+        effort: How much work to do, from 0.0001 to 1,000. At 1 it takes about two minutes.
         seed: With the options above, it decides the result. By default a fresh one is drawn.
         workers: How many threads measure the player, by default one for each core. One learns.
         executor: A `concurrent.futures.Executor` to measure on instead. The result is the same.
@@ -91,7 +88,7 @@ def learn(
     Example:
         >>> from puzzlelab import tetromino
         >>> small = tetromino.Rules(width=6, height=7, ending="overflow")
-        >>> player = tetromino.learn(rules=small, effort=0.01, seed=1)
+        >>> player = tetromino.learn(rules=small, effort=0.002, seed=1)
         >>> dt10 = tetromino.simulate(tetromino.heuristic("dt10"), rules=small, games=300, seed=1)
         >>> player.mean.low > dt10.mean.high
         True
@@ -101,5 +98,5 @@ def learn(
     runner = Runner(workers, executor, progress, stop)
     course = _Course(rules, resolve_seed(seed), runner.quiet())
     with runner.watch("learning", course.result) as watch:
-        course.run(round(effort * MOVES / BATCH), watch)
+        course.run(effort, watch)
     return course.result()

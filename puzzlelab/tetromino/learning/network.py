@@ -50,11 +50,16 @@ def aligned(weights: Words) -> Words:
     return room[start : start + weights.size]
 
 
+def first_guess(rules: Rules, one: int) -> NDArray[np.int64]:
+    """Weights for the counts that already play fairly well, where `one` is a weight of 1."""
+    rounded = [round(weight * one) for weight in FIRST_GUESS]
+    return np.array([*rounded, -one * rules.width * rules.height // 14], np.int64)
+
+
 def first_weights(rules: Rules, seed: int) -> Words:
-    """A rough guess, and noise in the smallest tables to set the 15 hidden sums apart."""
+    """The first guess, and noise in the coarse tables to set the 15 hidden sums apart."""
     rows = np.zeros((ROWS, LANES), np.int32)
-    rows[: COUNTS - 1, 0] = [round(weight * ONE) for weight in FIRST_GUESS]
-    rows[COUNTS - 1, 0] = -ONE * rules.width * rules.height // 14
+    rows[:COUNTS, 0] = first_guess(rules, ONE)
     noisy = rows[BY_WHOLE:BY_FOUR_STEPS, 1:]
     noisy[:] = np.random.default_rng(seed).choice([-1, 1], noisy.shape) * round(FIRST_NOISE * ONE)
     return aligned(rows.reshape(-1).view(np.uint32))  # kernels load words
@@ -89,7 +94,7 @@ def _output(sums: Lanes) -> float:
 def log_risk(rules: CompiledRules, weights: Words, board: Lanes) -> float:
     """The model's value for a board. It can pass 0, where a risk cannot pass 1."""
     picks = spare_words(PICK_ROOM)
-    return _output(_sums(rules, weights, describe(rules, board, picks), picks))
+    return _output(_sums(rules, weights, describe(rules, board, picks, COLUMN_TABLES), picks))
 
 
 @kernel
@@ -97,7 +102,7 @@ def inspect(
     rules: CompiledRules, weights: Words, columns: Words, picks: Words, counts: NDArray[np.float64]
 ) -> float:
     """`log_risk`, with the board's picks and counts."""
-    seen = describe(rules, load(columns, 0), picks)
+    seen = describe(rules, load(columns, 0), picks, COLUMN_TABLES)
     for row in range(COUNTS):
         counts[row] = seen[row]
     return _output(_sums(rules, weights, seen, picks))
@@ -130,7 +135,7 @@ def _nudge(weights: Words, row: int, slopes: Lanes, change: float) -> None:
 def correct(rules: CompiledRules, weights: Words, board: Lanes, target: float, rate: float) -> None:
     """Move the board's risk towards the target, by a step scaled to the size of its inputs."""
     picks = spare_words(PICK_ROOM)
-    counts = describe(rules, board, picks)
+    counts = describe(rules, board, picks, COLUMN_TABLES)
     sums = _sums(rules, weights, counts, picks)
     error = min(target / exp(_output(sums)) - 1, LARGEST_ERROR)
     reach = float(_squared_picks(rules, picks))

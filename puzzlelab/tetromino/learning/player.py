@@ -20,8 +20,7 @@ from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import read_bytes
 from puzzlelab.lab.jit.simd import LANES, Words
 from puzzlelab.tetromino.engine.bitboard import columns_of, compile_rules
-from puzzlelab.tetromino.engine.moves import compile_player, new_scratch
-from puzzlelab.tetromino.learning.lessons import is_symmetric, make_lessons, new_lessons, study
+from puzzlelab.tetromino.learning.lessons import practise
 from puzzlelab.tetromino.learning.network import ONE, PACES, aligned, inspect, risk_of
 from puzzlelab.tetromino.learning.safest import choose_safest, gauge_risk
 from puzzlelab.tetromino.learning.tables import COLUMN_TABLES, COUNTS, PICK_ROOM, ROWS, picks_on
@@ -58,7 +57,7 @@ class Learned(Strategy):
     Example:
         >>> from puzzlelab import tetromino
         >>> small = tetromino.Rules(width=5, height=6)
-        >>> player = tetromino.learn(rules=small, effort=0.001, seed=1)
+        >>> player = tetromino.learn(rules=small, effort=0.0002, seed=1)
         >>> player.risk(["##..."]) < player.risk(["###..", ".#...", "##.##"])
         True
     """
@@ -132,10 +131,7 @@ class Learned(Strategy):
         rate = checks.number("rate", rate, 0, 1)
         game = columns_of(filled_cells(field, self.rules)).reshape(1, LANES)
         pupil = Learned(self.rules, self.words.copy())
-        player = compile_player(pupil, self.rules)
-        lessons = new_lessons(1)
-        make_lessons(player, pupil.words, 0, new_scratch(player.rules), game, lessons)
-        study(player.rules, pupil.words, lessons, 1, rate, is_symmetric(player), 0)
+        practise(self.rules, pupil.words, game, 1, rate, 0)
         return pupil
 
     def save(self, path: files.PathLike, *, overwrite: bool = False) -> None:

@@ -39,7 +39,7 @@ class _Options(NamedTuple):
 
 
 @helper
-def _options_in(room: Words) -> _Options:
+def options_in(room: Words) -> _Options:
     return _Options(room[: 2 * OPTIONS].view(np.float64), room[2 * OPTIONS :])
 
 
@@ -53,7 +53,7 @@ def _least(logs: NDArray[np.float64]) -> int:
 
 
 @helper(inline=False)
-def _safest(rules: CompiledRules, weights: Words, board: Lanes, piece: int, out: _Options) -> int:
+def safest(rules: CompiledRules, weights: Words, board: Lanes, piece: int, out: _Options) -> int:
     """Rate every option, and return the best."""
     heights = spare_words(HEIGHT_WORDS)
     store(heights, SPAN, splat(0))
@@ -84,7 +84,7 @@ def _look_ahead(rules: CompiledRules, weights: Words, options: _Options, replies
             break
         summed = 0.0
         for piece in rules.dealt:
-            reply = _safest(rules, weights, load(options.boards, option * LANES), piece, replies)
+            reply = safest(rules, weights, load(options.boards, option * LANES), piece, replies)
             summed += risk_of(replies.logs[reply])
             if summed >= least:
                 break
@@ -108,13 +108,13 @@ def choose_safest(
 ) -> tuple[int, int]:
     """With a preview, an option stands for the safest board that the two pieces then leave."""
     weights = data.view(np.uint32)
-    options, replies = _options_in(room), _options_in(room[OPTION_WORDS:])
-    best = _safest(rules, weights, load(columns, 0), piece, options)
+    options, replies = options_in(room), options_in(room[OPTION_WORDS:])
+    best = safest(rules, weights, load(columns, 0), piece, options)
     if coming != NO_PIECE:
         for option in range(OPTIONS):
             if options.logs[option] < np.inf:
                 board = load(options.boards, option * LANES)
-                reply = _safest(rules, weights, board, coming, replies)
+                reply = safest(rules, weights, board, coming, replies)
                 options.logs[option] = min(replies.logs[reply], DOOMED)
                 store(options.boards, option * LANES, load(replies.boards, reply * LANES))
         best = _least(options.logs)

@@ -39,6 +39,7 @@ STEPS, PAIRS, TRIPLES = 10, 100, 1000
 HEIGHTS, DEPTHS = MAX_HEIGHT + 1, 8
 UNDER_CELLS, SIDE_CELLS = 6, 5
 WHOLE_TABLES, COLUMN_TABLES = 3, 9
+COARSE_TABLES = 4  # the first column tables, which are small
 (
     BY_WHOLE,
     BY_TRIPLE,
@@ -78,8 +79,11 @@ def _cells(columns: Lanes, heights: Lanes, down: int, count: int) -> Lanes:
 
 
 @helper
-def describe(rules: CompiledRules, board: Lanes, picks: Words) -> Counts:
-    """Return the counts, and fill `picks`: the whole board's three, and then table by table."""
+def describe(rules: CompiledRules, board: Lanes, picks: Words, column_tables: int) -> Counts:
+    """Return the counts, and fill `picks`: the whole board's three, and then table by table.
+
+    `column_tables` is `COARSE_TABLES` or `COLUMN_TABLES`.
+    """
     features = board_features(rules, board, True)
     row_changes, column_changes, holes, wells, hole_depth, holed_rows, diversity = features
     inside = load(rules.inside, 0)
@@ -110,11 +114,12 @@ def describe(rules: CompiledRules, board: Lanes, picks: Words) -> Counts:
     store(picks, first + width, xs * PAIRS + pairs + BY_PLACE_AND_PAIR)
     store(picks, first + 2 * width, covers * PAIRS + pairs + BY_COVER_AND_PAIR)
     store(picks, first + 3 * width, xs * HEIGHTS + heights + BY_PLACE_AND_HEIGHT)
-    store(picks, first + 4 * width, fours + BY_FOUR_STEPS)
-    store(picks, first + 5 * width, heights * PAIRS + pairs + BY_HEIGHT_AND_PAIR)
-    store(picks, first + 6 * width, headroom * TRIPLES + triples + BY_HEADROOM_AND_TRIPLE)
-    store(picks, first + 7 * width, under_top * PAIRS + pairs + BY_CELLS_AND_PAIR)
-    store(picks, first + 8 * width, sides + BY_SIDES)
+    if column_tables > COARSE_TABLES:
+        store(picks, first + 4 * width, fours + BY_FOUR_STEPS)
+        store(picks, first + 5 * width, heights * PAIRS + pairs + BY_HEIGHT_AND_PAIR)
+        store(picks, first + 6 * width, headroom * TRIPLES + triples + BY_HEADROOM_AND_TRIPLE)
+        store(picks, first + 7 * width, under_top * PAIRS + pairs + BY_CELLS_AND_PAIR)
+        store(picks, first + 8 * width, sides + BY_SIDES)
     row_changes -= 2 * rules.height
     filled = total(bit_counts(board))
     return row_changes, column_changes, holes, wells, hole_depth, holed_rows, diversity, filled, 1

@@ -118,9 +118,9 @@ def _play_repeat(engine: Engine, levels: Levels, repeat: Repeat) -> Repeat | Pau
 class Repeats:
     """The tally of a player's repeats.
 
-    `lost_copies` counts the losses that the estimate rests on. The tally is `cut` if a repeat ran over
-    by the cap, and its estimate is then void. `outcomes` has each repeat's lines, weighted losses and
-    lost copies.
+    `lost_copies` counts the losses that the estimate rests on. The tally is `cut` if a repeat ran
+    over by the cap, and its estimate is then void. `outcomes` has each repeat's lines, weighted
+    losses and lost copies.
     """
 
     def __init__(self, engine: Engine, levels: Levels, pieces: int) -> None:

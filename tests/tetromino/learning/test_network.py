@@ -9,11 +9,10 @@ import pytest
 from puzzlelab import tetromino
 from puzzlelab.tetromino import Rules, reference
 from puzzlelab.tetromino.engine.bitboard import cells_in, columns_of
-from puzzlelab.tetromino.engine.moves import compile_player, new_scratch
 from puzzlelab.tetromino.learning import lessons, network, tables
 from puzzlelab.tetromino.rules import field_of
 from tests.tetromino.learning.plain_network import Twin, describe, random_player
-from tests.tetromino.samples import MEDIUM, generators, random_cells, random_rules
+from tests.tetromino.samples import generators, random_cells, random_rules
 
 
 def test_our_exp_is_close_to_the_real_one():
@@ -66,30 +65,17 @@ def test_the_dealer_deals_each_piece_in_proportion_to_the_risk_that_follows():
     rules, deals = Rules(width=5, height=5, ending="overflow"), 4000
     filled = frozenset((x, y) for x, top in enumerate([3, 0, 3, 4, 2]) for y in range(top))
     player = random_player(next(generators(1)), rules)
-    compiled = compile_player(player, rules)
-    games, made = np.tile(columns_of(filled), (deals, 1)), lessons.new_lessons(deals)
-    lessons.make_lessons(compiled, player.words, 1, new_scratch(compiled.rules), games, made)
+    games = np.tile(columns_of(filled), (deals, 1))
+    lessons.practise(rules, player.words, games, deals, rate=0.0, seed=1)
 
     twin = Twin(player)
     best = [twin.survivors(filled, piece) for piece in rules.pieces]
     boards = [found[0][1] if found else frozenset() for found in best]
-    lost = made[0, 1:, 0] == lessons.LOST
-    assert lost.tolist() == [not found for found in best]
-    assert [*map(cells_in, made[0, 1:] * ~lost[:, None])] == boards
     shares = np.array(twin.risks(filled)) / sum(twin.risks(filled))
-    assert lost.any()
+    assert not all(best)
     assert np.ptp(shares) > 0.1
+    assert set(map(cells_in, games)) <= set(boards)
     for board in set(boards):
         chance = shares[[other == board for other in boards]].sum()
         seen = (games == columns_of(board)).all(axis=1).mean()
         assert abs(seen - chance) < 4 * math.sqrt(chance * (1 - chance) / deals)
-
-
-def test_a_programs_risk_can_be_learned_too():
-    rules = Rules()
-    weights = network.first_weights(rules, 1)
-    done = list(lessons.train(compile_player(MEDIUM, rules), weights, 20, 1))
-    assert done == list(range(1, 21))
-    model = replace(random_player(next(generators(1)), rules), words=weights)
-    # Its games have 400 pieces, and the empty field's risk is about that of 50 moves.
-    assert 0.01 < model.risk([]) < 0.2 < model.risk(["####..####", "..######.."] * 8)

@@ -16,9 +16,9 @@ from puzzlelab.show.tetromino.editing.program_files import patterns_text
 from puzzlelab.show.tetromino.editing.scoring import Measurement
 from puzzlelab.show.tetromino.editing.workspace import Version, Workspace
 from puzzlelab.show.tetromino.editing.worths import Worths
-from puzzlelab.tetromino.learning.rounds import Found, search, suggest
 from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program
 from puzzlelab.tetromino.rules import PIECES
+from puzzlelab.tetromino.searching.rounds import Found, search, suggest
 
 Work = Callable[[threading.Event], None]
 

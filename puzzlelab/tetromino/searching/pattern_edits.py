@@ -12,18 +12,6 @@ from numpy.typing import NDArray
 from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.lab.jit.simd import LANES, Words
 from puzzlelab.tetromino.engine.matching import matcher_of, new_planes
-from puzzlelab.tetromino.learning import move_costs
-from puzzlelab.tetromino.learning.move_costs import (
-    BELOW,
-    LEFT,
-    NO_MATCH,
-    ROWS,
-    TESTS,
-    WORD,
-    Boards,
-    Costs,
-)
-from puzzlelab.tetromino.learning.risk_model import Weights
 from puzzlelab.tetromino.programs.pattern import (
     EMPTY,
     FILLED,
@@ -35,6 +23,18 @@ from puzzlelab.tetromino.programs.pattern import (
 )
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import FALLBACK_X, PIECES, SHAPES
+from puzzlelab.tetromino.searching import move_costs
+from puzzlelab.tetromino.searching.move_costs import (
+    BELOW,
+    LEFT,
+    NO_MATCH,
+    ROWS,
+    TESTS,
+    WORD,
+    Boards,
+    Costs,
+)
+from puzzlelab.tetromino.searching.teacher import Weights
 
 Tests = frozenset[int]
 

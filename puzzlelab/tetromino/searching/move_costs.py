@@ -30,8 +30,8 @@ from puzzlelab.tetromino.engine.bitboard import (
     new_heights,
 )
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match
-from puzzlelab.tetromino.learning.risk_model import Features, Weights, exp, log_risk, new_features
 from puzzlelab.tetromino.rules import SHAPES, Rules
+from puzzlelab.tetromino.searching.teacher import Weights, exp, log_risk
 
 Costs = NDArray[np.int16]
 
@@ -80,12 +80,11 @@ def new_shape_costs(boards: Boards, shape: int) -> ShapeCosts:
 
 def fill(boards: Boards, weights: Weights, seed: int, shape_costs: ShapeCosts) -> Iterator[None]:
     """Work out the costs and run the tests. It yields between short steps."""
-    features = new_features(boards.rules)
     heights = new_heights()
     room = np.zeros((LANES, WORD * LANES), np.uint32)
     for first in range(0, len(shape_costs.places), SLICE):
         last = min(first + SLICE, len(shape_costs.places))
-        _cost_places(boards, weights, seed, shape_costs, first, last, features, heights, room[0])
+        _cost_places(boards, weights, seed, shape_costs, first, last, heights, room[0])
         _run_tests(boards, shape_costs, first // WORD, last // WORD, room)
         yield
 
@@ -98,7 +97,6 @@ def _cost_places(
     shape_costs: ShapeCosts,
     first: int,
     last: int,
-    features: Features,
     heights: Words,
     keys: Words,
 ) -> None:
@@ -109,14 +107,14 @@ def _cost_places(
     for number in range(first, last):
         board = load(boards.columns, (number + 1) * LANES)
         measure(board, heights)
-        before = log_risk(rules, weights, board, features)
+        before = log_risk(rules, weights, board)
         for x in range(ranks):
             state, bits = draw(state)
             keys[x] = landing_row(heights, shape_costs.shape, x) << 24 | (bits & 0xFFFF) << 4 | x
         for x in range(ranks):
             y = keys[x] >> 24
             after, _, lost = land(rules, board, shape_costs.shape, x, y)
-            log_after = 0 if lost else min(log_risk(rules, weights, after, features), 0)
+            log_after = 0 if lost else min(log_risk(rules, weights, after), 0)
             ratio = exp(log_after - min(before, 0))
             lower = nonzero((load(keys, 0) - keys[x]) >> 31) & ((1 << ranks) - 1)
             place = shape_costs.places[number, count_ones(lower)]

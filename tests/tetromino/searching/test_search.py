@@ -9,10 +9,10 @@ import pytest
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.lab import checks
 from puzzlelab.tetromino import Pattern, Program, Rules
-from puzzlelab.tetromino.learning import rounds
-from puzzlelab.tetromino.learning.rounds import suggest
 from puzzlelab.tetromino.means import plain_games
 from puzzlelab.tetromino.rules import STANDARD
+from puzzlelab.tetromino.searching import rounds
+from puzzlelab.tetromino.searching.rounds import suggest
 from tests.tetromino.samples import (
     IMMORTAL,
     LOWEST,

@@ -7,12 +7,11 @@ import pytest
 
 from puzzlelab.tetromino import Program, reference
 from puzzlelab.tetromino.engine.bitboard import columns_of
-from puzzlelab.tetromino.learning import move_costs, pattern_edits, risk_model
-from puzzlelab.tetromino.learning.pattern_edits import CELLS, Candidate, PiecePatterns
-from puzzlelab.tetromino.learning.risk_model import Teacher
-from puzzlelab.tetromino.learning.rounds import BOARD_STEP
 from puzzlelab.tetromino.rules import SHAPES, STANDARD, corner, moved
-from tests.tetromino.learning.plain_risk import plain_log_risk, random_weights
+from puzzlelab.tetromino.searching import move_costs, pattern_edits, teacher
+from puzzlelab.tetromino.searching.pattern_edits import CELLS, Candidate, PiecePatterns
+from puzzlelab.tetromino.searching.rounds import BOARD_STEP
+from puzzlelab.tetromino.searching.teacher import Teacher
 from tests.tetromino.samples import (
     LOWEST,
     MEDIUM,
@@ -22,6 +21,7 @@ from tests.tetromino.samples import (
     random_pattern,
     random_rules,
 )
+from tests.tetromino.searching.plain_risk import plain_log_risk, random_weights
 
 
 def finish(steps):
@@ -51,15 +51,15 @@ def random_patterns(rng):
 def plain_cost(weights, cells, filled, rules):
     outcome = reference.settle(cells, filled, rules)
     after = 0 if outcome.lost else min(plain_log_risk(weights, outcome.filled, rules), 0)
-    ratio = risk_model.exp(after - min(plain_log_risk(weights, filled, rules), 0))
+    ratio = teacher.exp(after - min(plain_log_risk(weights, filled, rules), 0))
     return int(min(move_costs.PAR * ratio, move_costs.MAX_COST))
 
 
 def played_patterns(piece="T", program=MEDIUM):
-    teacher = Teacher(STANDARD)
-    boards = teacher.watch(program, 4 * BOARD_STEP, 1, lambda: None, learns=False)
+    watcher = Teacher(STANDARD)
+    boards = watcher.watch(program, 4 * BOARD_STEP, 1, lambda: None, learns=False)
     patterns = PiecePatterns(move_costs.boards_of(STANDARD, boards), piece, 1)
-    finish(patterns.prepare(teacher.weights, program.for_piece(piece)))
+    finish(patterns.prepare(watcher.weights, program.for_piece(piece)))
     return patterns
 
 

@@ -20,7 +20,12 @@ from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Paused, Runner, usable_cores
 from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.tetromino.learning.move_costs import (
+from puzzlelab.tetromino.means.plain_games import DEFAULT_CAP
+from puzzlelab.tetromino.means.splitting import MeanLength, splitting_mean
+from puzzlelab.tetromino.programs.pattern import Pattern
+from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program, numbers_in_use
+from puzzlelab.tetromino.rules import MIRRORED, PIECES, STANDARD, Rules, piece_name, refuse_bag
+from puzzlelab.tetromino.searching.move_costs import (
     MAX_BOARDS,
     PLACE,
     TESTS,
@@ -28,13 +33,8 @@ from puzzlelab.tetromino.learning.move_costs import (
     Boards,
     boards_of,
 )
-from puzzlelab.tetromino.learning.pattern_edits import Fit, PiecePatterns, candidates_of, fit
-from puzzlelab.tetromino.learning.risk_model import Teacher, Weights
-from puzzlelab.tetromino.means.plain_games import DEFAULT_CAP
-from puzzlelab.tetromino.means.splitting import MeanLength, splitting_mean
-from puzzlelab.tetromino.programs.pattern import Pattern
-from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program, numbers_in_use
-from puzzlelab.tetromino.rules import MIRRORED, PIECES, STANDARD, Rules, piece_name, refuse_bag
+from puzzlelab.tetromino.searching.pattern_edits import Fit, PiecePatterns, candidates_of, fit
+from puzzlelab.tetromino.searching.teacher import Teacher, Weights
 from puzzlelab.tetromino.simulation import simulate
 
 MIN_EFFORT, MAX_EFFORT = 0.001, 10_000
