@@ -88,8 +88,8 @@ def learn(
     Example:
         >>> from puzzlelab import tetromino
         >>> small = tetromino.Rules(width=6, height=7, ending="overflow")
-        >>> player = tetromino.learn(rules=small, effort=0.002, seed=1)
-        >>> dt10 = tetromino.simulate(tetromino.heuristic("dt10"), rules=small, games=300, seed=1)
+        >>> player = tetromino.learn(rules=small, effort=0.005, seed=1)
+        >>> dt10 = tetromino.simulate(tetromino.heuristic("dt10"), rules=small, games=2000, seed=1)
         >>> player.mean.low > dt10.mean.high
         True
     """

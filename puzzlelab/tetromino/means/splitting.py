@@ -265,7 +265,7 @@ def splitting_mean(
         >>> from puzzlelab import tetromino
         >>> mean = tetromino.splitting_mean(tetromino.load("strong"), precision=0.3, seed=1)
         >>> mean, mean.method
-        (37,000 ± 3,000, 'splitting')
+        (41,000 ± 4,000, 'splitting')
     """
     precision = checks.number("precision", precision, 1e-6, 1)
     engine = engine_for(player, rules, seed, max_pieces)

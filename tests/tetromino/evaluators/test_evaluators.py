@@ -1,8 +1,6 @@
 """A user's scoring function, compiled, against itself in plain Python."""
 
-import multiprocessing
 import pickle
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
@@ -96,12 +94,10 @@ def test_it_reads_globals_as_they_were_when_it_was_made():
     assert [min(tetromino.placements(p, [], "O")[0]) for p in players] == [(0, 0), (8, 0), (8, 0)]
 
 
-@pytest.mark.slow
-def test_one_that_no_file_holds_plays_in_other_processes():
+def test_one_that_no_file_holds_plays_in_other_processes(process_pool):
     own = evaluator(lambda after, weights: weights[0] * roughness(after.heights), [-1])
     options = {"rules": SMALL, "games": 300, "seed": 1}
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        far = tetromino.simulate(own, executor=pool, **options)
+    far = tetromino.simulate(own, executor=process_pool, **options)
     assert far.games.equals(tetromino.simulate(own, **options).games)
 
 

@@ -63,7 +63,7 @@ def test_a_step_of_learning_is_its_twins():
 
 def test_the_dealer_deals_each_piece_in_proportion_to_the_risk_that_follows():
     rules, deals = Rules(width=5, height=5, ending="overflow"), 4000
-    filled = frozenset((x, y) for x, top in enumerate([3, 0, 3, 4, 2]) for y in range(top))
+    filled = frozenset((x, y) for x, top in enumerate([4, 0, 4, 2, 4]) for y in range(top))
     player = random_player(next(generators(1)), rules)
     games = np.tile(columns_of(filled), (deals, 1))
     lessons.practise(rules, player.words, games, deals, rate=0.0, seed=1)
