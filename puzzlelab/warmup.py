@@ -6,8 +6,17 @@ Each puzzle's function compiles what the tour needs, or with `everything` the re
 import os
 
 from puzzlelab import arithmetic, balda, bingo, tetromino, words
+from puzzlelab.tetromino.rules import Cells
 
 FEW_WORDS = ["cat", "cats", "scat"]
+
+
+def _flat(_after: object, _weights: object) -> float:
+    return 0.0
+
+
+def _first(_field: object, _piece: str, options: list[Cells]) -> Cells:
+    return options[0]
 
 
 def compile_tetromino(everything: bool) -> None:
@@ -19,6 +28,10 @@ def compile_tetromino(everything: bool) -> None:
         tiny = tetromino.Rules(width=4, height=4, pieces="S")
         tetromino.exact_mean(program, rules=tiny, progress=False)
         tetromino.optimal_mean(rules=tiny, progress=False)
+        tetromino.outcomes([], "T")
+        for player in (tetromino.heuristic("bcts"), tetromino.evaluator(_flat), _first):
+            tetromino.placements(player, [], "T")
+        tetromino.learn(rules=tiny, effort=0.0001, progress=False).risk([])
         start = tetromino.Program.parse("S ?oo/oo?")
         tetromino.search(start=start, rules=tiny, effort=0.001, seed=1, progress=False)
 
