@@ -78,6 +78,23 @@ def test_labels_follow_their_lines_when_the_axes_change(change):
         assert heights[line.get_label()].mean() == pytest.approx(end, abs=8)
 
 
+def test_a_line_that_ends_early_is_named_beside_its_end_clear_of_the_others():
+    lengths = {"slowest": 4, "slower": 4, "slow": 6, "quick": 9}
+    rows = [
+        (name, size, 10.0 ** (size * 4 / last) / (1 + at))
+        for at, (name, last) in enumerate(lengths.items())
+        for size in range(1, last + 1)
+    ]
+    ax = plotted(pd.DataFrame(rows, columns=["variant", "size", "seconds"]))
+    ax.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(text) for text in ax.texts]
+    paths = [ax.transData.transform_path(line.get_path()) for line in ax.lines]
+    for box, path in zip(boxes, paths, strict=True):
+        assert box.padded(0.07 * ax.bbox.width).contains(*path.vertices[-1])
+        assert box.count_overlaps(boxes) == 1
+        assert not any(each.intersects_bbox(box, filled=False) for each in paths)
+
+
 def test_labels_of_two_plots_keep_apart_and_a_line_out_of_view_has_none():
     ax = plotted(RACE.replace({"$x^$": "a"}))
     show.lab.plot_race(RACE[RACE["variant"] == "b"].assign(variant="c"), ax=ax)
