@@ -77,7 +77,7 @@ def search_tree(numbers: Iterable[int], cost: int | None = None, *, ax: Axes | N
         key[f"makes {cost}"] = _WANTED
     patches = [Patch(color=shade, label=label) for label, shade in key.items()]
     ax.legend(handles=patches, loc="lower center", ncols=3, borderpad=0)
-    ax.set_title(f"The naive search visits 61 hands, and {len(seen)} differ")
+    ax.set_title(f"The naive search visits 61 hands, but only {len(seen)} different ones")
     ax.set(xlim=(-1.2, 11.6), ylim=(7.5, -0.5))
     ax.set_axis_off()
     return ax
@@ -118,7 +118,8 @@ def census_map(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.plot(columns[hardest], rows[hardest], "o", color="white", markersize=3.5)
     share = f"{shares[hardest]:.0%} of {count_text(len(table), 'hand')}"
     ax.set_title(f"The hardest target is {targets[hardest]} (white dot): {share} can make it")
-    ax.set(xlabel="… plus this", ylabel="the target is this …")
+    digits = "last two digits" if width == 100 else "last digit"
+    ax.set(xlabel=f"the target's {digits}", ylabel=f"the target, rounded down to {width}s")
     ax.set_xticks(range(0, width, width // 10))
     ax.yaxis.set_major_locator(ticker.MaxNLocator(12, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(lambda row, _: f"{row * width:.0f}")

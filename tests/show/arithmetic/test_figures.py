@@ -8,7 +8,7 @@ from puzzlelab import InputError, arithmetic, show
 def test_the_tree_counts_what_the_sorted_memo_does():
     ax = show.arithmetic.search_tree([3, 4, 6], 42, ax=Figure().subplots())
     states = arithmetic.count_work([3, 4, 6], "sorted-memo").states
-    assert f"61 hands, and {states} differ" in ax.get_title("left") + ax.get_title()
+    assert f"61 hands, but only {states} different" in ax.get_title("left") + ax.get_title()
     assert {"3, 4, 6", "6, 7", "42", "−1"} <= {text.get_text() for text in ax.texts}
 
 
