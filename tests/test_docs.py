@@ -27,3 +27,11 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_each_claim_names_one_test():
+    rows = re.findall(r"`(\w+)` \|$", (ROOT / "docs/claims.md").read_text("utf-8"), re.MULTILINE)
+    code = "".join(path.read_text("utf-8") for path in ROOT.glob("tests/*/test_claims.py"))
+    tests = re.findall(r"def (test_\w+)", code)
+    assert len(rows) == 29
+    assert [name for name in rows if sum(name in test for test in tests) != 1] == []
