@@ -1,6 +1,6 @@
 """How often `lab.race` and `lab.fit_growth` name the laws of ten textbook functions.
 
-For example, `python tools/growth_trial.py cpu 3 6` runs three rounds beside six busy processes.
+For example, `python -m tools.growth_trial cpu 3 6` runs three rounds beside six busy processes.
 """
 
 import argparse
@@ -14,10 +14,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from textbook import EXAMPLES, Example
-
 from puzzlelab import lab
 from puzzlelab.lab.timing.steps import count_steps
+from tools.textbook import EXAMPLES, Example
 
 REPEATS = 5
 OUTCOMES = ("right", "undecided", "wrong")
