@@ -16,7 +16,7 @@ PALETTE = (*_VIBRANT, "#999933", "#332288", "#882255", "#117733")
 
 # Variants that meet in one figure stand in one row, so they never share a colour.
 _FAMILIES = (
-    ("medium", "starter", "strong", "champion", "dellacherie", "bcts", "dt10", "dt20"),
+    ("medium", "starter", "strong", "champion", "dellacherie", "bcts", "dt10", "dt20", "learned"),
     ("plain games", "splitting"),
     ("bitboard", "cell by cell"),
     ("uniform", "retry", "cells", "hints", "restart"),
