@@ -1,4 +1,4 @@
-"""The pattern game, heuristic players, and the ways to a mean game length."""
+"""The pattern game, the other kinds of player, and the ways to a mean game length."""
 
 import math
 from collections.abc import Iterator
@@ -6,13 +6,16 @@ from functools import partial
 from itertools import chain, count, islice
 from typing import Any
 
+import numpy as np
+
 from puzzlelab import tetromino
 from puzzlelab.bench.contest import ONE_CORE, Contest, Sample, sampling
 from puzzlelab.lab.estimate import Z95, Estimate
 from puzzlelab.lab.running.runner import usable_cores
 from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino import reference
-from puzzlelab.tetromino.players import Player
+from puzzlelab.tetromino.players import NINE, Player, Weighted
+from puzzlelab.tetromino.rules import Cells, Field
 
 
 def contests(seed: int) -> Iterator[Contest]:
@@ -22,6 +25,8 @@ def contests(seed: int) -> Iterator[Contest]:
     yield _pieces(f"{len(medium)} patterns", medium, 300_000, 10_000, seed)
     yield _pieces(f"{len(strong)} patterns", strong, 300_000, 20_000, seed)
     yield _pieces("heuristic player", dellacherie, 50_000, 20_000, seed)
+    yield _own_player(dellacherie, seed)
+    yield _learned(seed)
     yield _threads(medium, seed)
     yield _splitting(strong, seed)
     yield _exact(dellacherie, seed)
@@ -42,6 +47,47 @@ def _pieces(task: str, player: Player, size: int, one_in: int, seed: int) -> Con
         "bitboard": lambda pieces: tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE),
     }
     return Contest(task, "pieces", (size, 10 * size), variants, agree=agree)
+
+
+def _weighed(after: Any, weights: Any) -> float:
+    score = 0.0
+    for feature in range(len(weights)):
+        score += weights[feature] * after.features[feature]
+    return score
+
+
+def _own_player(heuristic: Weighted, seed: int) -> Contest:
+    """The same player, written in the three ways that a user can."""
+    weights = np.array(heuristic.weights[:NINE])
+
+    def function(field: Field, piece: str, options: list[Cells]) -> Cells:
+        after = tetromino.outcomes(field, piece)
+        return options[np.where(after.lost, -np.inf, after.features @ weights).argmax()]
+
+    def first_moves(player: Any, pieces: int) -> list[Cells]:
+        run = tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE)
+        return [move.cells for move in islice(run.replay(0), 20)]
+
+    variants = {
+        "function": sampling(50, partial(first_moves, function)),
+        "heuristic": partial(first_moves, heuristic),
+        "evaluator": partial(first_moves, tetromino.evaluator(_weighed, weights)),
+    }
+    return Contest("own player", "pieces", (50_000, 500_000), variants)
+
+
+def _learned(seed: int) -> Contest:
+    """A move costs about the same however much has been learned."""
+    player = tetromino.learn(effort=0.002, seed=seed, **ONE_CORE)
+
+    def play(player: Player, pieces: int) -> object:
+        return tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE)
+
+    variants = {
+        "look-ahead": sampling(10, partial(play, player.with_lookahead())),
+        "learned": partial(play, player),
+    }
+    return Contest("learned player", "pieces", (20_000, 200_000), variants, agree=lambda *_: True)
 
 
 def _threads(player: Player, seed: int) -> Contest:
