@@ -12,6 +12,7 @@ from puzzlelab import tetromino
 from puzzlelab.bench.contest import ONE_CORE, Contest, Sample, sampling
 from puzzlelab.lab.estimate import Z95, Estimate
 from puzzlelab.lab.running.runner import usable_cores
+from puzzlelab.lab.timing.racing import Variant
 from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.players import NINE, Player, Weighted
@@ -68,7 +69,7 @@ def _own_player(heuristic: Weighted, seed: int) -> Contest:
         run = tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE)
         return [move.cells for move in islice(run.replay(0), 20)]
 
-    variants = {
+    variants: dict[str, Variant] = {
         "function": sampling(50, partial(first_moves, function)),
         "heuristic": partial(first_moves, heuristic),
         "evaluator": partial(first_moves, tetromino.evaluator(_weighed, weights)),
@@ -83,7 +84,7 @@ def _learned(seed: int) -> Contest:
     def play(player: Player, pieces: int) -> object:
         return tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE)
 
-    variants = {
+    variants: dict[str, Variant] = {
         "look-ahead": sampling(10, partial(play, player.with_lookahead())),
         "learned": partial(play, player),
     }

@@ -209,9 +209,10 @@ def with_next_piece(function: Function) -> Callable[[Field, str, list[Cells], st
     A function asks by a parameter called `next_piece`, or by a fourth one that has no default.
     """
     try:
-        parameters = inspect.signature(function).parameters
+        signature = inspect.signature(function)
     except ValueError:  # some built-in functions have none
         return lambda *move: function(*move[:3])
+    parameters = signature.parameters
     if "next_piece" in parameters:
         return lambda *move: function(*move[:3], next_piece=move[3])
     needed = [
@@ -219,4 +220,11 @@ def with_next_piece(function: Function) -> Callable[[Field, str, list[Cells], st
         for each in parameters.values()
         if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
     ]
+    try:
+        signature.bind(*range(4 if len(needed) == 4 else 3))
+    except TypeError:
+        raise InputError(
+            "a function player must take (field, piece, options). One that scores a board, as "
+            "f(after, weights), goes through tetromino.evaluator(f) first"
+        ) from None
     return function if len(needed) == 4 else lambda *move: function(*move[:3])

@@ -21,7 +21,7 @@ def _typed(_context: Any) -> Any:
     return lambda count: _WORDS if isinstance(count, types.IntegerLiteral) else None
 
 
-@lower_builtin(spare_words, types.IntegerLiteral)
+@lower_builtin(spare_words, types.IntegerLiteral)  # type: ignore[untyped-decorator]
 def _lowered(context: Any, builder: Any, signature: Any, _values: Any) -> Any:
     count = signature.args[0].literal_value
     with builder.goto_entry_block():

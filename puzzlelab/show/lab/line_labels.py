@@ -1,10 +1,10 @@
 """Names that follow the ends of their lines, whatever is drawn on the axes later."""
 
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from matplotlib.artist import setp
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
@@ -60,7 +60,7 @@ class LineLabel(Annotation):
             self.xy = tuple((self._ax.transAxes - self._ax.transData).transform(ends[self]))
             x, y = _places(ends, sizes, _all_lines(self._ax))[self]
             self.set_position((x, y))
-            setp(self.arrow_patch, visible=x == MARGIN)
+            cast(Artist, self.arrow_patch).set_visible(x == MARGIN)
         super().update_positions(renderer)
 
     def _points_in_view(self) -> NDArray[np.float64]:
@@ -117,7 +117,7 @@ def _room_beside(
         return None
     for lift, left in product(LIFTS, (x + GAP, x - GAP - width)):
         box = Bbox.from_bounds(left, y + (lift - 0.5) * height, width, height)
-        is_inside = box.min.min() >= 0 and box.max.max() <= 1
+        is_inside = min(box.min) >= 0 and max(box.max) <= 1
         crossed = (line.intersects_bbox(box, filled=False) for line in lines)
         if is_inside and not box.count_overlaps(taken) and not any(crossed):
             return box

@@ -25,6 +25,10 @@ _MISTAKES = {
         "`after`, the weights and globals are read-only, so change a .copy()"
     ),
     r"No conversion from .* to float64": "it must return one number",
+    r"yield in a closure": "numba can't compile a generator here, so put it in [brackets]",
+    r"unsupported dtype for <BLAS|only supported on float": (
+        "numba's @ and dot need floats, so use .astype(np.float64)"
+    ),
     r"Unknown attribute .* of type After": f"`after` has only {', '.join(After._fields)}",
 }
 

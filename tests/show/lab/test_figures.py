@@ -63,7 +63,7 @@ def label_heights(ax):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda ax: ax.plot([1, 1000], [1, 1e15]),
+        lambda ax: ax.plot([1, 100], [1, 1e15]),
         lambda ax: ax.set(yscale="linear", ylim=(-500, 500)),
         lambda ax: ax.invert_yaxis(),
     ],

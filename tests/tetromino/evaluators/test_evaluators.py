@@ -148,6 +148,14 @@ def divides(after, weights):
     return 1 / after.lines
 
 
+def generates(after, weights):
+    return sum(height for height in after.heights)
+
+
+def multiplies_integers(after, weights):
+    return after.heights @ after.heights
+
+
 def is_nan(after, weights):
     return np.nan
 
@@ -159,6 +167,8 @@ def is_nan(after, weights):
         (misspells, misspells, 1, "has only heights"),
         (writes, writes, 1, "read-only"),
         (returns_many, returns_many, 1, "one number"),
+        (generates, generates, 1, "brackets"),
+        (multiplies_integers, multiplies_integers, 1, "need floats"),
         (overruns, overruns, 1, "IndexError"),
         (lacks_a_weight, second_of, 1, "IndexError"),
         (divides, divides, 1, "ZeroDivisionError"),
@@ -169,6 +179,11 @@ def test_a_fault_is_reported_with_its_line(function, faulty, line, cause):
     place = f"{faulty.__name__}, line {faulty.__code__.co_firstlineno + line}"
     with pytest.raises(InputError, match=f"{place}: .*{cause}"):
         tetromino.simulate(evaluator(function, [1]), games=2, workers=2)
+
+
+def test_a_score_that_was_not_made_an_evaluator_is_told_so():
+    with pytest.raises(InputError, match=r"goes through tetromino\.evaluator"):
+        tetromino.simulate(hobby, games=1)
 
 
 def recurs(after, weights):
