@@ -117,7 +117,9 @@ def _splitting(player: Player, seed: int) -> Contest:
 
     def plain(games: int) -> Sample:
         """A few games may be long or short by luck, so their share is counted in lines."""
-        mean = tetromino.simulate(player, games=games // 25, seed=seed, **ONE_CORE).mean
+        # With no cap given, a fixed cost of choosing one would be scaled up with the sample.
+        run = tetromino.simulate(player, games=games // 25, max_pieces=10**9, seed=seed, **ONE_CORE)
+        mean = run.mean
         return Sample(mean, mean.value * mean.n / (typical * games))
 
     def splitting(games: int) -> Sample:

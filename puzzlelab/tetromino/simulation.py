@@ -30,7 +30,7 @@ DEFAULT_PRECISION = 0.01
 DEFAULT_SHORT_CALLS = 500  # with no size given, a run ends after this much work: some ten seconds
 MAX_CUT_GAMES = 10  # at the default cap; more of them would say nothing new
 PROBE_PIECES, PROBE_GAMES = 50_000, 3  # a player that ends so many games so soon has short ones
-ROUGH_SHORT_CALLS = 250  # the most work that is spent on a rough length
+ROUGH_PRECISION, ROUGH_SHORT_CALLS = 0.5, 250  # for a rough length, and the most work spent on it
 CAP_IN_GAMES = 40  # no game of a player that can lose is this many times its mean
 LONG_GAME = 2_000_000  # pieces
 LONG_RUN = 10**9  # pieces of long games, past which splitting is advised
@@ -49,7 +49,8 @@ def _pieces_a_game(engine: Engine, runner: Runner) -> float:
                 return 0.0
             left -= dropped
             watch.step(0.0)
-        mean = split_within(engine, ROUGH_SHORT_CALLS * engine.short_call, runner.quiet())
+        most = ROUGH_SHORT_CALLS * engine.short_call
+        mean = split_within(engine, most, runner.quiet(), ROUGH_PRECISION)
     return mean.value * engine.rules.width / 4 if mean else 0.0
 
 

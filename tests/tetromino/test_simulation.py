@@ -7,6 +7,7 @@ import pytest
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.tetromino import Program, Rules, simulate, simulation
 from puzzlelab.tetromino.means import plain_games
+from puzzlelab.tetromino.means.splitting import split_within
 from tests.tetromino.samples import IMMORTAL, LOWEST, MEDIUM, ONLY_O, STARTER, STRONG
 
 
@@ -100,6 +101,18 @@ def test_one_lucky_game_does_not_overstate():
 def test_games_too_long_to_play_out_are_sent_to_splitting(size):
     with pytest.raises(InputError, match="splitting_mean"):
         simulate(tetromino.load("champion"), seed=1, **size)
+
+
+def test_choosing_the_cap_costs_no_more_than_a_few_dozen_long_games(monkeypatch):
+    lengths = []
+
+    def noting(*arguments):
+        lengths.append(split_within(*arguments))
+        return lengths[-1]
+
+    monkeypatch.setattr(simulation, "split_within", noting)
+    simulate(STRONG, games=1, seed=1)
+    assert lengths[0].pieces < 4_000_000
 
 
 def test_by_default_long_games_get_both_ends_from_bounded_work(monkeypatch):

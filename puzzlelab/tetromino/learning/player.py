@@ -89,7 +89,7 @@ class Learned(Strategy):
     def with_lookahead(self) -> Self:
         """The same player, weighing its best placements against every piece that may come next.
 
-        It doesn't see which will. It lasts several times as long, and is about ten times slower.
+        It doesn't see which will. It lasts several times as long, for 10 to 20 times the work.
 
         Returns:
             A new player, whose `mean` is yet to be measured.

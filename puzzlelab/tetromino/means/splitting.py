@@ -210,15 +210,20 @@ def _played_out(run: Run, spent: int) -> MeanLength:
     return MeanLength(mean.value, mean.low, mean.high, mean.n, run.seed, PLAIN, spent + run.pieces)
 
 
-def split_within(engine: Engine, pieces: int, runner: Runner) -> MeanLength | None:
-    """The mean by splitting, from about so many pieces; None if that doesn't pay or can't tell."""
+def split_within(
+    engine: Engine, pieces: int, runner: Runner, precision: float = 0.0
+) -> MeanLength | None:
+    """The mean by splitting, from about so many pieces, or fewer if they reach the precision.
+
+    It is None if splitting doesn't pay, or can't tell.
+    """
     with runner.watch("", lambda: None) as watch:
         levels, spent = pilot(engine, watch, pieces)
     if not levels:
         return None
     tally = Repeats(replace(engine, cap=min(engine.cap, pieces)), levels, spent)
     repeats = max((pieces - spent) // _repeat_pieces(engine, levels), FEWEST_REPEATS)
-    mean = tally.extend(runner, repeats=repeats)
+    mean = tally.extend(runner, precision=precision, repeats=repeats)
     return mean if mean.value > 0 and not tally.cut else None
 
 
