@@ -4,10 +4,13 @@ import dis
 import importlib
 import inspect
 import site
+import sys
 import sysconfig
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -36,7 +39,20 @@ def _is_own_namespace(names: Mapping[str, Any]) -> bool:
     place = names.get("__file__") or next(iter(names.get("__path__", ())), None)
     if place is None:  # a notebook, or a module that is built into Python
         return names.get("__name__") == "__main__" or names.get("__spec__") is None
-    return not any(Path(place).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
+    return _libraries(*sys.path).isdisjoint([Path(place), *Path(place).parents])
+
+
+@cache
+def _libraries(*search_path: str) -> set[Path]:
+    """The usual folders, and what an installer put elsewhere, as `pip install --target` does."""
+    elsewhere = [folder for folder in search_path if folder not in _LIBRARY_FOLDERS]
+    installed = {
+        Path(str(distribution.locate_file(top))).absolute()
+        for distribution in metadata.distributions(path=elsewhere)
+        if distribution.read_text("RECORD")  # a project's own egg-info has none
+        for top in {file.parts[0] for file in distribution.files or ()}
+    }
+    return installed | set(map(Path, _LIBRARY_FOLDERS))
 
 
 def references(value: Any) -> Iterator[tuple[str, Any]]:

@@ -148,6 +148,23 @@ print(before)
 
 
 @pytest.mark.slow
+def test_a_library_installed_beside_the_users_module_is_not_followed(tmp_path, monkeypatch):
+    for name in ("bought", "home_made"):
+        (tmp_path / f"{name}.py").write_text(f"def {name}_helper(): return 1")
+    (tmp_path / "bought-1.dist-info").mkdir()
+    (tmp_path / "bought-1.dist-info" / "RECORD").write_text("bought.py,,\n../../bin/bought,,\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    point = defined(
+        "from bought import *; from home_made import *\n"
+        "def point(n): return bought_helper() + home_made_helper()"
+    )
+    before = fingerprint.uses(point)
+    for name in ("bought", "home_made"):
+        vars(sys.modules.pop(name))[f"{name}_helper"].__code__ = (lambda: 2).__code__
+    after = fingerprint.uses(point)
+    assert [name for name in before if before[name] != after[name]] == ["home_made_helper"]
+
+
 def test_digests_are_the_same_in_every_process():
     def printed(hash_seed):
         settings = {
