@@ -147,7 +147,6 @@ print(before)
 """
 
 
-@pytest.mark.slow
 def test_a_library_installed_beside_the_users_module_is_not_followed(tmp_path, monkeypatch):
     for name in ("bought", "home_made"):
         (tmp_path / f"{name}.py").write_text(f"def {name}_helper(): return 1")
@@ -165,6 +164,7 @@ def test_a_library_installed_beside_the_users_module_is_not_followed(tmp_path, m
     assert [name for name in before if before[name] != after[name]] == ["home_made_helper"]
 
 
+@pytest.mark.slow
 def test_digests_are_the_same_in_every_process():
     def printed(hash_seed):
         settings = {
