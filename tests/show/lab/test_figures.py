@@ -78,6 +78,17 @@ def test_labels_follow_their_lines_when_the_axes_change(change):
         assert heights[line.get_label()].mean() == pytest.approx(end, abs=8)
 
 
+def test_labels_step_just_clear_of_their_lines_when_a_longer_one_is_added():
+    ax = plotted(RACE.replace({"$x^$": "a"}))
+    label_heights(ax)
+    ax.plot([1, 1000], [1, 1e15])
+    heights = label_heights(ax)
+    for line in ax.lines[:2]:
+        end = ax.transData.transform(line.get_xydata()[-1])[1]
+        bottom, top = heights[line.get_label()]
+        assert (bottom + top) / 2 == pytest.approx(end, abs=top - bottom)
+
+
 def test_a_line_that_ends_early_is_named_beside_its_end_clear_of_the_others():
     lengths = {"slowest": 4, "slower": 4, "slow": 6, "quick": 9}
     rows = [
