@@ -34,6 +34,10 @@ def contests(seed: int) -> Iterator[Contest]:
     yield _search(seed)
 
 
+def _play(player: Player, seed: int, pieces: int) -> tetromino.Run:
+    return tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE)
+
+
 def _pieces(task: str, player: Player, size: int, one_in: int, seed: int) -> Contest:
     def cell_by_cell(pieces: int) -> list[Any]:
         games = (reference.play(player, tetromino.Rules(), seed, game) for game in count())
@@ -43,9 +47,9 @@ def _pieces(task: str, player: Player, size: int, one_in: int, seed: int) -> Con
         moves = chain.from_iterable(map(run.replay, count()))
         return placed == [move.cells for move in islice(moves, len(placed))]
 
-    variants = {
+    variants: dict[str, Variant] = {
         "reference": sampling(one_in, cell_by_cell),
-        "bitboard": lambda pieces: tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE),
+        "bitboard": partial(_play, player, seed),
     }
     return Contest(task, "pieces", (size, 10 * size), variants, agree=agree)
 
@@ -66,8 +70,7 @@ def _own_player(heuristic: Weighted, seed: int) -> Contest:
         return options[np.where(after.lost, -np.inf, after.features @ weights).argmax()]
 
     def first_moves(player: Any, pieces: int) -> list[Cells]:
-        run = tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE)
-        return [move.cells for move in islice(run.replay(0), 20)]
+        return [move.cells for move in islice(_play(player, seed, pieces).replay(0), 20)]
 
     variants: dict[str, Variant] = {
         "function": sampling(50, partial(first_moves, function)),
@@ -80,13 +83,9 @@ def _own_player(heuristic: Weighted, seed: int) -> Contest:
 def _learned(seed: int) -> Contest:
     """A move costs about the same however much has been learned."""
     player = tetromino.learn(effort=0.002, seed=seed, **ONE_CORE)
-
-    def play(player: Player, pieces: int) -> object:
-        return tetromino.simulate(player, pieces=pieces, seed=seed, **ONE_CORE)
-
     variants: dict[str, Variant] = {
-        "look-ahead": sampling(10, partial(play, player.with_lookahead())),
-        "learned": partial(play, player),
+        "look-ahead": sampling(10, partial(_play, player.with_lookahead(), seed)),
+        "learned": partial(_play, player, seed),
     }
     return Contest("learned player", "pieces", (20_000, 200_000), variants, agree=lambda *_: True)
 
