@@ -7,4 +7,4 @@ Import the part that you need: `tetromino`, `bingo`, `arithmetic`, `words` or `b
 from puzzlelab.errors import InputError
 
 __all__ = ["InputError"]
-__version__ = "0.1.0"
+__version__ = "0.3.0"
