@@ -1,10 +1,10 @@
 """The pattern game: write a program of pictures, and measure how many lines it lasts."""
 
 from puzzlelab.tetromino.comparison import Comparison, compare
-from puzzlelab.tetromino.engine.listing import outcomes
 from puzzlelab.tetromino.engine.moves import placements
-from puzzlelab.tetromino.evaluators.making import evaluator
-from puzzlelab.tetromino.learning.course import learn
+from puzzlelab.tetromino.engine.outcomes import outcomes
+from puzzlelab.tetromino.evaluators.evaluator import evaluator
+from puzzlelab.tetromino.learning.training import learn
 from puzzlelab.tetromino.loading import load
 from puzzlelab.tetromino.means.exact import exact_lengths, exact_mean, optimal_mean
 from puzzlelab.tetromino.means.splitting import splitting_mean
@@ -18,7 +18,7 @@ from puzzlelab.tetromino.run import Run
 from puzzlelab.tetromino.searching.rounds import search
 from puzzlelab.tetromino.simulation import simulate
 from puzzlelab.tetromino.study import running_mean
-from puzzlelab.tetromino.tuning.generations import tune
+from puzzlelab.tetromino.tuning.tune import tune
 
 __all__ = [
     "Comparison",

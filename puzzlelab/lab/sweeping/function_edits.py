@@ -12,8 +12,8 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
+from puzzlelab.lab.inspection import fingerprint, user_code
 from puzzlelab.lab.saving import csv_cells
-from puzzlelab.lab.sweeping import fingerprint, user_code
 
 # For each name, the digests that it may have. None is for a log, a counter or a memo: any will do.
 Record = dict[str, list[str] | None]

@@ -11,10 +11,11 @@ from typing import Any
 import pandas as pd
 
 from puzzlelab.errors import InputError
+from puzzlelab.lab.inspection import fingerprint
 from puzzlelab.lab.io import files
 from puzzlelab.lab.saving import csv_cells, csv_reader, csv_writer, machine
 from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.lab.sweeping import fingerprint, function_edits
+from puzzlelab.lab.sweeping import function_edits
 
 Row = dict[str, Any]
 

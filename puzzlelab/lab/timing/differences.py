@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from puzzlelab.lab.sweeping import fingerprint
+from puzzlelab.lab.inspection import fingerprint
 
 TOLERANCES = {2: 1e-2, 4: 1e-4}  # by the bytes in a float
 TOLERANCE = 1e-9

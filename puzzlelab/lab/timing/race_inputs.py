@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab.sweeping import fingerprint
+from puzzlelab.lab.inspection import fingerprint
 from puzzlelab.lab.timing.differences import equals_only_itself
 
 BATCH_BYTES = 2**18  # of copies held at once: they should stay in the cache

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from puzzlelab.lab.jit.decorators import kernel
 from puzzlelab.lab.jit.random_streams import draw, skip, stream
 from puzzlelab.lab.jit.simd import LANES, Words, load, splat, store
-from puzzlelab.tetromino.engine.asking import Script
 from puzzlelab.tetromino.engine.bitboard import leaves_gap
 from puzzlelab.tetromino.engine.dealing import NEW_DEAL
 from puzzlelab.tetromino.engine.moves import (
@@ -21,6 +20,7 @@ from puzzlelab.tetromino.engine.moves import (
     make_move,
     new_scratch,
 )
+from puzzlelab.tetromino.engine.python_player import Script
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import Rules
 

@@ -22,7 +22,6 @@ from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, store
 from puzzlelab.tetromino import reference
-from puzzlelab.tetromino.engine.asking import Asked
 from puzzlelab.tetromino.engine.bitboard import (
     CompiledRules,
     columns_of,
@@ -35,6 +34,7 @@ from puzzlelab.tetromino.engine.bitboard import (
 from puzzlelab.tetromino.engine.choosers import CHOOSERS, GAUGES, ROOM_WORDS, call_chooser
 from puzzlelab.tetromino.engine.dealing import NO_PIECE, deal_piece, pick_bit
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match, matcher_of, new_planes
+from puzzlelab.tetromino.engine.python_player import Asked
 from puzzlelab.tetromino.engine.scoring import heuristic_chooser
 from puzzlelab.tetromino.evaluators.compiled import evaluator_chooser
 from puzzlelab.tetromino.players import (

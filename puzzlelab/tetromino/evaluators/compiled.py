@@ -10,10 +10,10 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from puzzlelab.lab.inspection import fingerprint
 from puzzlelab.lab.jit.calls import Bytes, Interface, call_python, handle_of
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, bit_lengths, load, store
-from puzzlelab.lab.sweeping import fingerprint
 from puzzlelab.tetromino.engine.bitboard import (
     FIRST_SHAPES,
     SHAPE_WIDTHS,

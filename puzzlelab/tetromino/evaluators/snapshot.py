@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab.sweeping import user_code
+from puzzlelab.lab.inspection import user_code
 
 Wrap = Callable[[Any], Any]
 

@@ -20,10 +20,10 @@ from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import read_bytes
 from puzzlelab.lab.jit.simd import LANES, Words
 from puzzlelab.tetromino.engine.bitboard import columns_of, compile_rules
-from puzzlelab.tetromino.learning.lessons import practise
 from puzzlelab.tetromino.learning.network import ONE, PACES, aligned, inspect, risk_of
-from puzzlelab.tetromino.learning.safest import choose_safest, gauge_risk
+from puzzlelab.tetromino.learning.policy import choose_safest, gauge_risk
 from puzzlelab.tetromino.learning.tables import COLUMN_TABLES, COUNTS, PICK_ROOM, ROWS, picks_on
+from puzzlelab.tetromino.learning.temporal_difference import practise
 from puzzlelab.tetromino.players import Chooser, Strategy
 from puzzlelab.tetromino.rules import Rules, filled_cells
 

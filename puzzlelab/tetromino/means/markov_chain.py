@@ -17,7 +17,6 @@ from puzzlelab.lab.jit.random_streams import mix
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, nonzero, store
 from puzzlelab.lab.running.progress import Watch
 from puzzlelab.lab.units import count_text
-from puzzlelab.tetromino.engine.asking import Asked
 from puzzlelab.tetromino.engine.bitboard import (
     FIRST_SHAPES,
     SHAPE_WIDTHS,
@@ -34,6 +33,7 @@ from puzzlelab.tetromino.engine.moves import (
     compile_player,
     new_scratch,
 )
+from puzzlelab.tetromino.engine.python_player import Asked
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import MAX_WIDTH, PIECES, Rules, refuse_bag
 

@@ -31,7 +31,7 @@ from puzzlelab.tetromino.engine.bitboard import (
 )
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match
 from puzzlelab.tetromino.rules import SHAPES, Rules
-from puzzlelab.tetromino.searching.teacher import Weights, exp, log_risk
+from puzzlelab.tetromino.searching.risk_model import Weights, exp, log_risk
 
 Costs = NDArray[np.int16]
 

@@ -34,7 +34,7 @@ from puzzlelab.tetromino.searching.move_costs import (
     Boards,
     Costs,
 )
-from puzzlelab.tetromino.searching.teacher import Weights
+from puzzlelab.tetromino.searching.risk_model import Weights
 
 Tests = frozenset[int]
 

@@ -34,7 +34,7 @@ from puzzlelab.tetromino.searching.move_costs import (
     boards_of,
 )
 from puzzlelab.tetromino.searching.pattern_edits import Fit, PiecePatterns, candidates_of, fit
-from puzzlelab.tetromino.searching.teacher import Teacher, Weights
+from puzzlelab.tetromino.searching.risk_model import Teacher, Weights
 from puzzlelab.tetromino.simulation import simulate
 
 MIN_EFFORT, MAX_EFFORT = 0.001, 10_000

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from puzzlelab import InputError, lab, tetromino, words
-from puzzlelab.lab.sweeping import fingerprint
+from puzzlelab.lab.inspection import fingerprint
 
 NOTEBOOK = """
 import dataclasses, enum, functools, threading
@@ -135,7 +135,7 @@ def test_helpers_are_followed_into_the_users_modules(tmp_path, monkeypatch, sour
 
 OURS = """
 from puzzlelab import arithmetic, balda, bingo, words
-from puzzlelab.lab.sweeping import fingerprint
+from puzzlelab.lab.inspection import fingerprint
 WORDS = words.WordList(["apple", "pear", "plum", "ёж"])
 OURS = [WORDS, words.build(WORDS), balda.Solver(WORDS), balda.LookAhead(9), bingo.Shape()]
 OURS += [tetromino.heuristic("bcts"), tetromino.Rules()]

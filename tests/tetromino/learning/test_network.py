@@ -9,7 +9,7 @@ import pytest
 from puzzlelab import tetromino
 from puzzlelab.tetromino import Rules, reference
 from puzzlelab.tetromino.engine.bitboard import cells_in, columns_of
-from puzzlelab.tetromino.learning import lessons, network, tables
+from puzzlelab.tetromino.learning import network, tables, temporal_difference
 from puzzlelab.tetromino.rules import field_of
 from tests.tetromino.learning.plain_network import Twin, describe, random_player
 from tests.tetromino.samples import generators, random_cells, random_rules
@@ -66,7 +66,7 @@ def test_the_dealer_deals_each_piece_in_proportion_to_the_risk_that_follows():
     filled = frozenset((x, y) for x, top in enumerate([4, 0, 4, 2, 4]) for y in range(top))
     player = random_player(next(generators(1)), rules)
     games = np.tile(columns_of(filled), (deals, 1))
-    lessons.practise(rules, player.words, games, deals, rate=0.0, seed=1)
+    temporal_difference.practise(rules, player.words, games, deals, rate=0.0, seed=1)
 
     twin = Twin(player)
     best = [twin.survivors(filled, piece) for piece in rules.pieces]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from puzzlelab.tetromino.learning.tables import BY_FOUR_STEPS, COUNTS
-from puzzlelab.tetromino.searching import teacher
-from puzzlelab.tetromino.searching.teacher import ONE
+from puzzlelab.tetromino.searching import risk_model
+from puzzlelab.tetromino.searching.risk_model import ONE
 from tests.tetromino.learning.plain_network import describe
 
 
@@ -22,7 +22,7 @@ def plain_log_risk(weights, filled, rules):
 def plain_risk(weights, outcome, rules):
     if outcome.lost:
         return 1.0
-    return teacher.exp(min(plain_log_risk(weights, outcome.filled, rules), 0))
+    return risk_model.exp(min(plain_log_risk(weights, outcome.filled, rules), 0))
 
 
 def random_weights(rng, rules):
@@ -30,4 +30,4 @@ def random_weights(rng, rules):
         -ONE // 20, ONE // 20, BY_FOUR_STEPS
     )
     noise[:COUNTS] //= 10
-    return teacher.first_weights(rules) + noise
+    return risk_model.first_weights(rules) + noise

@@ -8,10 +8,10 @@ import pytest
 from puzzlelab.tetromino import Program, reference
 from puzzlelab.tetromino.engine.bitboard import columns_of
 from puzzlelab.tetromino.rules import SHAPES, STANDARD, corner, moved
-from puzzlelab.tetromino.searching import move_costs, pattern_edits, teacher
+from puzzlelab.tetromino.searching import move_costs, pattern_edits, risk_model
 from puzzlelab.tetromino.searching.pattern_edits import CELLS, Candidate, PiecePatterns
+from puzzlelab.tetromino.searching.risk_model import Teacher
 from puzzlelab.tetromino.searching.rounds import BOARD_STEP
-from puzzlelab.tetromino.searching.teacher import Teacher
 from tests.tetromino.samples import (
     LOWEST,
     MEDIUM,
@@ -51,7 +51,7 @@ def random_patterns(rng):
 def plain_cost(weights, cells, filled, rules):
     outcome = reference.settle(cells, filled, rules)
     after = 0 if outcome.lost else min(plain_log_risk(weights, outcome.filled, rules), 0)
-    ratio = teacher.exp(after - min(plain_log_risk(weights, filled, rules), 0))
+    ratio = risk_model.exp(after - min(plain_log_risk(weights, filled, rules), 0))
     return int(min(move_costs.PAR * ratio, move_costs.MAX_COST))
 
 

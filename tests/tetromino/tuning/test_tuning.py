@@ -5,7 +5,7 @@ import pytest
 
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.tetromino import Rules, evaluator, heuristic, tune
-from puzzlelab.tetromino.tuning.evolution import Evolution
+from puzzlelab.tetromino.tuning.cmaes import Evolution
 from tests.tetromino.samples import MEDIUM
 
 SMALL = Rules(width=6, height=7, ending="overflow")

@@ -19,7 +19,7 @@ from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, splat, store
 from puzzlelab.lab.jit.stack import spare_words
 from puzzlelab.tetromino.engine.bitboard import CompiledRules, compile_rules
 from puzzlelab.tetromino.learning.network import correct, exp, log_risk, risk_of
-from puzzlelab.tetromino.learning.safest import OPTION_WORDS, options_in, safest
+from puzzlelab.tetromino.learning.policy import OPTION_WORDS, options_in, safest
 from puzzlelab.tetromino.rules import MIRRORED, Rules
 
 GAMES = 128  # played in turn, so that successive boards are unrelated

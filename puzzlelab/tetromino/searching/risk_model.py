@@ -1,6 +1,6 @@
 """The search's teacher: how likely a program is to lose soon from a board, learned from its play.
 
-It learns as the learned player does (see `learning.lessons`), but it must keep up with a program
+It learns as the learned player does (see `learning.temporal_difference`), but it must keep up with a program
 that changes every round. So its model is lighter: one integer weight for each count and for each
 row of the coarse tables, simply added up.
 """

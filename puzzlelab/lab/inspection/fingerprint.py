@@ -23,7 +23,7 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from puzzlelab.lab.sweeping import user_code
+from puzzlelab.lab.inspection import user_code
 
 DIGITS = 12
 SORTING_PIECES = 100  # a set's members are put in order by this many of their pieces

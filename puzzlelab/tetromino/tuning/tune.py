@@ -28,7 +28,7 @@ from puzzlelab.tetromino.means.plain_games import MAX_PIECES, engine_for
 from puzzlelab.tetromino.means.splitting import mean_within
 from puzzlelab.tetromino.players import Heuristic, Weighted
 from puzzlelab.tetromino.rules import STANDARD, Rules
-from puzzlelab.tetromino.tuning.evolution import Evolution
+from puzzlelab.tetromino.tuning.cmaes import Evolution
 
 P = TypeVar("P", bound=Weighted)
 
@@ -187,8 +187,8 @@ def tune(
     runner = Runner(workers, executor, progress, stop)
     tuning = _Tuning(player, rules, effort, resolve_seed(seed))
     with runner.watch("tuning", tuning.result) as watch:
-        for done in range(1, tuning.generations + 1):
+        for done in range(1, tuning.tune + 1):
             tuning.breed(runner.quiet())
-            watch.step(0.9 * done / tuning.generations)
+            watch.step(0.9 * done / tuning.tune)
         tuning.measure(runner.quiet())
     return cast(P, tuning.result())

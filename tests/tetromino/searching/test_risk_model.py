@@ -12,8 +12,8 @@ from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.engine.bitboard import cells_in, columns_of, compile_rules
 from puzzlelab.tetromino.engine.moves import compile_player
 from puzzlelab.tetromino.rules import STANDARD
-from puzzlelab.tetromino.searching import teacher
-from puzzlelab.tetromino.searching.teacher import ONE, Teacher
+from puzzlelab.tetromino.searching import risk_model
+from puzzlelab.tetromino.searching.risk_model import ONE, Teacher
 from tests.tetromino.samples import (
     MEDIUM,
     STRONG,
@@ -31,13 +31,13 @@ from tests.tetromino.searching.plain_risk import (
 
 @kernel
 def log_risk(rules, weights, columns):
-    return teacher.log_risk(rules, weights, load(columns, 0))
+    return risk_model.log_risk(rules, weights, load(columns, 0))
 
 
 def test_our_exp_is_close_to_the_real_one():
     for power in (-8, -1, 0, 0.5, 3):
-        assert teacher.exp(int(power * ONE)) == pytest.approx(math.exp(power), rel=0.04)
-    assert teacher.exp(-(10**6) * ONE) > 0
+        assert risk_model.exp(int(power * ONE)) == pytest.approx(math.exp(power), rel=0.04)
+    assert risk_model.exp(-(10**6) * ONE) > 0
 
 
 def test_risk_is_the_sum_of_what_is_seen_cell_by_cell():
@@ -55,7 +55,7 @@ def test_a_move_of_training_learns_and_deals_as_its_plain_twin_does():
         rules, seed = random_rules(rng), rng.randrange(1000)
         filled = frozenset((x, y) for x, y in random_cells(rng, rules) if y < rules.height - 1)
         weights = random_weights(rng, rules)
-        training = teacher.new_training_games(compile_rules(rules))
+        training = risk_model.new_training_games(compile_rules(rules))
 
         high, low = divmod(Stream(seed, 0).draw(), 2**32)
         options = [reference.placements(MEDIUM, filled, piece, rules) for piece in rules.pieces]
@@ -64,22 +64,22 @@ def test_a_move_of_training_learns_and_deals_as_its_plain_twin_does():
         ]
         risks = np.array([plain_risk(weights, outcome, rules) for outcome in outcomes])
         dealt = outcomes[risks.cumsum().searchsorted(risks.sum() * high / 2**32)]
-        alarm = max(plain_log_risk(weights, frozenset(), rules) / ONE - teacher.SAFE, 0)
+        alarm = max(plain_log_risk(weights, frozenset(), rules) / ONE - risk_model.SAFE, 0)
         discount = max(
-            1 - 2 / (rules.width * rules.height) - teacher.IMPATIENCE * alarm,
-            teacher.DEEPEST_DISCOUNT,
+            1 - 2 / (rules.width * rules.height) - risk_model.IMPATIENCE * alarm,
+            risk_model.DEEPEST_DISCOUNT,
         )
-        before = teacher.exp(plain_log_risk(weights, filled, rules))
+        before = risk_model.exp(plain_log_risk(weights, filled, rules))
         error = min(discount * risks.mean() / before - 1, 2)
         counts, entries = plain_features(filled, rules)
         change = np.bincount(entries, minlength=len(weights)).astype(float)
-        change[: len(counts)] = teacher.PACES * counts
-        reach = len(entries) + teacher.PACES @ np.square(counts)
+        change[: len(counts)] = risk_model.PACES * counts
+        reach = len(entries) + risk_model.PACES @ np.square(counts)
         expected = weights + change * 0.5 * ONE * error / reach
 
         training.boards[0] = columns_of(filled)
         seen = np.zeros_like(training.boards[:1])
-        teacher.train(compile_player(MEDIUM, rules), weights, 0.5, seed, training, seen)
+        risk_model.train(compile_player(MEDIUM, rules), weights, 0.5, seed, training, seen)
         assert cells_in(seen[0]) == filled
         assert cells_in(training.boards[0]) == (frozenset() if dealt.lost else dealt.filled)
         assert np.abs(weights - expected).max() <= rules.width  # each pick of a weight rounds

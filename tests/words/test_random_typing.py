@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from puzzlelab import InputError, lab, words
-from puzzlelab.words import monkey_test, reference
+from puzzlelab.words import random_typing, reference
 from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.rules import RANDOM_LENGTHS
 
@@ -23,7 +23,7 @@ FEW = [word for word in words.load("en") if len(word) <= 5][::20]
 def test_the_typing_kernel_matches_its_twin(letters, seed, chunk, poor):
     alphabet = Alphabet(map(chr, range(65, 65 + letters)))
     drawn = (RANDOM_LENGTHS, 20, seed, chunk)
-    typed = alphabet.decode(monkey_test.random_strings(letters, *drawn, poor=poor))
+    typed = alphabet.decode(random_typing.random_strings(letters, *drawn, poor=poor))
     assert typed == reference.random_strings(alphabet.letters, *drawn, poor)
 
 
@@ -67,6 +67,6 @@ def test_monkeys_stop_and_refuse():
         words.monkeys(FEW, 10**12, stop=stop, progress=lambda _: stop.set())
     typed = caught.value.partial.typed.sum()
     assert typed > 0
-    assert typed % monkey_test.CHUNK == 0
+    assert typed % random_typing.CHUNK == 0
     with pytest.raises(InputError, match="would take about"):
         words.monkeys(FEW, 10**12 + 1)

@@ -11,9 +11,9 @@ from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.tetromino.learning.lessons import BATCH, train
 from puzzlelab.tetromino.learning.network import first_weights
 from puzzlelab.tetromino.learning.player import Learned, Stage
+from puzzlelab.tetromino.learning.temporal_difference import BATCH, train
 from puzzlelab.tetromino.means.plain_games import engine_for
 from puzzlelab.tetromino.means.splitting import mean_within
 from puzzlelab.tetromino.rules import STANDARD, Rules
