@@ -4,8 +4,9 @@ import math
 import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ class Retries(ShownAsText):
         counts: For each success, the attempts that it took, itself included.
         unfinished: The failures after the last success. It is 0 unless the run ended early.
         seed: What reproduces the run.
+        samples: What each success returned, in order. It is empty if they returned True.
 
     Example:
         >>> from puzzlelab import lab
@@ -41,6 +43,7 @@ class Retries(ShownAsText):
     counts: NDArray[np.int64]
     unfinished: int
     seed: int
+    samples: Sequence[Any] = ()
 
     @property
     def chance(self) -> Estimate:
@@ -67,7 +70,7 @@ class Retries(ShownAsText):
 
 
 def retries(
-    attempt: Callable[[np.random.Generator], bool],
+    attempt: Callable[[np.random.Generator], object],
     n: int,
     *,
     seed: int | None = None,
@@ -81,8 +84,8 @@ def retries(
     A run that passes `limit` or `budget` gives up with a warning, and returns what it has.
 
     Args:
-        attempt: Makes one attempt with the NumPy `Generator` that it is given, and returns
-            whether it succeeded.
+        attempt: Makes one attempt with the NumPy `Generator` that it is given. It returns its
+            sample, or None for a failure; or else just True or False.
         n: How many successes to wait for.
         seed: Reproduces the counts, if `attempt` uses no other randomness. By default, a fresh one.
         limit: The most attempts to make for one success.
@@ -91,13 +94,16 @@ def retries(
         stop: An event that ends the run with `lab.Interrupted`, which keeps the result so far.
 
     Returns:
-        The `counts` of attempts, and the `chance` that one succeeds.
+        The `counts` of attempts, the `chance` that one succeeds, and the `samples`.
 
     Example:
         >>> from puzzlelab import lab
         >>> sixes = lab.retries(lambda rng: rng.integers(1, 7) == 6, 1000, seed=1)
         >>> len(sixes.counts), sixes.chance.low < 1 / 6 < sixes.chance.high
         (1000, True)
+        >>> halves = lab.retries(lambda rng: x if (x := rng.random()) < 0.5 else None, 100, seed=1)
+        >>> max(halves.samples) < 0.5
+        True
     """
     if not callable(attempt):
         raise InputError(f"attempt must be a function of a Generator, not {checks.brief(attempt)}")
@@ -108,20 +114,32 @@ def retries(
     seed = resolve_seed(seed)
     rng = np.random.default_rng(seed)
     counts: list[int] = []
+    samples: list[object] = []
+    failed_by: set[object] = set()
     failures = 0
 
     def result() -> Retries:
-        return Retries(np.array(counts, np.int64), failures, seed)
+        return Retries(np.array(counts, np.int64), failures, seed, samples.copy())
 
     with Watch("retrying", result, progress, stop) as watch:
         deadline = time.monotonic() + budget
         while len(counts) < n:
             watch.step(len(counts) / n, news=bool(counts or failures))
-            if _succeeded(attempt(rng)):
+            answer = attempt(rng)
+            is_flag = isinstance(answer, bool | np.bool_)
+            if answer if is_flag else answer is not None:
+                if not is_flag:
+                    samples.append(answer)
                 counts.append(failures + 1)
                 failures = 0
                 deadline = time.monotonic() + budget
                 continue
+            failed_by.add(answer)
+            if len(failed_by) > 1:
+                raise InputError(
+                    "attempt returned both None and False, so False may be a sample: "
+                    "fail with only one of them, and return such a sample as int(sample)"
+                )
             failures += 1
             if failures >= limit or time.monotonic() > deadline:
                 passed = "`limit`" if failures >= limit else f"`budget` (now {budget:g} seconds)"
@@ -131,14 +149,9 @@ def retries(
                     stacklevel=2,
                 )
                 break
+    if not failed_by and samples and all(np.isscalar(x) and x in (0, 1) for x in samples):
+        warnings.warn("0 and 1 count as samples: to fail, return None or False", stacklevel=2)
     return result()
-
-
-def _succeeded(answer: object) -> bool:
-    """A forgotten `return` would fail for ever, and a returned sample would always succeed."""
-    if isinstance(answer, int | np.bool_ | np.integer) and answer in (0, 1):
-        return bool(answer)
-    raise InputError(f"attempt must return True or False, not {checks.brief(answer)}")
 
 
 def _dispersion(counts: NDArray[np.int64]) -> float:

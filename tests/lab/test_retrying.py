@@ -14,7 +14,7 @@ def scripted(answers):
 
 
 def test_each_count_includes_its_success():
-    tries = lab.retries(scripted([False, np.False_, True, 1, 0, np.True_]), 3)
+    tries = lab.retries(scripted([False, np.False_, True, True, False, np.True_]), 3)
     assert (tries.counts.tolist(), tries.unfinished) == ([3, 1, 2], 0)
     assert (tries.chance.value, tries.chance.n) == (0.5, 6)
 
@@ -72,12 +72,38 @@ def test_a_run_with_no_success_reports_progress_and_can_be_stopped():
     assert (stopped.value.partial.unfinished, stopped.value.partial.seed) == (1, 7)
 
 
+def test_samples_are_kept_even_if_they_are_zero_or_empty():
+    tries = lab.retries(scripted([None, 0, None, None, "", np.zeros(2)]), 3)
+    assert tries.counts.tolist() == [2, 3, 1]
+    assert [np.shape(sample) for sample in tries.samples] == [(), (), (2,)]
+    assert lab.retries(lambda rng: True, 3).samples == []
+
+
+def test_a_wrong_envelope_looks_better_and_fails_a_test_of_its_samples():
+    law = stats.beta(2, 2)  # whose density peaks at 1.5
+
+    def under(height):
+        def attempt(rng):
+            x = rng.random()
+            return x if height * rng.random() < 6 * x * (1 - x) else None
+
+        return lab.retries(attempt, 5000, seed=1)
+
+    right, wrong = under(1.5), under(0.8)
+    assert wrong.chance.low > right.chance.high
+    assert stats.kstest(right.samples, law.cdf).pvalue > 0.01
+    assert stats.kstest(wrong.samples, law.cdf).pvalue < 1e-6
+
+
+def test_ones_and_zeros_that_never_fail_draw_a_warning():
+    with pytest.warns(UserWarning, match="0 and 1 count as samples"):
+        assert lab.retries(scripted([0, 1, 0]), 3).samples == [0, 1, 0]
+
+
 @pytest.mark.parametrize(
     ("attempt", "n", "message"),
     [
-        (lambda rng: None, 1, "True or False, not None"),
-        (lambda rng: rng.random(), 1, "True or False"),
-        (lambda rng: rng.random(2) < 1, 1, "True or False"),
+        (scripted([None, True, False]), 2, "both None and False"),
         (0.5, 1, "a function"),
         (bool, 0, "at least 1"),
         (bool, 10**15, "memory"),

@@ -4,7 +4,7 @@ import ipywidgets
 
 from puzzlelab import bingo
 from puzzlelab.lab.units import count_text
-from puzzlelab.show.bingo import figures
+from puzzlelab.show.lab.attempts_figure import attempts
 from puzzlelab.show.panel import Panel, on_change, with_readout
 from puzzlelab.show.picture import Picture
 
@@ -40,7 +40,7 @@ class _LawExplorer(Panel):
             shape = bingo.Shape(self.rows.value, self.columns.value, self.per_row.value)
             law = bingo.retry_law(self.retries.value or None, shape)
         with self.picture.drawing() as ax:
-            figures.attempts(law, ax=ax)
+            attempts(law, ax=ax)
         worst = round(law.expected_worst(1000))
         self.status.say(
             f"{law}, and {round(float(law.mean_draws), 2):,.7g} rows drawn.\n"

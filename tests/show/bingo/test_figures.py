@@ -28,7 +28,7 @@ def test_anybodys_sampler_is_drawn_beside_any_law(law):
     tries = lab.retries(lambda rng: rng.random() < 0.3, 400, seed=1)
     twin = law if hasattr(law, "pmf") else stats.geom(law or tries.chance.value)
     for arguments in [(law, tries), (tries, law)]:
-        ax = show.bingo.attempts(*arguments, ax=Figure().subplots())
+        ax = show.lab.attempts(*arguments, ax=Figure().subplots())
         x, y = ax.lines[0].get_data()
         step = round(x[1] - x[0])
         first_bin = np.arange(1, step + 1)
