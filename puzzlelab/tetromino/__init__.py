@@ -1,8 +1,8 @@
 """The pattern game: write a program of pictures, and measure how many lines it lasts."""
 
 from puzzlelab.tetromino.comparison import Comparison, compare
-from puzzlelab.tetromino.engine.moves import placements
 from puzzlelab.tetromino.engine.outcomes import outcomes
+from puzzlelab.tetromino.engine.placements import placements
 from puzzlelab.tetromino.evaluators.evaluator import evaluator
 from puzzlelab.tetromino.learning.training import learn
 from puzzlelab.tetromino.loading import load
@@ -15,7 +15,7 @@ from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import Rules
 from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.searching.rounds import search
+from puzzlelab.tetromino.searching.search import search
 from puzzlelab.tetromino.simulation import simulate
 from puzzlelab.tetromino.study import running_mean
 from puzzlelab.tetromino.tuning.tune import tune

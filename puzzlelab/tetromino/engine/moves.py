@@ -10,21 +10,17 @@ player gets in. A kernel plays like this:
     board, deal = (splat(0), NEW_DEAL) if step.lost else (step.board, step.deal)
 """
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.calls import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, store
-from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.engine.bitboard import (
     CompiledRules,
-    columns_of,
     compile_rules,
     land,
     landing_rows,
@@ -32,7 +28,7 @@ from puzzlelab.tetromino.engine.bitboard import (
     new_heights,
 )
 from puzzlelab.tetromino.engine.choosers import CHOOSERS, GAUGES, ROOM_WORDS, call_chooser
-from puzzlelab.tetromino.engine.dealing import NO_PIECE, deal_piece, pick_bit
+from puzzlelab.tetromino.engine.dealing import deal_piece, pick_bit
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match, matcher_of, new_planes
 from puzzlelab.tetromino.engine.python_player import Asked
 from puzzlelab.tetromino.engine.scoring import heuristic_chooser
@@ -47,14 +43,7 @@ from puzzlelab.tetromino.players import (
 )
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import (
-    PIECES,
-    SHAPES,
-    STANDARD,
-    Cells,
     Rules,
-    filled_cells,
-    moved,
-    piece_name,
 )
 
 SHORT_CALL_PIECES = 400_000  # a program places so many in about 20 ms
@@ -177,51 +166,7 @@ def make_move(
 
 
 @kernel
-def _choose(
+def choose_on_columns(
     player: CompiledPlayer, columns: Words, piece: int, coming: int, scratch: Scratch
 ) -> tuple[int, int, int]:
     return choose(player, load(columns, 0), piece, coming, scratch)
-
-
-def placements(
-    player: Player,
-    field: Iterable[Any],
-    piece: str,
-    *,
-    rules: Rules = STANDARD,
-    next_piece: str | None = None,
-) -> list[Cells]:
-    """Where a player would put a piece on a field.
-
-    Args:
-        player: Any player, as for `simulate`.
-        field: Rows of "#" and ".", or of bools, top first. Empty rows above may be left out.
-        piece: One of "ITSZOJL".
-        rules: They give the field's size.
-        next_piece: The piece in preview, if the rules have one.
-
-    Returns:
-        The equally likely resting places, from the left. Each is a set of four (x, y), with
-        (0, 0) at the bottom left.
-
-    Example:
-        >>> from puzzlelab import tetromino
-        >>> program = tetromino.Program.parse("T ooo/#o#")
-        >>> [sorted(cells) for cells in tetromino.placements(program, ["##.#######"], "T")]
-        [[(1, 1), (2, 0), (2, 1), (3, 1)]]
-    """
-    compiled = compile_player(player, rules)
-    piece = piece_name(piece)
-    filled = filled_cells(field, rules)
-    if next_piece is None and compiled.rules.preview:
-        raise InputError("these rules have a preview, so give next_piece= too")
-    if next_piece is not None and not rules.preview:
-        raise InputError("next_piece needs rules with preview=1")
-    coming = NO_PIECE if next_piece is None else PIECES.index(piece_name(next_piece))
-    scratch = new_scratch(compiled.rules)
-    _, shape, xs = _choose(compiled, columns_of(filled), PIECES.index(piece), coming, scratch)
-    return [
-        reference.drop(moved(SHAPES[shape].cells, x, 0), filled, rules)
-        for x in range(rules.width)
-        if xs >> x & 1
-    ]

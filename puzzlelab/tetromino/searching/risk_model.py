@@ -1,8 +1,8 @@
-"""The search's teacher: how likely a program is to lose soon from a board, learned from its play.
+"""How likely a program is to lose soon from a board, learned from its play.
 
-It learns as the learned player does (see `learning.temporal_difference`), but it must keep up with a program
-that changes every round. So its model is lighter: one integer weight for each count and for each
-row of the coarse tables, simply added up.
+The model learns as the learned player does (see `learning.temporal_difference`), but it must keep
+up with a program that changes every round. So it is lighter: one integer weight for each count and
+for each row of the coarse tables, simply added up.
 """
 
 import math
@@ -81,7 +81,7 @@ def log_risk(rules: CompiledRules, weights: Weights, board: Lanes) -> int:
 
 
 class TrainingGames(NamedTuple):
-    """The games that the teacher learns from."""
+    """The games that the model learns from."""
 
     boards: Words  # a row for each game
     outcomes: Words  # the board after each piece; empty if the game is lost
@@ -161,7 +161,7 @@ def train(
         store(training.boards, move % GAMES * LANES, load(training.outcomes, dealt * LANES))
 
 
-class Teacher:
+class RiskModel:
     """What has been learned, and the games under way. Both carry over from program to program.
 
     `weights` is the mean over the latest `watch`, which is far less noisy than any one moment's.

@@ -10,8 +10,8 @@ from puzzlelab.tetromino.engine.bitboard import columns_of
 from puzzlelab.tetromino.rules import SHAPES, STANDARD, corner, moved
 from puzzlelab.tetromino.searching import move_costs, pattern_edits, risk_model
 from puzzlelab.tetromino.searching.pattern_edits import CELLS, Candidate, PiecePatterns
-from puzzlelab.tetromino.searching.risk_model import Teacher
-from puzzlelab.tetromino.searching.rounds import BOARD_STEP
+from puzzlelab.tetromino.searching.planning import BOARD_STEP
+from puzzlelab.tetromino.searching.risk_model import RiskModel
 from tests.tetromino.samples import (
     LOWEST,
     MEDIUM,
@@ -56,7 +56,7 @@ def plain_cost(weights, cells, filled, rules):
 
 
 def played_patterns(piece="T", program=MEDIUM):
-    watcher = Teacher(STANDARD)
+    watcher = RiskModel(STANDARD)
     boards = watcher.watch(program, 4 * BOARD_STEP, 1, lambda: None, learns=False)
     patterns = PiecePatterns(move_costs.boards_of(STANDARD, boards), piece, 1)
     finish(patterns.prepare(watcher.weights, program.for_piece(piece)))

@@ -13,7 +13,7 @@ from puzzlelab.tetromino.engine.bitboard import cells_in, columns_of, compile_ru
 from puzzlelab.tetromino.engine.moves import compile_player
 from puzzlelab.tetromino.rules import STANDARD
 from puzzlelab.tetromino.searching import risk_model
-from puzzlelab.tetromino.searching.risk_model import ONE, Teacher
+from puzzlelab.tetromino.searching.risk_model import ONE, RiskModel
 from tests.tetromino.samples import (
     MEDIUM,
     STRONG,
@@ -86,7 +86,7 @@ def test_a_move_of_training_learns_and_deals_as_its_plain_twin_does():
 
 
 def test_the_cheating_dealer_shows_a_strong_program_high_stacks():
-    watcher = Teacher(STANDARD)
+    watcher = RiskModel(STANDARD)
     for seed in range(2):
         boards = watcher.watch(STRONG, 8192, seed, lambda: None, learns=True)
     assert 0.1 < np.mean(boards.max(axis=1) >= 1 << 15) < 0.9

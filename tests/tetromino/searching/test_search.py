@@ -11,8 +11,8 @@ from puzzlelab.lab import checks
 from puzzlelab.tetromino import Pattern, Program, Rules
 from puzzlelab.tetromino.means import plain_games
 from puzzlelab.tetromino.rules import STANDARD
-from puzzlelab.tetromino.searching import rounds
-from puzzlelab.tetromino.searching.rounds import suggest
+from puzzlelab.tetromino.searching import selection
+from puzzlelab.tetromino.searching.suggest import suggest
 from tests.tetromino.samples import (
     IMMORTAL,
     LOWEST,
@@ -73,7 +73,7 @@ def test_from_nothing_splitting_has_no_say_in_the_patterns(found, monkeypatch):
     def other(program, **options):
         return tetromino.splitting_mean(LOWEST, **options)
 
-    monkeypatch.setattr(rounds, "splitting_mean", other)
+    monkeypatch.setattr(selection, "splitting_mean", other)
     assert tetromino.search(**QUICK) == found
 
 
@@ -96,7 +96,7 @@ def test_a_start_is_improved_and_keeps_what_it_does_not_use():
 
 
 @pytest.mark.slow
-def test_a_program_that_outgrows_its_teacher_is_not_wrecked():
+def test_a_program_that_outgrows_its_risk_model_is_not_wrecked():
     found = tetromino.search(
         start=tetromino.load("starter"), rules=Rules(pieces="JL"), effort=0.15, seed=1
     )
@@ -109,7 +109,7 @@ def test_a_start_that_is_not_beaten_comes_back():
 
 
 def test_a_program_that_never_loses_ends_the_search(monkeypatch):
-    for module in (rounds, plain_games):
+    for module in (selection, plain_games):
         monkeypatch.setattr(module, "DEFAULT_CAP", 3_000_000)
     endless = tetromino.search(rules=Rules(pieces="O"), seed=1, progress=False)
     assert math.isinf(endless.mean.high)

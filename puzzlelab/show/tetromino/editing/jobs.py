@@ -18,7 +18,9 @@ from puzzlelab.show.tetromino.editing.workspace import Version, Workspace
 from puzzlelab.show.tetromino.editing.worths import Worths
 from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program
 from puzzlelab.tetromino.rules import PIECES
-from puzzlelab.tetromino.searching.rounds import Found, search, suggest
+from puzzlelab.tetromino.searching.search import search
+from puzzlelab.tetromino.searching.selection import Found
+from puzzlelab.tetromino.searching.suggest import suggest
 
 Work = Callable[[threading.Event], None]
 
