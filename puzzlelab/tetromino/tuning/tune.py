@@ -187,8 +187,8 @@ def tune(
     runner = Runner(workers, executor, progress, stop)
     tuning = _Tuning(player, rules, effort, resolve_seed(seed))
     with runner.watch("tuning", tuning.result) as watch:
-        for done in range(1, tuning.tune + 1):
+        for done in range(1, tuning.generations + 1):
             tuning.breed(runner.quiet())
-            watch.step(0.9 * done / tuning.tune)
+            watch.step(0.9 * done / tuning.generations)
         tuning.measure(runner.quiet())
     return cast(P, tuning.result())
