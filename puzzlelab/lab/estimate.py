@@ -49,7 +49,8 @@ class Estimate:
         """The mean of independent samples, with an interval that allows for skew.
 
         Samples of one sign may have a long tail that hasn't shown yet, so the arm away from zero is
-        longer than Student's.
+        longer than Student's. Wins and losses, as truths or as a mix of 0 and 1, are a
+        `proportion`. Other samples that are all alike get the rule of three: ± 3/n of their value.
 
         Args:
             samples: A flat list or array of finite numbers.
@@ -66,12 +67,14 @@ class Estimate:
             raise InputError("samples must be a flat list of finite numbers")
         if values.size == 0:
             return cls(math.nan, -math.inf, math.inf, 0)
+        if np.asarray(samples).dtype == bool or set(np.unique(values)) == {0, 1}:
+            return cls.proportion(int(values.sum()), values.size)
         variance = float(values.var(ddof=1)) if values.size > 1 else 0.0
         mean = float(values.mean())
         low, high = mean_interval(values.size, mean, variance, signed=True)
         if not checks.flag("signed", signed) and (values.min() >= 0 or values.max() <= 0):
             near, far = mean_interval(values.size, abs(mean), variance)
-            if values.size < ONE_SIGNED:
+            if values.size < ONE_SIGNED and mean:
                 near = abs(mean) - (high - mean)
             low, high = (near, far) if mean >= 0 else (-far, -near)
         return cls(mean, low, high, values.size)
@@ -151,15 +154,17 @@ def mean_interval(
 
     Values that can't be negative are taken as gamma distributed, with the spread that was seen;
     the tails are as wide as Student's. That covers skewed samples, and tends to the t interval as
-    the spread shrinks or the sample grows.
+    the spread shrinks or the sample grows. If all were alike, then by the rule of three up to 3 in
+    `count` may still differ, and are taken to do so by their own size, or from 0 by 1.
     """
     if count < 2:
         return -math.inf, math.inf
     student = float(special.stdtrit(count - 1, 0.975))
     error = math.sqrt(variance / count)
-    if signed or count == 2 or error <= 1e-3 * mean:  # two values say nothing about a shape
-        low = mean - student * error
-        return low if signed else max(low, 0.0), mean + student * error
+    is_constant = error <= 1e-12 * abs(mean)  # but for rounding
+    if is_constant or signed or count == 2 or error <= 1e-3 * mean:  # two values show no shape
+        arm = 3 / count * (abs(mean) or 1) if is_constant else student * error
+        return mean - arm if signed else max(mean - arm, 0.0), mean + arm
     shape: Any = (mean / error) ** 2
     tail = special.ndtr(-student)
     low = mean * shape / special.gammainccinv(shape, tail)

@@ -7,7 +7,7 @@ from puzzlelab.tetromino.evaluators.evaluator import evaluator
 from puzzlelab.tetromino.learning.training import learn
 from puzzlelab.tetromino.loading import load
 from puzzlelab.tetromino.means.exact import exact_lengths, exact_mean, optimal_mean
-from puzzlelab.tetromino.means.splitting import splitting_mean
+from puzzlelab.tetromino.means.sampler import splitting_mean
 from puzzlelab.tetromino.pattern_worth import worth
 from puzzlelab.tetromino.players import heuristic
 from puzzlelab.tetromino.programs.changes import diff

@@ -7,39 +7,31 @@ With a precision to reach, the verdict has no say in when to stop, so the last l
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from scipy import special
 
 from puzzlelab.lab import checks
 from puzzlelab.lab.display import ShownAsText
-from puzzlelab.lab.estimate import Estimate
-from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.estimate import Z95, Estimate
+from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.units import count_text
-from puzzlelab.tetromino.engine.games import Engine
-from puzzlelab.tetromino.means.plain_games import (
-    MAX_GAMES,
-    Goal,
-    engine_for,
-    play_games,
-    runner_for,
-)
+from puzzlelab.tetromino.means.plain_games import MAX_GAMES, engine_for, runner_for
 from puzzlelab.tetromino.means.ratios import (
     FINEST,
-    Sample,
+    difference_of,
+    has_bound,
     is_settled,
     most_games,
     ratio_of,
     shortfall,
 )
-from puzzlelab.tetromino.means.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
+from puzzlelab.tetromino.means.sampler import PLAIN, SPLITTING, Sample, Sampler
+from puzzlelab.tetromino.means.splitting import MIN_REPEATS
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
-from puzzlelab.tetromino.run import Run
 
 FALSE_VERDICTS = 0.05
 POWER = 0.9
@@ -48,8 +40,7 @@ DEFAULT_GAMES = 32_768
 DEFAULT_SHORT_CALLS = 40  # by default the last look is the one that passes this work: a second's
 DEFAULT_REPEATS = 80
 FINE_GROWTH = 1.25  # between looks at the precision
-CUT_GAMES = 3  # enough to show that a player outlasts the cap
-NOTHING = Estimate(math.nan, -math.inf, math.inf, 0)
+NOTHING = Estimate.of([])
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,76 +87,44 @@ class Comparison(ShownAsText):
         if self.games_needed is not None:
             more = count_text(self.games_needed, "more game")
             return f"undecided, about {more} needed: {evidence}"
-        if self.difference.high == 0:
+        if self.a.n and self.a == self.b and math.isfinite(self.a.high):
             return "undecided: every game came out the same"
         return f"undecided: {means}"
 
 
-class _Look(NamedTuple):
-    """The evidence so far, and whether the effort allowed is spent."""
-
-    a: Estimate
-    b: Estimate
-    error: float  # the standard error of a − b
-    games: float  # the plain games, for each player, that it is worth
-    spent: float  # the share of the effort allowed
-    samples: tuple[Sample, Sample]
-
-
-def _judge(look: _Look, looks: int, method: str, seed: int) -> Comparison:
-    a, b, error = look.a, look.b, look.error
-    count = min(a.n, b.n)
-    sigmas = float(special.stdtrit(count - 1, 1 - FALSE_VERDICTS / looks / 2))
-    gap = a.value - b.value
-    # A mean that is a lower bound leaves the difference open on one side.
-    low = -math.inf if math.isinf(b.high) else gap - sigmas * error
-    high = math.inf if math.isinf(a.high) else gap + sigmas * error
-    verdict = "better" if low > 0 else "worse" if high < 0 else "undecided"
+def _judge(a: Sample, b: Sample, games: float, looks: int, method: str, seed: int) -> Comparison:
+    """The verdict at one of so many `looks`, on samples that are worth so many plain `games`."""
+    miss = FALSE_VERDICTS / looks
+    difference = difference_of(a, b, miss)
+    verdict = "better" if difference.low > 0 else "worse" if difference.high < 0 else "undecided"
     needed = None
-    if verdict == "undecided" and error > 0 and math.isfinite(high - low):
-        # A gap that happens to be near 0 would promise an endless wait.
-        likely_gap = max(abs(gap), error / 2)
-        growth = ((sigmas + special.ndtri(POWER)) * error / likely_gap) ** 2
-        needed = int(float(f"{look.games * (growth - 1):.2g}"))
-    ratio = ratio_of(*look.samples, FALSE_VERDICTS / looks)
-    return Comparison(verdict, Estimate(gap, low, high, count), a, b, needed, method, seed, ratio)
+    if verdict == "undecided" and a.mean != b.mean and not has_bound(a, b):
+        sigmas = special.stdtrit(difference.n - 1, 1 - miss / 2)
+        # The gap in standard errors. One that happens to be near 0 would promise an endless wait.
+        gap = max(sigmas / difference.precision, 0.5)
+        growth = ((sigmas + special.ndtri(POWER)) / gap) ** 2
+        needed = int(float(f"{games * (growth - 1):.2g}"))
+    ratio = ratio_of(a, b, miss)
+    return Comparison(verdict, difference, a.mean, b.mean, needed, method, seed, ratio)
 
 
-def _plain_looks(
-    engines: list[Engine], sizes: list[int], runner: Runner, *, thrifty: bool
-) -> Iterator[_Look]:
-    runs: Sequence[Run | None] = [None, None]
-    for size in sizes:
-        goal = Goal(games=size, cut_games=CUT_GAMES)
-        runs = a, b = [
-            play_games(engine, goal, runner, run) for engine, run in zip(engines, runs, strict=True)
-        ]
-        first, second = a.records["lines"], b.records["lines"]
-        if len(first) == len(second):
-            variance = (first - second).var(ddof=1) / len(first)
-        else:  # the cap ended one run early
-            variance = first.var(ddof=1) / len(first) + second.var(ddof=1) / len(second)
-        spent = max(size / sizes[-1], max(a.cut, b.cut) // CUT_GAMES)
-        if thrifty:
-            calls = a.pieces / engines[0].short_call + b.pieces / engines[1].short_call
-            spent = max(spent, calls / DEFAULT_SHORT_CALLS)
-        yield _Look(a.mean, b.mean, math.sqrt(variance), size, spent, (a, b))
+def verdict_on(a: Estimate, b: Estimate, comparison: Comparison | None) -> str:
+    """For means that were measured apart: a `comparison`'s verdict, if any, or else their own.
+
+    Their own needs intervals a factor of two apart. A lower bound never loses, since it may have
+    met a game that the comparison missed.
+    """
+    verdict = comparison.verdict if comparison else "undecided"
+    if verdict == "better" or a.low > 2 * b.high:
+        return "better"
+    is_worse = verdict == "worse" or 2 * a.high < b.low
+    return "worse" if is_worse and math.isfinite(a.high) else "undecided"
 
 
-def _split_looks(
-    tallies: list[Repeats], sizes: list[int], games: float, runner: Runner
-) -> Iterator[_Look]:
-    for size in sizes:
-        a, b = (tally.extend(runner, repeats=size) for tally in tallies)
-        if any(tally.cut for tally in tallies):
-            return
-        # A player that never scores has no relative error, and adds none to the difference's.
-        first, second = (tally.relative_error if tally.result().value else 0.0 for tally in tallies)
-        worth = max(first, second, 1e-9) ** -2  # long games vary by as much as their mean
-        played_alike = a == b
-        error = 0.0 if played_alike else math.hypot(first * a.value, second * b.value)
-        spent = max(size / sizes[-1], worth / games)
-        yield _Look(a, b, error, worth, spent, (tallies[0], tallies[1]))
+def games_for(precision: float, method: str) -> int:
+    """The `games` to allow a comparison whose means are wanted to this precision."""
+    least = FIRST_GAMES if method == SPLITTING else DEFAULT_GAMES
+    return max(least, round((Z95 / precision) ** 2))  # games vary by about as much as their mean
 
 
 def _sizes(first: int, last: int, growth: float) -> list[int]:
@@ -173,17 +132,6 @@ def _sizes(first: int, last: int, growth: float) -> list[int]:
     while sizes[-1] < last:
         sizes.append(min(math.ceil(sizes[-1] * growth), last))
     return sizes
-
-
-def _splitting_tallies(engines: list[Engine], watch: Watch) -> list[Repeats]:
-    """A tally for each player, if either gains by splitting and both can be split."""
-    tallies = []
-    for engine in engines:
-        levels, pieces = pilot(engine, watch)
-        if levels is None:
-            return []
-        tallies.append(Repeats(engine, levels, pieces))
-    return tallies if any(tally.levels for tally in tallies) else []
 
 
 def compare(
@@ -238,32 +186,28 @@ def compare(
     engines = [first, engine_for(b, rules, first.seed, max_pieces)]
     runner = runner_for([a, b], Runner(workers, executor, progress, stop))
     result = Comparison("undecided", NOTHING, NOTHING, NOTHING, None, PLAIN, first.seed, NOTHING)
-
-    def settle(looks: Iterator[_Look], count: int, method: str) -> bool:
-        """Judge each of `count` looks in turn. False if they broke off before the end."""
-        nonlocal result
-        for look in looks:
-            result = _judge(look, count, method, first.seed)
-            if precision is None:
-                if result.verdict != "undecided" or look.spent >= 1:
-                    return True
-                watch.step(look.spent)
-            elif look.spent >= 1 or is_settled(*look.samples, precision):
-                result = _judge(look, 1, method, first.seed)
-                return True
-            else:
-                watch.step(1 / shortfall(ratio_of(*look.samples), precision))
-        return False
-
     with runner.watch("comparing", lambda: result) as watch:
-        tallies = _splitting_tallies(engines, watch) if max_pieces is None else []
-        if tallies:
-            most_repeats = DEFAULT_REPEATS if games is None else games + MIN_REPEATS
-            sizes = _sizes(MIN_REPEATS, most_repeats, growth)
-            looks = _split_looks(tallies, sizes, games or math.inf, runner.quiet())
-            if settle(looks, len(sizes), SPLITTING):
-                return result
-        sizes = _sizes(FIRST_GAMES, games or DEFAULT_GAMES, growth)
-        looks = _plain_looks(engines, sizes, runner.quiet(), thrifty=games is None)
-        settle(looks, len(sizes), PLAIN)
+        players = [Sampler(engine, may_split=max_pieces is None) for engine in engines]
+        method = players[0].choose_method(runner.quiet(), players[1])
+        if method == SPLITTING:
+            sizes = _sizes(MIN_REPEATS, games + MIN_REPEATS if games else DEFAULT_REPEATS, growth)
+        else:
+            sizes = _sizes(FIRST_GAMES, games or DEFAULT_GAMES, growth)
+        for size in sizes:
+            ours, theirs = (player.first(size, method, runner.quiet()) for player in players)
+            worth: float = size
+            if method == SPLITTING:  # long games vary by as much as their mean
+                errors = [each.mean.precision / Z95 for each in (ours, theirs) if each.mean.value]
+                worth = max(errors) ** -2
+            calls = sum(each.run.pieces / each.engine.short_call for each in players)
+            spent = max(size / sizes[-1], worth / games if games else calls / DEFAULT_SHORT_CALLS)
+            is_last = spent >= 1 or has_bound(ours, theirs)
+            if precision:
+                is_last = is_last or is_settled(ours, theirs, precision)
+                spent = 1 / shortfall(ratio_of(ours, theirs), precision)
+            looks = 1 if precision and is_last else len(sizes)
+            result = _judge(ours, theirs, worth, looks, method, first.seed)
+            if is_last or (not precision and result.verdict != "undecided"):
+                break
+            watch.step(spent)
     return result

@@ -13,56 +13,23 @@ from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.seeds import with_seed
 from puzzlelab.tetromino.engine.games import Engine
-from puzzlelab.tetromino.means.plain_games import Goal, engine_for, play_games
-from puzzlelab.tetromino.means.ratios import (
+from puzzlelab.tetromino.means.plain_games import engine_for
+from puzzlelab.tetromino.means.ratios import FINEST, is_settled, most_games, ratio_of, shortfall
+from puzzlelab.tetromino.means.sampler import (
     FEWEST_GAMES,
-    FINEST,
-    Sample,
-    is_settled,
-    most_games,
-    ratio_of,
-    shortfall,
+    SHORT_CAP,
+    SPLITTING,
+    Sampler,
 )
-from puzzlelab.tetromino.means.splitting import MIN_REPEATS, PLAIN, SPLITTING, Repeats, pilot
+from puzzlelab.tetromino.means.splitting import MIN_REPEATS
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.programs.reach import never_fires
 from puzzlelab.tetromino.rules import STANDARD, Rules
-from puzzlelab.tetromino.run import Run
 
 NEVER_FIRES = "never fires"
 UNKNOWN = Estimate(math.nan, 0.0, math.inf, 0)
-PLAIN_CAP = 1_000_000  # pieces; a player that can lose is split long before its games are so long
 ROUGH = 0.15  # every pattern is measured to this first, so that a partial result has them all
 LEAST_GROWTH, MOST_GROWTH = 1.1, 16
-
-
-class _Series:
-    """A player's games, and its repeats, as far as they have been asked for."""
-
-    def __init__(self, engine: Engine, runner: Runner, *, may_split: bool) -> None:
-        self.repeats: Repeats | None = None
-        self._run: Run | None = None
-        self._engine = replace(engine, cap=PLAIN_CAP) if may_split else engine
-        if may_split:
-            with runner.watch("", lambda: None) as watch:
-                levels, pieces = pilot(engine, watch)
-            self.repeats = None if levels is None else Repeats(engine, levels, pieces)
-
-    def first(self, count: int, method: str, runner: Runner) -> Sample:
-        if method == SPLITTING:
-            assert self.repeats is not None
-            self.repeats.extend(runner, repeats=count)
-            return self.repeats.first(count)
-        if self._run is None or (len(self._run.records) < count and not self._run.cut):
-            self._run = play_games(self._engine, Goal(games=count, cut_games=1), runner, self._run)
-        return Run(self._engine, self._run.records[:count], bytearray(), budgeted=False)
-
-
-def _method_for(*players: _Series) -> str:
-    """Splitting, if either gains by it and both can be split."""
-    usable = [each.repeats for each in players if each.repeats and not each.repeats.cut]
-    gains = any(repeats.levels for repeats in usable)
-    return SPLITTING if gains and len(usable) == len(players) else PLAIN
 
 
 class Appraisal:
@@ -74,20 +41,17 @@ class Appraisal:
         idle = never_fires(self._program, engine.rules)
         self.ratios = [Estimate(1.0, 1.0, 1.0, 0) if never else UNKNOWN for never in idle]
         self.methods = [NEVER_FIRES if never else "" for never in idle]
-        self._series: dict[int | None, _Series] = {}  # by the pattern that is left out
+        self._samplers: dict[int | None, Sampler] = {}  # by the pattern that is left out
 
     def refine(self, number: int, precision: float, runner: Runner) -> None:
         """Go on with one pattern until its ratio is this precise, or can't become so."""
         if self.methods[number] == NEVER_FIRES:
             return
-        players = self._without(number, runner), self._without(None, runner)
-        count = self.ratios[number].n
+        players = without, whole = self._without(number), self._without(None)
+        method = whole.choose_method(runner, without)
+        count = max(self.ratios[number].n, MIN_REPEATS if method == SPLITTING else FEWEST_GAMES)
         while True:
-            method = _method_for(*players)
-            count = max(count, MIN_REPEATS if method == SPLITTING else FEWEST_GAMES)
             a, b = (player.first(count, method, runner) for player in players)
-            if method != _method_for(*players):  # a repeat never ended
-                continue
             ratio = self.ratios[number] = ratio_of(a, b)
             self.methods[number] = method
             if is_settled(a, b, precision):
@@ -97,7 +61,7 @@ class Appraisal:
 
     def forget(self, number: int) -> None:
         """Free the games of a pattern that is done."""
-        self._series.pop(number, None)
+        self._samplers.pop(number, None)
 
     def table(self) -> pd.DataFrame:
         rows = [
@@ -108,12 +72,13 @@ class Appraisal:
         table = pd.DataFrame(rows, columns=columns).rename_axis("pattern")
         return with_seed(table, self._engine.seed)
 
-    def _without(self, number: int | None, runner: Runner) -> _Series:
-        if number not in self._series:
+    def _without(self, number: int | None) -> Sampler:
+        if number not in self._samplers:
             rest = Program(pattern for at, pattern in enumerate(self._program) if at != number)
             engine = replace(self._engine, player=rest)
-            self._series[number] = _Series(engine, runner, may_split=self._may_split)
-        return self._series[number]
+            cap = SHORT_CAP if self._may_split else None
+            self._samplers[number] = Sampler(engine, may_split=self._may_split, cap=cap)
+        return self._samplers[number]
 
 
 def worth(
@@ -158,7 +123,7 @@ def worth(
         >>> table.loc[10:12, ["piece", "value", "low", "high", "method"]].round(2)
                 piece  value   low  high       method
         pattern
-        10          S   0.61  0.56  0.67  plain games
+        10          S   0.61  0.56  0.66  plain games
         11          S   1.00  1.00  1.00  never fires
         12          Z   0.88  0.80  0.96  plain games
     """

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import asdict, replace
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,12 +19,14 @@ from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino.engine.bitboard import SHAPE_PIECES
 from puzzlelab.tetromino.engine.games import CHOICE_BYTES, MOVE, Engine, Position, Records
 from puzzlelab.tetromino.engine.matching import NO_PATTERN
+from puzzlelab.tetromino.players import PUBLISHED_WEIGHTS, Player, heuristic
 from puzzlelab.tetromino.programs.pattern import Pattern
-from puzzlelab.tetromino.programs.program import Program
+from puzzlelab.tetromino.programs.program import SHIPPED, Program, read_program
 from puzzlelab.tetromino.replay import Move, Replay, move_of
 from puzzlelab.tetromino.rules import PIECES
 
 MIN_FINISHED = 30  # under a budget of pieces, fewer games than this favour the short ones
+OUTLASTING = 2  # under a steady risk, an unfinished game is hardly ever this many times the longest
 LOG_MOVES = 20_000
 
 
@@ -39,7 +41,8 @@ class Run(ShownAsText):
 
     Attributes:
         mean: The mean game length in lines, as an `Estimate`. It is a lower bound if a game was
-            cut, or if a budget finished fewer than 30 games.
+            cut, or if a budget finished fewer than 30 games, or left one unfinished that is over
+            twice as long as any other.
         pieces: How many were dropped.
         cut: How many games reached `max_pieces`.
         player, rules, seed, max_pieces: What reproduces the run.
@@ -66,9 +69,15 @@ class Run(ShownAsText):
         self.pieces = int(records["pieces"].sum())
         capped = ~records["finished"] & (records["pieces"] == engine.cap)
         self.cut = int(capped.sum())
-        self.mean = _mean(records["lines"][records["finished"] | capped])
-        finished_few = budgeted and records["finished"].sum() < MIN_FINISHED
-        if len(records) and (self.cut or finished_few):
+        lines = records["lines"][records["finished"] | capped]
+        self.mean = _mean(lines)
+        lengths = records["pieces"]
+        self._is_bound = len(records) > 0 and bool(
+            self.cut
+            or (budgeted and len(lines) < MIN_FINISHED)
+            or (len(lines) < len(records) and lengths[-1] > OUTLASTING * lengths[:-1].max())
+        )
+        if self._is_bound:
             # With no game over yet, the one under way is all there is to go on.
             value = self.mean.value if self.mean.n else float(records["lines"][0])
             low = _lower_bound(records["lines"])
@@ -76,8 +85,20 @@ class Run(ShownAsText):
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each game, in order: its `lines`, its `pieces`, and whether it `finished`."""
-        return with_seed(pd.DataFrame(self.records).rename_axis("game"), self.seed)
+        """A row for each game, in order: its `lines`, its `pieces`, and whether it `finished`.
+
+        Its `attrs`, which `lab.save_results` keeps, have the `seed`, the `rules` as a dict, the
+        `player`'s name, `max_pieces`, and whether the mean is a `lower_bound`.
+        """
+        table = pd.DataFrame(self.records).rename_axis("game")
+        table.attrs = {
+            "seed": self.seed,
+            "rules": asdict(self.rules),
+            "player": _name_of(self.player),
+            "max_pieces": self.max_pieces,
+            "lower_bound": self._is_bound,
+        }
+        return table
 
     @property
     def usage(self) -> pd.DataFrame:
@@ -195,15 +216,23 @@ class Run(ShownAsText):
             yield log[:dropped]
 
 
+@cache
+def _known_players() -> dict[str, Player]:
+    programs = {name: read_program(name) for name in SHIPPED}
+    return programs | {name: heuristic(name) for name in PUBLISHED_WEIGHTS}
+
+
+def _name_of(player: Player) -> str:
+    """A shipped player's name, a function's, or else how the player describes itself."""
+    names = (name for name, known in _known_players().items() if known == player)
+    return next(names, getattr(player, "__name__", repr(player).splitlines()[0]))
+
+
 def _mean(lines: NDArray[np.int64]) -> Estimate:
-    count = len(lines)
-    if count < 2:
+    if len(lines) < 2:
         return Estimate.of(lines)
-    if not lines.any():  # by the rule of three, a line may still be this likely
-        return Estimate(0.0, 0.0, 3 / count, count)
     mean = float(lines.mean())
-    low, high = mean_interval(count, mean, float(lines.var(ddof=1)))
-    return Estimate(mean, low, high, count)
+    return Estimate(mean, *mean_interval(len(lines), mean, float(lines.var(ddof=1))), len(lines))
 
 
 def _lower_bound(lines: NDArray[np.int64]) -> float:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Z95
-from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
-from puzzlelab.tetromino.engine.games import Engine, Position
+from puzzlelab.tetromino.engine.games import Engine
 from puzzlelab.tetromino.means.plain_games import (
     BYTES_A_GAME,
     MAX_GAMES,
@@ -21,7 +21,7 @@ from puzzlelab.tetromino.means.plain_games import (
     play_games,
     runner_for,
 )
-from puzzlelab.tetromino.means.splitting import split_within
+from puzzlelab.tetromino.means.sampler import Sampler
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.run import Run
@@ -40,18 +40,13 @@ def _pieces_a_game(engine: Engine, runner: Runner) -> float:
     """Roughly, by splitting. It is 0 where games are short, or may never end."""
     if callable(engine.player):
         return 0.0
-    nothing = play_games(engine, Goal(games=0), Runner(1, progress=False))
-    with Watch("", lambda: nothing, stop=runner.stop) as watch:
-        at, left = Position(0), PROBE_PIECES
-        while left:
-            _, at, dropped = engine.play(at, min(left, engine.stride), PROBE_GAMES - at.game)
-            if at.game == PROBE_GAMES:
-                return 0.0
-            left -= dropped
-            watch.step(0.0)
-        most = ROUGH_SHORT_CALLS * engine.short_call
-        mean = split_within(engine, most, runner.quiet(), ROUGH_PRECISION)
-    return mean.value * engine.rules.width / 4 if mean else 0.0
+    alone = Runner(1, None, False, runner.stop)
+    with alone.watch("", lambda: play_games(engine, Goal(games=0), Runner(1, progress=False))):
+        if play_games(engine, Goal(PROBE_GAMES, PROBE_PIECES), alone).mean.n == PROBE_GAMES:
+            return 0.0
+        sampler = Sampler(engine, budget=ROUGH_SHORT_CALLS * engine.short_call)
+        is_known = sampler.split(runner.quiet(), ROUGH_PRECISION)
+    return sampler.mean.value * engine.rules.width / 4 if is_known else 0.0
 
 
 def _refuse_long_games(goal: Goal, length: float) -> None:
@@ -94,7 +89,8 @@ def simulate(
             that returns one of the options, each a set of (x, y). A function with a parameter
             `next_piece` is also given the piece in preview, or None.
         rules: The field, the pieces, the dealer and the ending.
-        pieces: A budget, up to 10¹². The game that it leaves unfinished stays out of the mean.
+        pieces: A budget, up to 10¹². The game that it leaves unfinished stays out of the mean,
+            which is a lower bound if that game is over twice as long as any other.
         games: How many to play, up to 20 million.
         precision: The 95% interval's half-width over the mean, such as 0.05.
         max_pieces: Some players never lose, so a game is cut off here, and the mean is then a

@@ -34,6 +34,23 @@ def test_intervals_cover_the_mean_about_95_times_in_100(name, size):
     )
 
 
+@pytest.mark.parametrize("kind", [bool, int])
+@pytest.mark.parametrize("chance", [0.02, 0.05, 0.3, 0.5, 0.95, 0.98])
+def test_wins_and_losses_are_covered(chance, kind):
+    estimates = [Estimate.of([kind(at < wins) for at in range(20)]) for wins in range(21)]
+    holds = [estimate.low <= chance <= estimate.high for estimate in estimates]
+    assert stats.binom(20, chance).pmf(range(21)) @ holds > 0.92
+
+
+def test_samples_that_are_all_alike_are_not_certain():
+    assert Estimate.of([True] * 20) == Estimate.proportion(20, 20)
+    assert repr(Estimate.of([True] * 20)) == "1.00 (0.84 to 1.00)"
+    assert repr(Estimate.of([0.1] * 30)) == "0.100 ± 0.010"
+    assert Estimate.of([-4] * 12) == Estimate(-4, -5, -3, 12)
+    assert Estimate.of([0] * 12) == Estimate(0, 0, 0.25, 12)
+    assert Estimate.of([0] * 12, signed=True) == Estimate(0, -0.25, 0.25, 12)
+
+
 def test_negating_the_samples_negates_the_interval():
     up, down = Estimate.of([1, 2, 9, 3]), Estimate.of([-1, -2, -9, -3])
     assert (down.low, down.high) == (-up.high, -up.low)
@@ -64,7 +81,7 @@ def test_a_proportion_has_wilsons_interval(hits, trials):
         (Estimate(-200, -math.inf, -123.4, 9), "at most -123"),
         (Estimate(-0.001, -0.501, 0.499, 9), "0.0 ± 0.5"),
         (Estimate(0, 0, math.inf, 9), "at least 0"),
-        (Estimate.of([0, 0, 0]), "0 ± 0"),
+        (Estimate(0, 0, 0, 3), "0 ± 0"),
         (Estimate(0, 0, 0.00017, 9), "0 (0 to 0.00017)"),
         (Estimate.of([7]), "7.00 (no interval)"),
         (Estimate.of([]), "no data"),

@@ -7,17 +7,18 @@ import numpy as np
 import pytest
 
 from puzzlelab import InputError, lab
+from puzzlelab.lab.running.runner import Runner
 from puzzlelab.tetromino import (
     Pattern,
     Program,
     Rules,
     exact_mean,
-    pattern_worth,
     reference,
     simulate,
     worth,
 )
-from puzzlelab.tetromino.means import ratios
+from puzzlelab.tetromino.engine.games import Engine
+from puzzlelab.tetromino.means import ratios, sampler
 from puzzlelab.tetromino.programs.reach import never_fires
 from tests.tetromino.samples import (
     IMMORTAL,
@@ -77,9 +78,13 @@ def test_a_pattern_that_seldom_fires_is_covered_only_thanks_to_the_added_pairs(m
     program = Program([rare, *STARTER[:5]])
     truth = exact_mean(program[1:], rules=rules) / exact_mean(program, rules=rules)
 
+    def first_games(player, seed):
+        games = sampler.Sampler(Engine(player, rules, seed, 10**6))
+        return games.first(128, sampler.PLAIN, Runner(**QUIET))
+
     def coverage():
         pairs = (
-            [simulate(each, rules=rules, games=128, seed=seed, **QUIET) for each in pair]
+            [first_games(each, seed) for each in pair]
             for seed, pair in product(range(100), [(program[1:], program)])
         )
         found = [ratios.ratio_of(*pair) for pair in pairs]
@@ -91,13 +96,13 @@ def test_a_pattern_that_seldom_fires_is_covered_only_thanks_to_the_added_pairs(m
 
 
 def test_no_game_is_spent_on_a_pattern_that_can_never_fire(monkeypatch):
-    played, play = set(), pattern_worth.play_games
+    played, play = set(), sampler.play_games
 
     def noting(engine, *rest):
         played.add(engine.player)
         return play(engine, *rest)
 
-    monkeypatch.setattr(pattern_worth, "play_games", noting)
+    monkeypatch.setattr(sampler, "play_games", noting)
     program = Program.parse(
         "T ?#?/ooo/?o?\nT ooo/#o# off\nT ooo/?o?\nT ooo/#o#\nO oo/oo\nT ?????#/?o????/ooo???"
     )

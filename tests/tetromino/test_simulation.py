@@ -7,7 +7,7 @@ import pytest
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.tetromino import Program, Rules, simulate, simulation
 from puzzlelab.tetromino.means import plain_games
-from puzzlelab.tetromino.means.splitting import split_within
+from puzzlelab.tetromino.means.sampler import Sampler
 from tests.tetromino.samples import IMMORTAL, LOWEST, MEDIUM, ONLY_O, STARTER, STRONG
 
 
@@ -63,6 +63,21 @@ def test_a_budget_that_fits_few_games_gives_a_lower_bound():
         assert repr(mean).startswith("at least")
 
 
+def test_an_unfinished_game_that_outlasts_all_the_others_gives_a_lower_bound():
+    player, rules = (
+        tetromino.heuristic("dt10"),
+        Rules(width=6, height=12, pieces="SOL", dealer="bag"),
+    )
+    run = simulate(player, rules=rules, pieces=1_500_000, seed=2)
+    assert (run.mean.n, run.games["lines"].iloc[-1]) == (306, 988_599)
+    assert repr(run.mean) == "at least 888"
+
+
+def test_an_ordinary_unfinished_game_hardly_ever_does():
+    runs = [simulate(MEDIUM, pieces=18_000, seed=seed, workers=1) for seed in range(200)]
+    assert sum(run.mean.high == math.inf for run in runs if run.mean.n >= 30) <= 1
+
+
 DELLACHERIE = tetromino.heuristic("dellacherie")
 
 
@@ -104,15 +119,15 @@ def test_games_too_long_to_play_out_are_sent_to_splitting(size):
 
 
 def test_choosing_the_cap_costs_no_more_than_a_few_dozen_long_games(monkeypatch):
-    lengths = []
+    samplers = []
 
-    def noting(*arguments):
-        lengths.append(split_within(*arguments))
-        return lengths[-1]
+    def noting(engine, budget):
+        samplers.append(Sampler(engine, budget=budget))
+        return samplers[-1]
 
-    monkeypatch.setattr(simulation, "split_within", noting)
+    monkeypatch.setattr(simulation, "Sampler", noting)
     simulate(STRONG, games=1, seed=1)
-    assert lengths[0].pieces < 4_000_000
+    assert 0 < samplers[0].result().pieces < 4_000_000
 
 
 def test_by_default_long_games_get_both_ends_from_bounded_work(monkeypatch):

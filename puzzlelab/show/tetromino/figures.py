@@ -1,6 +1,7 @@
 """Figures of the pattern game."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,21 +9,33 @@ from matplotlib.axes import Axes
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.units import count_text
 from puzzlelab.show import style
 from puzzlelab.show.axes import free_colour, number_text, plain_ticks
-from puzzlelab.tetromino.run import Run
-from puzzlelab.tetromino.study import FIRST_POINT, running_mean, survival
+from puzzlelab.tetromino.study import (
+    FIRST_POINT,
+    Games,
+    counted_games,
+    running_mean,
+    steady_tail,
+    survival,
+)
 
-Runs = Run | Mapping[str, Run] | Iterable[Run]
+Runs = Games | Mapping[str, Games] | Iterable[Games]
+ACROSS = {"pieces": "pieces dropped", "games": "games played"}
+STEADY = "a steady risk"
 FAR_APART = 20  # means that differ by more get a logarithmic axis
 
 
-def plot_convergence(run: Runs, *, ax: Axes | None = None, label: str | None = None) -> Axes:
-    """The mean game length as the pieces add up, inside its 95% band.
+def plot_convergence(
+    run: Runs, *, x: str = "pieces", ax: Axes | None = None, label: str | None = None
+) -> Axes:
+    """The mean game length as play goes on, inside its 95% band.
 
     Args:
-        run: A result of `tetromino.simulate`, with at least five games. Or several, as a
-            list or as a dict by their names in the legend.
+        run: A result of `tetromino.simulate` or its table of `games`, with at least five games.
+            Or several, as a list or as a dict by their names in the legend.
+        x: What goes across: "pieces" or "games".
         ax: The axes to draw on, which several runs can share. By default, new ones.
         label: A single run's name in a legend.
 
@@ -35,24 +48,17 @@ def plot_convergence(run: Runs, *, ax: Axes | None = None, label: str | None = N
         >>> show.tetromino.plot_convergence(run, label="starter").get_xlabel()
         'pieces dropped'
     """
-    runs = _named(run, label)
-    tables = [running_mean(each) for _, each in runs]
-    for (name, each), table in zip(runs, tables, strict=True):
-        if table.empty:
-            raise InputError(
-                f"a running mean needs at least {FIRST_POINT} games, "
-                f"and {name or 'this run'} has {each.mean.n}"
-            )
+    xlabel = ACROSS[checks.choice("x", x, ACROSS)]
+    tables = {name: running_mean(games) for name, games in _named(run, label, FIRST_POINT).items()}
     ax = style.axes(ax)
-    for (name, _), table in zip(runs, tables, strict=True):
-        shade = _draw(ax, table["pieces"], table["mean"], name)
+    for name, table in tables.items():
         high = table["high"].clip(upper=100 * table["mean"].max())  # a lower bound's is infinite
-        ax.fill_between(table["pieces"], table["low"], high, color=shade, alpha=0.18, lw=0)
-    ax.set(xscale="log", xlabel="pieces dropped", ylabel="mean lines a game, with 95% band")
+        _draw(ax, table.assign(high=high), x, "mean", name)
+    ax.set(xscale="log", xlabel=xlabel, ylabel="mean lines a game")
     ax.margins(x=0)
     # The first few games' band is so wide that it would flatten the rest: the means set the scale.
     means = np.concatenate([line.get_ydata() for line in ax.lines])
-    finals = [each.mean.value for _, each in runs]
+    finals = [table["mean"].iloc[-1] for table in tables.values()]
     if max(finals) > FAR_APART * min(finals) > 0:
         ax.set_yscale("log")
     if ax.get_yscale() == "log":
@@ -63,14 +69,18 @@ def plot_convergence(run: Runs, *, ax: Axes | None = None, label: str | None = N
     return ax
 
 
-def plot_survival(run: Runs, *, ax: Axes | None = None, label: str | None = None) -> Axes:
-    """The share of games that reach each length, on a log axis, where a steady risk is straight.
+def plot_survival(
+    run: Runs, *, steady_risk: bool = False, ax: Axes | None = None, label: str | None = None
+) -> Axes:
+    """The share of games that reach each length, inside its 95% band, on a log axis.
 
     If games were cut off at `max_pieces`, the curve ends at the shortest of them.
 
     Args:
-        run: A result of `tetromino.simulate`. Or several, as a list or as a dict by their names
-            in the legend.
+        run: A result of `tetromino.simulate`, or its table of `games`. Or several, as a list or as
+            a dict by their names in the legend.
+        steady_risk: Also draw, dashed, the straight line of the constant risk that best fits the
+            games from the median length on.
         ax: The axes to draw on. By default, new ones.
         label: A single run's name in a legend.
 
@@ -84,42 +94,54 @@ def plot_survival(run: Runs, *, ax: Axes | None = None, label: str | None = None
         >>> len(show.tetromino.plot_survival(runs).lines)
         2
     """
-    runs = _named(run, label)
+    runs = _named(run, label, 1)
     ax = style.axes(ax)
-    for name, each in runs:
-        table = survival(each)
-        _draw(ax, table["lines"], table["share"], name, drawstyle="steps-pre")
-    ax.set(yscale="log", xlabel="game length (lines)", ylabel="games that last at least so long")
+    for name, games in runs.items():
+        _draw(ax, survival(games), "lines", "share", name, step="pre")
+        if checks.flag("steady_risk", steady_risk):
+            is_named = STEADY in ax.get_legend_handles_labels()[1]
+            tail = steady_tail(games).to_numpy().T
+            ax.plot(*tail, "--", color=style.INK, lw=1, label=None if is_named else STEADY)
+            ax.legend()
+    ax.set(yscale="log", xlabel="game length (lines)", ylabel="games that last so long")
+    # The band of the last few games reaches far down: the shares set the scale.
+    ax.set_ylim(0.5 * min(np.min(line.get_ydata(), initial=1) for line in ax.lines), 1.3)
     ax.set_xlim(left=0, auto=None)
     plain_ticks(ax.xaxis, number_text)
     plain_ticks(ax.yaxis, lambda share: f"{number_text(100 * share)}%")
     return ax
 
 
-def _named(runs: Runs, label: str | None) -> list[tuple[str | None, Run]]:
-    if not isinstance(runs, Iterable):
-        return [(label, checks.instance("run", runs, Run))]
-    if label is not None:
+def _named(runs: Runs, label: str | None, fewest: int) -> dict[str | None, pd.DataFrame]:
+    """Each run's games, of which it needs so many, by its name in the legend."""
+    named: Mapping[Any, Games]
+    if isinstance(runs, Games):
+        named = {label: runs}
+    elif label is not None:
         raise InputError("label names a single run: give several as a dict, by their names")
-    if not isinstance(runs, Mapping):
-        runs = {f"run {at}": each for at, each in enumerate(checks.collection("run", runs), 1)}
-    if not runs:
-        raise InputError("there is no run to plot")
-    return [(name, checks.instance("each run", each, Run)) for name, each in runs.items()]
+    elif isinstance(runs, Mapping):
+        named = runs
+    else:
+        named = {f"run {at}": each for at, each in enumerate(checks.collection("run", runs), 1)}
+    tables = {name: counted_games(each) for name, each in named.items()}
+    if (least := min(map(len, tables.values()), default=0)) < fewest:
+        raise InputError(
+            f"this figure needs runs of at least {count_text(fewest, 'game')}, not {least}"
+        )
+    return tables
 
 
 def _draw(
-    ax: Axes, xs: "pd.Series[float]", ys: "pd.Series[float]", name: str | None, **look: str
-) -> str:
-    """Add a run's line, in its usual colour unless that is taken. Returns the colour."""
+    ax: Axes, table: pd.DataFrame, x: str, y: str, name: str | None, step: Any = None
+) -> None:
+    """Add a run's line and band, in its usual colour unless that is taken."""
     usual = style.PALETTE[0] if name is None else style.colour(str(name))
     shade = free_colour(usual, [line.get_color() for line in ax.lines])
-    (line,) = ax.plot(xs, ys, color=shade)
-    line.set(**look)
+    (line,) = ax.plot(table[x], table[y], color=shade, drawstyle=step and "steps")
+    ax.fill_between(table[x], table["low"], table["high"], step=step, color=shade, alpha=0.18, lw=0)
     if name is not None:
         line.set_label(style.literal(name))
         ax.legend()
-    return shade
 
 
 def _pieces_text(pieces: float) -> str:

@@ -15,7 +15,7 @@ from puzzlelab.tetromino.learning.network import first_weights
 from puzzlelab.tetromino.learning.player import Learned, Stage
 from puzzlelab.tetromino.learning.temporal_difference import BATCH, train
 from puzzlelab.tetromino.means.plain_games import engine_for
-from puzzlelab.tetromino.means.splitting import mean_within
+from puzzlelab.tetromino.means.sampler import mean_within
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
 MIN_EFFORT, MAX_EFFORT = 0.0001, 1000

@@ -103,7 +103,7 @@ class _Games:
 
     def chunks(self) -> Iterator[_Chunk]:
         first = self.count
-        while first < self.goal.games:
+        while first < self.goal.games and self.cut < self.goal.cut_games:
             fitting = self.engine.short_call * self.count // max(self.pieces, 1)
             size = max(1, min(fitting, 8 * self.count, self.goal.games - first))
             yield _Chunk(Position(first), size, self.goal.pieces - self.pieces)

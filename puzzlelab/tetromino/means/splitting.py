@@ -1,46 +1,34 @@
-"""`splitting_mean`: the mean of a player whose games are too long to wait for.
+"""Splitting: the pilot that sets its levels, and the tally of its repeats.
 
-This module sets the levels and tallies the repeats. `splitting_kernel` explains the method.
+`splitting_kernel` explains the method.
 """
 
 import math
-import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
-from puzzlelab.lab import checks
-from puzzlelab.lab.estimate import SeededEstimate, mean_interval
-from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.estimate import Estimate, mean_interval
 from puzzlelab.lab.running.runner import Paused, Runner
 from puzzlelab.tetromino.engine.games import Engine
-from puzzlelab.tetromino.means.plain_games import (
-    MAX_PIECES,
-    Goal,
-    engine_for,
-    play_games,
-    runner_for,
-)
+from puzzlelab.tetromino.means.plain_games import LOOK_GROWTH, MAX_PIECES, Goal, play_games
 from puzzlelab.tetromino.means.splitting_kernel import (
     MAX_LEVELS,
+    NEVER,
     Repeat,
     advance,
     levels_by_danger,
     new_repeat,
 )
-from puzzlelab.tetromino.players import Player
-from puzzlelab.tetromino.rules import STANDARD, Rules
-from puzzlelab.tetromino.run import Run
 
 Levels = tuple[int, ...]
 
-SPLITTING, PLAIN = "splitting", "plain games"
 BREAK_EVEN_PIECES = 2500  # games shorter than this are cheaper to play out
+OPENINGS, OPENING_PIECES = 200, 100  # the pilot plays so many games just this far
+RISKY_OPENINGS = 16  # of them lost: twice what a steady risk takes at the break-even
 PILOT_PIECES = 50_000  # for each level so far, and one more
 PILOT_ROUNDS = 12
 TRUSTED_VISITS = 500  # a level is set only where the pilot has been this often
@@ -48,48 +36,9 @@ PILOT_LOSSES = 20
 CLOSE_TO_LOSING = 100  # no level is set where a loss comes every so many pieces anyway
 REPEAT_PIECES = 100_000
 ORIGINAL_PIECES = 4000  # in a repeat at least, so that how it ends hardly matters
+OPENING_SHARE = 0.02  # of a repeat, which is not counted
 MIN_REPEATS, MIN_LOSSES = 20, 200  # before a precision is believed
-FEWEST_REPEATS = 4
-
-
-@dataclass(frozen=True, repr=False)
-class MeanLength(SeededEstimate):
-    """A mean game length in lines: an `Estimate`, and how it was made.
-
-    Attributes:
-        method: "splitting" or "plain games".
-        pieces: How many were dropped, the pilot's included.
-    """
-
-    method: str
-    pieces: int
-
-
-def pilot(engine: Engine, watch: Watch, budget: float = math.inf) -> tuple[Levels | None, int]:
-    """Levels, each reached half as often as the one below, and the pieces spent on finding them.
-
-    There are none where plain games are cheaper, and None where splitting can't work: the player
-    is a Python function, or within the budget of pieces even its copies hardly lost.
-    """
-    if callable(engine.player):
-        return None, 0
-    levels: Levels = ()
-    spent = 0
-    for attempt in range(PILOT_ROUNDS):
-        repeat = new_repeat(-1 - attempt)
-        pieces = PILOT_PIECES * (1 + len(levels) // 2)
-        if spent + pieces > budget:
-            break
-        while repeat.pieces < pieces:
-            repeat = advance(engine, levels, repeat, MAX_PIECES, pieces)
-            watch.step(0.0, news=False)
-        spent += pieces
-        if not levels and repeat.lost_copies * BREAK_EVEN_PIECES >= pieces:
-            return (), spent
-        levels = _levels_from(repeat, levels)
-        if repeat.lost_copies >= PILOT_LOSSES:
-            return levels, spent
-    return None, spent
+FEWEST_REPEATS = 4  # with fewer, the interval can't be trusted
 
 
 def _levels_from(repeat: Repeat, used: Levels) -> Levels:
@@ -103,193 +52,106 @@ def _levels_from(repeat: Repeat, used: Levels) -> Levels:
     return tuple(int(level) for level in levels if level < len(trusted) and trusted[level])
 
 
-def _repeat_pieces(engine: Engine, levels: Levels) -> int:
-    """A slow player has shorter repeats, so that a rough answer comes sooner."""
-    least = ORIGINAL_PIECES * (2 + len(levels)) // 2  # each level costs half the original's pieces
-    return max(min(2 * engine.short_call, REPEAT_PIECES), least)
-
-
-def _play_repeat(engine: Engine, levels: Levels, repeat: Repeat) -> Repeat | Paused:
-    enough = _repeat_pieces(engine, levels)
+def _play_repeat(engine: Engine, levels: Levels, enough: int, repeat: Repeat) -> Repeat | Paused:
     repeat = advance(engine, levels, repeat, enough, enough + engine.cap)
+    if repeat.is_over and repeat.due < enough:  # that was the opening
+        repeat = repeat._replace(due=NEVER, lines=0, losses=0.0, lost_copies=0, is_over=False)
     return repeat if repeat.is_over or repeat.pieces == enough + engine.cap else Paused(repeat)
 
 
 class Repeats:
-    """The tally of a player's repeats.
+    """The tally of a player's repeats, which ends at about a `budget` of pieces.
 
-    `lost_copies` counts the losses that the estimate rests on. The tally is `cut` if a repeat ran
-    over by the cap, and its estimate is then void. `outcomes` has each repeat's lines, weighted
-    losses and lost copies.
+    `outcomes` has each repeat's lines, weighted losses and lost copies. The tally is `cut` if a
+    repeat ran over by the cap, and its estimate is then void.
     """
 
-    def __init__(self, engine: Engine, levels: Levels, pieces: int) -> None:
-        self.engine, self.levels, self.pieces = engine, levels, pieces
-        self.cut = False
+    def __init__(self, engine: Engine, budget: int) -> None:
+        self._engine, self._budget = replace(engine, cap=min(engine.cap, budget)), budget
+        self.levels: Levels | None = None
         self.outcomes: list[tuple[int, float, int]] = []
-        self._sums = np.zeros(2)  # of lines and losses
-        self._products = np.zeros((2, 2))
-        self._count = self.lost_copies = 0
-        self._precision, self._most = 0.0, math.inf
+        self.pieces = self.lost_copies = 0
+        self.cut = False
 
-    def extend(
-        self, runner: Runner, *, precision: float = 0.0, repeats: float = math.inf
-    ) -> MeanLength:
-        """Go on until the estimate is this precise, or rests on this many repeats."""
-        self._precision, self._most = precision, repeats
-        work = partial(_play_repeat, self.engine, self.levels)
-        return runner.run("splitting", work, self._new_repeats(), self)
+    def pilot(self, runner: Runner) -> None:
+        """Find the `levels`, each reached half as often as the one below.
 
-    def _new_repeats(self) -> Iterator[Repeat]:
-        for number in count(self._count):
-            if number >= self._most:
+        There are none where games are short, or are often lost in the opening, which copies don't
+        play again. They stay None if even the copies hardly lost.
+        """
+        levels: Levels = ()
+        for attempt in range(PILOT_ROUNDS):
+            repeat = new_repeat(-1 - attempt)
+            pieces = PILOT_PIECES * (1 + len(levels) // 2)
+            if self.pieces + pieces > self._budget:
                 return
-            yield new_repeat(number)
+            with runner.watch("choosing levels", lambda: None) as watch:
+                while repeat.pieces < pieces:
+                    repeat = advance(self._engine, levels, repeat, NEVER, pieces)
+                    watch.step(0.0)
+            self.pieces += pieces
+            is_short = not levels and repeat.lost_copies * BREAK_EVEN_PIECES >= pieces
+            levels = _levels_from(repeat, levels)
+            if is_short or repeat.lost_copies >= PILOT_LOSSES:
+                self.levels = () if is_short or self._has_risky_opening(runner) else levels
+                return
+
+    def _has_risky_opening(self, runner: Runner) -> bool:
+        run = play_games(replace(self._engine, cap=OPENING_PIECES), Goal(OPENINGS), runner.quiet())
+        self.pieces += run.pieces
+        return OPENINGS - run.cut >= RISKY_OPENINGS
+
+    def extend(self, runner: Runner, *, precision: float = 0.0, repeats: int = NEVER) -> None:
+        """Go on until the estimate is this precise, or rests on this many repeats."""
+        self._precision, self._next_look = precision, MIN_REPEATS
+        levels = self.levels or ()
+        # A slow player has shorter repeats, so that a rough answer comes sooner. Each level costs
+        # half the original's pieces.
+        least = ORIGINAL_PIECES * (2 + len(levels)) // 2
+        enough = max(min(2 * self._engine.short_call, REPEAT_PIECES), least)
+        # With no levels a repeat ends where a game does, so it is right to count from the start.
+        opening = int(OPENING_SHARE * enough) if levels else NEVER
+        numbers = range(len(self.outcomes), 0 if self.cut else repeats)
+        work = partial(_play_repeat, self._engine, levels, enough)
+        runner.run("", work, (new_repeat(at)._replace(due=opening) for at in numbers), self)
 
     def add(self, part: Repeat) -> bool:
         self.pieces += part.pieces
-        if not part.is_over:
-            self.cut = True
+        self.cut = not part.is_over
+        if self.cut:
             return True
-        self._note(part.lines, part.losses, part.lost_copies)
-        if not self._precision or self._count < MIN_REPEATS or self.lost_copies < MIN_LOSSES:
-            return False
-        needed = self.pieces * (self.relative_error * 2 / self._precision) ** 2
-        if needed > MAX_PIECES:
-            raise InputError(
-                f"that precision would take about {needed:.3g} pieces; "
-                f"the limit is {MAX_PIECES:.0e}"
-            )
-        return self.result().precision <= self._precision
-
-    def _note(self, lines: int, losses: float, lost_copies: int) -> None:
-        self.outcomes.append((lines, losses, lost_copies))
-        pair = np.array([lines, losses])
-        self._sums += pair
-        self._products += np.outer(pair, pair)
-        self._count += 1
-        self.lost_copies += lost_copies
-
-    def first(self, repeats: int) -> "Repeats":
-        """The tally of just the first so many."""
-        head = Repeats(self.engine, self.levels, self.pieces)
-        for outcome in self.outcomes[:repeats]:
-            head._note(*outcome)
-        return head
-
-    @property
-    def relative_error(self) -> float:
-        """The standard error of the mean game length, over it."""
-        if self._count < 2 or not self._sums.all():
-            return math.inf
-        scaled = self._products / np.outer(self._sums, self._sums)
-        variance = scaled[0, 0] - 2 * scaled[0, 1] + scaled[1, 1]
-        return math.sqrt(max(variance, 0.0) * self._count / (self._count - 1))
+        self.outcomes.append((part.lines, part.losses, part.lost_copies))
+        self.lost_copies += part.lost_copies
+        count = len(self.outcomes)
+        if self._precision and count >= self._next_look and self.lost_copies >= MIN_LOSSES:
+            self._next_look = int(count * LOOK_GROWTH)
+            shortfall = (self.result().precision / self._precision) ** 2
+            if self.pieces * shortfall > MAX_PIECES:
+                raise InputError(
+                    f"that precision would take about {self.pieces * shortfall:.3g} pieces; "
+                    f"the limit is {MAX_PIECES:.0e}"
+                )
+            if shortfall <= 1:
+                return True
+        return self.pieces >= self._budget and count >= FEWEST_REPEATS
 
     def fraction(self) -> float:
-        by_precision = (self._precision / max(2 * self.relative_error, 1e-9)) ** 2
-        return max(self._count / self._most, min(by_precision, self._count / MIN_REPEATS))
+        return 0.0  # its callers draw their own bars
 
-    def result(self) -> MeanLength:
-        lines, losses = self._sums.tolist()
-        value = lines / losses if losses else math.nan
-        low, high = -math.inf, math.inf
-        error = self.relative_error
-        if math.isfinite(error):
-            # The rate of losing is what is a mean of skewed samples, so its interval is inverted.
-            least, most = mean_interval(self._count, 1.0, self._count * error**2)
-            if least:
-                low, high = value / most, value / least
-        elif value == 0:
-            low, high = 0.0, 3 / self.lost_copies  # the rule of three, as for plain games
-        return MeanLength(value, low, high, self._count, self.engine.seed, SPLITTING, self.pieces)
+    def result(self) -> Estimate:
+        return self.first(len(self.outcomes))[0]
 
-
-def _played_out(run: Run, spent: int) -> MeanLength:
-    mean = run.mean
-    return MeanLength(mean.value, mean.low, mean.high, mean.n, run.seed, PLAIN, spent + run.pieces)
-
-
-def split_within(
-    engine: Engine, pieces: int, runner: Runner, precision: float = 0.0
-) -> MeanLength | None:
-    """The mean by splitting, from about so many pieces, or fewer if they reach the precision.
-
-    It is None if splitting doesn't pay, or can't tell.
-    """
-    with runner.watch("", lambda: None) as watch:
-        levels, spent = pilot(engine, watch, pieces)
-    if not levels:
-        return None
-    tally = Repeats(replace(engine, cap=min(engine.cap, pieces)), levels, spent)
-    repeats = max((pieces - spent) // _repeat_pieces(engine, levels), FEWEST_REPEATS)
-    mean = tally.extend(runner, precision=precision, repeats=repeats)
-    return mean if mean.value > 0 and not tally.cut else None
-
-
-def mean_within(engine: Engine, pieces: int, runner: Runner) -> MeanLength:
-    """The mean from about so many pieces, by either method. Too few give only a lower bound."""
-    mean = split_within(engine, pieces, runner)
-    return mean or _played_out(play_games(engine, Goal(pieces=pieces), runner), 0)
-
-
-def splitting_mean(
-    player: Player,
-    *,
-    rules: Rules = STANDARD,
-    precision: float = 0.05,
-    max_pieces: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    executor: Executor | None = None,
-    progress: Progress = True,
-    stop: threading.Event | None = None,
-) -> MeanLength:
-    """Measure a mean game length from far fewer pieces than its games would take.
-
-    It copies a game whenever its danger rises (RESTART splitting). Short games, and those of a
-    Python function, are played out instead.
-
-    Args:
-        player: Any player, as for `simulate`.
-        rules: The field, the pieces, the dealer and the ending.
-        precision: The 95% interval's half-width over the mean.
-        max_pieces: A player that goes so many pieces (20 million by default) without coming back
-            to a low stack with no holes gets a lower bound from plain games, as in `simulate`.
-        seed: Decides the pieces and the ties. By default a fresh one is drawn, and recorded.
-        workers: How many threads. By default one for each core, or just one for a function.
-        executor: A `concurrent.futures.Executor` to play on instead. The result is the same.
-        progress: Whether to show a bar, or a function that is given the estimate so far.
-        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the estimate so far.
-
-    Returns:
-        The mean in lines, as an `Estimate` that also has its `method` ("splitting" or "plain
-        games"), the `pieces` that it took, and its `seed`.
-
-    Example:
-        >>> from puzzlelab import tetromino
-        >>> mean = tetromino.splitting_mean(tetromino.load("strong"), precision=0.3, seed=1)
-        >>> mean, mean.method
-        (41,000 ± 4,000, 'splitting')
-    """
-    precision = checks.number("precision", precision, 1e-6, 1)
-    engine = engine_for(player, rules, seed, max_pieces)
-    runner = runner_for([player], Runner(workers, executor, progress, stop))
-    so_far = Repeats(engine, (), 0).result()
-
-    def report(part: MeanLength | Run) -> None:
-        nonlocal so_far
-        so_far = _played_out(part, spent) if isinstance(part, Run) else part
-        watch.step((precision / max(so_far.precision, precision)) ** 2)
-
-    with runner.watch("estimating", lambda: so_far) as watch:
-        levels, spent = pilot(engine, watch)
-        reporting = replace(runner, progress=report)
-        if levels:
-            repeats = Repeats(engine, levels, spent)
-            repeats.extend(reporting, precision=precision)
-            if not repeats.cut:
-                return so_far
-            spent = repeats.pieces
-        play_games(engine, Goal(precision=precision, cut_games=1), reporting)
-    return so_far
+    def first(self, count: int) -> tuple[Estimate, NDArray[np.float64], int]:
+        """Of so many repeats: the mean, what each adds to its logarithm, and the lost copies."""
+        if not count:
+            return Estimate.of([]), np.zeros(0), 0
+        lines, losses, copies = np.transpose(self.outcomes[:count])
+        value, lost_copies = float(lines.sum() / losses.sum()), int(copies.sum())
+        if not value:  # the rule of three, as for plain games
+            return Estimate(0.0, 0.0, 3 / lost_copies, count), lines, lost_copies
+        influences = lines / lines.sum() - losses / losses.sum()
+        # The rate of losing is what is a mean of skewed samples, so its interval is inverted.
+        variance = count**2 * float(influences @ influences) / max(count - 1, 1)
+        least, most = mean_interval(count, 1.0, variance)
+        high = value / least if least > 0 else math.inf
+        return Estimate(value, value / most, high, count), influences, lost_copies

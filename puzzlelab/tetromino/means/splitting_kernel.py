@@ -5,9 +5,10 @@ below that level, so above k levels there are 2ᵏ times as many games, and a lo
 Any measure of danger gives the same mean; a good one gives it sooner.
 
 A loss starts a new game, so the mean game is the original's lines over the weighted losses. These
-are counted in independent repeats, each from an empty field to a calm one: under the first level,
-with no holes, and with a full bag. Such a field has no buried past, and is worth the same as an
-empty one to within a few lines. A strong player may take millions of pieces to empty it altogether.
+are counted in independent repeats, each from one calm field to another: under the first level,
+with no holes, and with a full bag. Such fields have no buried past, and are worth the same to
+within a few lines. The empty field may not be, so a repeat's opening is played but not counted.
+A repeat ends only after a copy has lost, so one that has found a safe cycle never does.
 """
 
 import time
@@ -36,6 +37,7 @@ from puzzlelab.tetromino.engine.games import Engine
 from puzzlelab.tetromino.engine.moves import CompiledPlayer, Scratch, make_move, new_scratch
 
 MAX_LEVELS = 60
+NEVER = 2**62
 # A game in play: the level at which it was copied, the level that it is on, and how it stands.
 COPY = np.dtype(
     [(name, np.int64) for name in ("birth", "level", "danger", "deal")]
@@ -52,6 +54,7 @@ class Repeat(NamedTuple):
     number: int
     copies: NDArray[np.void]
     visits: NDArray[np.int64]  # how often each danger was met, by all the copies
+    due: int = NEVER  # from so many pieces on, a calm field ends it
     depth: int = 0
     pieces: int = 0
     lines: int = 0  # of the original alone
@@ -89,9 +92,9 @@ def _advance(
     enough: int,
     limit: int,
     scratch: Scratch,
-) -> tuple[int, int, int, float, int, bool]:
-    """Play until the first calm field after `enough` pieces, or until `limit` pieces."""
-    _, copies, visits, depth, pieces, lines, losses, lost_copies, is_over = repeat
+) -> tuple[int, int, int, int, float, int, bool]:
+    """Play until the repeat is over, or has `limit` pieces. A loss after `enough` makes it due."""
+    _, copies, visits, due, depth, pieces, lines, losses, lost_copies, is_over = repeat
     state = skip(stream(seed, repeat.number), pieces)
     while pieces < limit and not is_over:
         game = copies[depth]
@@ -110,10 +113,11 @@ def _advance(
             if step.lost:
                 losses += 1 / (1 << level)
                 lost_copies += 1
+                due = pieces if pieces >= enough else due
                 board, deal, danger = splat(0), NEW_DEAL, 0
             else:
                 board, deal, danger = step.board, step.deal, _danger(player, step.board, scratch)
-            if level_of[np.uint64(danger)] != level or pieces >= min(enough, limit):
+            if level_of[np.uint64(danger)] != level or pieces >= min(due, limit):
                 break
             visits[np.uint64(danger)] += 1
         game["level"], game["danger"], game["deal"] = min(level, level_of[danger]), danger, deal
@@ -123,8 +127,8 @@ def _advance(
         else:
             visits[danger] += 1
             is_calm = not level_of[danger] and not nonzero(board & board + 1) and has_full_bag(deal)
-            is_over = is_calm and pieces >= enough
-    return depth, pieces, lines, losses, lost_copies, is_over
+            is_over = is_calm and pieces >= due
+    return due, depth, pieces, lines, losses, lost_copies, is_over
 
 
 def levels_by_danger(levels: tuple[int, ...]) -> NDArray[np.int64]:
@@ -135,7 +139,7 @@ def levels_by_danger(levels: tuple[int, ...]) -> NDArray[np.int64]:
 def advance(
     engine: Engine, levels: tuple[int, ...], repeat: Repeat, enough: int, limit: int
 ) -> Repeat:
-    """The repeat a short while later: at most at `limit` pieces, or over after `enough`."""
+    """The repeat a short while later: at most at `limit` pieces, or over after `enough` of them."""
     repeat = repeat._replace(copies=repeat.copies.copy(), visits=repeat.visits.copy())
     limit = min(repeat.pieces + engine.stride, limit)
     scratch = new_scratch(engine.compiled.rules)

@@ -9,7 +9,7 @@ from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.jit.random_streams import child_seed
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.tetromino.means.plain_games import DEFAULT_CAP
-from puzzlelab.tetromino.means.splitting import MeanLength, splitting_mean
+from puzzlelab.tetromino.means.sampler import MeanLength, splitting_mean
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import PIECES, Rules
 from puzzlelab.tetromino.simulation import simulate

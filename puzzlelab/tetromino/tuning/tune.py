@@ -25,7 +25,7 @@ from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.tetromino.engine.games import Engine, Position
 from puzzlelab.tetromino.engine.moves import CompiledPlayer, compile_player
 from puzzlelab.tetromino.means.plain_games import MAX_PIECES, engine_for
-from puzzlelab.tetromino.means.splitting import mean_within
+from puzzlelab.tetromino.means.sampler import mean_within
 from puzzlelab.tetromino.players import Heuristic, Weighted
 from puzzlelab.tetromino.rules import STANDARD, Rules
 from puzzlelab.tetromino.tuning.cmaes import Evolution

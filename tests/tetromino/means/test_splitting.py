@@ -55,7 +55,7 @@ def test_the_kernel_equals_recursive_splitting(dealer):
         moves = []
         for move in slow_restart(STARTER, rules, levels, seed):
             moves.append(move)
-            if len(moves) >= 250 and move[2]:
+            if move[2] and any(loss for _, loss, _ in moves[249:]):
                 break
         lines, losses, _ = np.sum(moves, axis=0)
         engine = Engine(STARTER, rules, seed, 10**6)
@@ -103,6 +103,7 @@ def test_the_shortest_repeats_bias_an_exact_mean_by_less_than_can_be_seen(monkey
 )
 def test_it_agrees_with_plain_games_when_the_dealer_has_a_memory(player, rules, monkeypatch):
     monkeypatch.setattr(splitting, "BREAK_EVEN_PIECES", 150)
+    monkeypatch.setattr(splitting, "RISKY_OPENINGS", math.inf)
     split = splitting_mean(player, rules=rules, precision=0.1, seed=1)
     plain = tetromino.simulate(player, rules=rules, precision=0.1, seed=2).mean
     assert split.method == "splitting"
@@ -137,6 +138,12 @@ def test_published_scores_on_10_by_10(name, published, precision, margin):
     rules = Rules(height=10, ending="overflow")
     mean = splitting_mean(heuristic(name), rules=rules, precision=precision, seed=1)
     assert mean.value == pytest.approx(published, rel=margin)
+
+
+def test_a_risky_opening_is_not_paid_for_again_by_a_player_that_then_finds_a_safe_cycle():
+    player, rules = heuristic("bcts"), Rules(width=4, height=8, pieces="IS", dealer="bag")
+    mean = splitting_mean(player, rules=rules, precision=0.3, max_pieces=2_000_000, seed=1)
+    assert (mean.low > 299_000, mean.high) == (True, math.inf)
 
 
 def test_short_games_are_played_out():
