@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from puzzlelab.lab.timing.agreement import same
-from puzzlelab.lab.timing.racing import Variant, race
+from puzzlelab.lab.timing.racing import race
+from puzzlelab.lab.timing.variant import Variant
 
 ONE_CORE: dict[str, Any] = {"workers": 1, "progress": False}
 MOST_REPEATS = 10_000
@@ -60,7 +61,7 @@ class Contest:
         """`lab.race`'s table, with each row's task, unit, share and note."""
         latest: dict[tuple[str, int], Sample] = {}
 
-        def entrant(name: str, function: Variant) -> Variant:
+        def measured(name: str, function: Variant) -> Variant:
             def call(given: tuple[int, object]) -> Any:
                 size, problem = given
                 found = function(problem)
@@ -71,7 +72,11 @@ class Contest:
             return call
 
         table = race(
-            {name: entrant(name, function) for name, function in self.variants.items() if function},
+            {
+                name: measured(name, function)
+                for name, function in self.variants.items()
+                if function
+            },
             self.sizes,
             lambda size: (size, self.setup(size)),
             repeats=min(repeats, self.most_repeats),

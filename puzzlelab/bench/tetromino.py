@@ -12,7 +12,7 @@ from puzzlelab import tetromino
 from puzzlelab.bench.contest import ONE_CORE, Contest, Sample, sampling
 from puzzlelab.lab.estimate import Z95, Estimate
 from puzzlelab.lab.running.runner import usable_cores
-from puzzlelab.lab.timing.racing import Variant
+from puzzlelab.lab.timing.variant import Variant
 from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.players import NINE, Player, Weighted

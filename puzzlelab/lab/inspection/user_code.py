@@ -9,7 +9,7 @@ import sysconfig
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -22,6 +22,7 @@ _LIBRARY_FOLDERS = [
     *site.getsitepackages(),
 ]
 _PADDING = {"NOP", "PUSH_NULL", "EXTENDED_ARG"}  # these follow the layout, and where imports stand
+_CACHE = type(cache(abs))
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 
 
@@ -83,6 +84,40 @@ def references(value: Any) -> Iterator[tuple[str, Any]]:
             opened.add(item)
             members = vars(item)
             named += [(f"{name}.{key}", members[key]) for key in attributes if key in members]
+
+
+def variables(function: object, most: int) -> list[Any]:
+    """The nearest values that a function can reach by name, through the user's code and objects."""
+    found: dict[int, Any] = {}
+    waiting: list[Any] = [function]
+    for value in waiting:
+        if id(value) in found or len(found) == most:
+            continue
+        found[id(value)] = value
+        if isinstance(value, partial):
+            waiting += [value.func, *value.args, *value.keywords.values()]
+        elif inspect.ismethod(value):
+            waiting += [value.__func__, value.__self__]
+        elif is_own(value) and callable(value):
+            waiting += [item for _, item in references(value)]
+        elif is_own(type(value)):
+            waiting += [type(value), *getattr(value, "__dict__", {}).values()]
+        elif hasattr(value, "__wrapped__"):
+            waiting.append(value.__wrapped__)
+    return list(found.values())
+
+
+def is_cache(value: object) -> bool:
+    """Whether this is a function under `functools.cache` or `lru_cache`."""
+    return isinstance(value, _CACHE)
+
+
+def stores_items(value: object) -> bool:
+    """Whether this is a function of the user's that may add to a dict or a list."""
+    steps = _all_steps(value.__code__) if isinstance(value, FunctionType) and is_own(value) else ()
+    return any(
+        step.opname == "STORE_SUBSCR" or step.argval in ("append", "setdefault") for step in steps
+    )
 
 
 def captured(function: FunctionType) -> dict[str, Any]:

@@ -1,16 +1,24 @@
 """Whether two variants of a race gave the same answer."""
 
+import re
+import reprlib
+import textwrap
 from collections.abc import Callable
 from os.path import commonprefix
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.timing.differences import Note, Pair, first_difference
+from puzzlelab.lab.inspection import user_code
+from puzzlelab.lab.timing.differences import NOTHING, Pair, first_difference
 
 Equal = Callable[[Any, Any], object]
 
 LONGEST_PLACE = 60
-CONTEXT = 12  # characters to either side of where two texts part
+CONTEXT = 5  # characters that are shown before two texts part
 
 
 class Trial(NamedTuple):
@@ -40,7 +48,12 @@ def disagreement(first: Trial, other: Trial, equal: Equal) -> str:
     other_verb, other_result = other.outcome(first)
     if equal(result, other_result):
         return ""
-    place, a, b = first_difference(result, other_result) or Pair("", result, other_result)
+    try:
+        found = first_difference(result, other_result)
+    except InputError:  # only the user's `agree` can compare these
+        found = None
+    place, a, b = found or Pair("", result, other_result)
+    place = without_folders(place)
     if len(place) > LONGEST_PLACE:
         place = f"{place[: LONGEST_PLACE // 2]}...{place[-LONGEST_PLACE // 2 :]}"
     shown, other_shown = _told_apart(a, b)
@@ -49,20 +62,39 @@ def disagreement(first: Trial, other: Trial, equal: Equal) -> str:
 
 
 def same(a: Any, b: Any) -> bool:
-    """Equal as answers: floats to within rounding, and lists, tuples and arrays by their items."""
+    """Equal as answers: floats to within rounding, and collections by their items."""
     return first_difference(a, b) is None
 
 
+def without_folders(text: str) -> str:
+    """A race's table may be saved and passed on, so of a path it keeps only the file's name."""
+    text = re.sub(r"[/\\].*[/\\]", "/.../", text)
+    return re.sub(rf"[/\\]{re.escape(Path.home().name or '~')}\b", "/~", text)
+
+
+class _Brief(reprlib.Repr):
+    """Runs none of the user's code, which may never end."""
+
+    def repr_str(self, x: str, level: int) -> str:
+        return super().repr_str(without_folders(x), level)
+
+    def repr_int(self, x: int, level: int) -> str:
+        return checks.brief(x)
+
+    def repr_instance(self, x: Any, level: int) -> str:
+        if user_code.is_own(type(x)):
+            return f"<{type(x).__name__}>"
+        text = "nothing" if x is NOTHING else str(x) if isinstance(x, np.generic) else repr(x)
+        return textwrap.shorten(without_folders(text), LONGEST_PLACE, placeholder=" ...")
+
+
 def _told_apart(a: Any, b: Any) -> list[str]:
-    """Brief texts for two values. If those look alike, the place where the whole ones part."""
-    briefs = [x if isinstance(x, Note) else checks.brief(x) for x in (a, b)]
-    if briefs[0] != briefs[1]:
-        return briefs
-    if isinstance(a, int) and isinstance(b, int):  # Python refuses to print a long one
-        return [briefs[0], f"one that differs by {checks.brief(b - a)}"]
-    wholes = [repr(a), repr(b)]
-    if wholes[0] == wholes[1]:
-        return [f"{briefs[0]} ({type(x).__module__}.{type(x).__qualname__})" for x in (a, b)]
-    parting = len(commonprefix(wholes))  # noqa: RUF071
-    excerpts = (whole[max(parting - CONTEXT, 0) : parting + CONTEXT] for whole in wholes)
-    return [f"...{excerpt}... (around character {parting:,})" for excerpt in excerpts]
+    """Brief texts for two values, which show where long numbers or texts part."""
+    if isinstance(a, str) and isinstance(b, str):
+        a, b = without_folders(a), without_folders(b)
+        start = max(len(commonprefix([a, b])) - CONTEXT, 0)  # noqa: RUF071
+        a, b = ("..." * (start > 0) + x[start:] for x in (a, b))
+    ours, theirs = map(_Brief().repr, (a, b))
+    if ours == theirs and isinstance(a, int) and isinstance(b, int):
+        theirs = f"one that differs by {checks.brief(b - a)}"
+    return [ours, theirs]

@@ -1,28 +1,25 @@
-"""The first item at which two answers differ by more than rounding."""
+"""The first item at which two answers differ.
+
+Whole numbers and text must be equal. Floats may differ by their type's tolerance, times the largest
+item of their array. Collections, and the user's own objects, are compared item by item.
+"""
 
 import dataclasses
-import math
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from numbers import Number
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
-from puzzlelab.lab.inspection import fingerprint
+from puzzlelab.errors import InputError
+from puzzlelab.lab.inspection import fingerprint, user_code
 
-TOLERANCES = {2: 1e-2, 4: 1e-4}  # by the bytes in a float
+TOLERANCES = {16: 1e-2, 32: 1e-4}  # by the bits in a float
 TOLERANCE = 1e-9
-LEAST_RESIDUE = 1e-19  # smaller answers are not what rounding left of ordinary numbers
 _EXACT = {type(None), bool, int, str, bytes, np.bool_, np.int32, np.int64, np.str_}
-_SEQUENCE = (list, tuple, np.ndarray, pd.Series, pd.Index)
-
-
-class Note(str):
-    """Words that stand in a message in place of a value."""
+_FLOATS = (float, complex, np.inexact)
 
 
 class Pair(NamedTuple):
@@ -33,7 +30,7 @@ class Pair(NamedTuple):
     b: Any
 
 
-NOTHING = Note("nothing")
+NOTHING = object()  # where only the other answer has an item
 
 
 def first_difference(a: Any, b: Any) -> Pair | None:
@@ -46,9 +43,9 @@ def first_difference(a: Any, b: Any) -> Pair | None:
             stack.pop()
         elif pair.a is not pair.b and (id(pair.a), id(pair.b)) not in seen:
             parts = _parts(pair.a, pair.b)
-            if parts is None:
+            if parts is False:
                 return pair._replace(place="".join(place for place, _ in stack) + pair.place)
-            if parts != ():
+            if parts is not True:
                 seen[id(pair.a), id(pair.b)] = pair
                 stack.append((pair.place, iter(parts)))
     return None
@@ -59,157 +56,93 @@ def equals_only_itself(value: object) -> bool:
     return cast(object, type(value).__eq__) is object.__eq__
 
 
-def _parts(a: Any, b: Any) -> Iterable[Pair] | None:
-    """The pairs that remain to be compared, or None if the two differ as wholes."""
-    if isinstance(a, Note) or isinstance(b, Note):
-        return None
+def _parts(a: Any, b: Any) -> Iterable[Pair] | bool:
+    """Whether the two are equal, or else the pairs of items that decide it."""
     if type(a) in _EXACT and type(b) in _EXACT:
-        return () if a == b else None
-    if isinstance(a, float) and isinstance(b, float) and math.isclose(a, b, rel_tol=TOLERANCE):
-        return ()  # only for speed
-    if sparse.issparse(a) or sparse.issparse(b):
-        return _sparse_parts(a, b)
-    if isinstance(a, pd.DataFrame) or isinstance(b, pd.DataFrame):
-        are_tables = isinstance(a, pd.DataFrame) and isinstance(b, pd.DataFrame)
-        return _table_parts(a, b) if are_tables else None
-    if isinstance(a, pd.Series) and isinstance(b, pd.Series):
-        return [Pair(".index", a.index, b.index), Pair(".iloc", a.to_numpy(), b.to_numpy())]
+        return bool(a == b)
     a, b = (x[()] if isinstance(x, np.ndarray) and x.ndim == 0 else x for x in (a, b))
-    if isinstance(a, _SEQUENCE) or isinstance(b, _SEQUENCE):
-        return _items(a, b) if isinstance(a, _SEQUENCE) and isinstance(b, _SEQUENCE) else None
-    if isinstance(a, Mapping) and isinstance(b, Mapping):
-        if a.keys() != b.keys() and _are_copies(a, b):
-            return ()
-        keys = [*a, *(key for key in b if key not in a)]
-        return (Pair(f"[{key!r}]", a.get(key, NOTHING), b.get(key, NOTHING)) for key in keys)
-    if isinstance(a, set | frozenset) and isinstance(b, set | frozenset):
-        if a == b or _are_copies(a, b):
-            return ()
-        odd = min(a ^ b, key=repr)
-        return [Pair("{…}", *(odd if odd in members else NOTHING for members in (a, b)))]
-    if type(a) is type(b) and (names := _attributes(a, b)):
-        return (Pair(f".{n}", getattr(a, n, NOTHING), getattr(b, n, NOTHING)) for n in names)
-    return () if _are_equal(a, b) else None
+    if isinstance(a, Number) and isinstance(b, Number):
+        arrays = _as_arrays([a], [b])
+        return bool(a == b) or (arrays is not None and not _apart(*arrays)[0])
+    if isinstance(a, pd.DataFrame) and isinstance(b, pd.DataFrame):
+        columns = zip(a.items(), b.items(), strict=False)
+        cells = (Pair(f"[{name!r}].iloc", x.array, y.array) for (name, x), (_, y) in columns)
+        return [Pair(".axes", a.axes, b.axes), *cells]
+    if isinstance(a, pd.Series) and isinstance(b, pd.Series):
+        return [Pair(".index", a.index, b.index), Pair(".iloc", a.array, b.array)]
+    if _is_sequence(a) or _is_sequence(b):
+        return _is_sequence(a) and _is_sequence(b) and _items(a, b)
+    if isinstance(a, Set | Mapping) and isinstance(b, Set | Mapping):
+        return _members(a, b)
+    if user_code.is_own(type(a)) or user_code.is_own(type(b)):
+        if type(a) is not type(b):
+            return False
+        if names := _attributes(a, b):
+            return (Pair(f".{n}", getattr(a, n, NOTHING), getattr(b, n, NOTHING)) for n in names)
+    if equals_only_itself(a) and equals_only_itself(b):
+        return fingerprint.digest(a) == fingerprint.digest(b)
+    differs = a != b
+    if not isinstance(differs, bool | np.bool_) and differs is not pd.NA:
+        raise InputError(f"a {type(a).__name__} can't be compared by the usual rule: pass agree=")
+    return differs is not pd.NA and not differs
+
+
+def _is_sequence(value: object) -> bool:
+    is_single = isinstance(value, str | bytes | np.generic)
+    return not is_single and (isinstance(value, Sequence) or hasattr(value, "__array__"))
 
 
 def _attributes(a: Any, b: Any) -> list[str]:
     """Those that make up an object of the user's, unless it has an `==` of its own."""
-    kind: Any = type(a)
-    if dataclasses.is_dataclass(kind):
-        return [part.name for part in dataclasses.fields(kind) if part.compare]
-    is_plain = kind.__new__ is object.__new__ and kind.__getstate__ is object.__getstate__
-    if not is_plain or not equals_only_itself(a) or not isinstance(a.__getstate__(), dict):
-        return []
-    names = vars(a) | vars(b)
-    return [name for name in names if not isinstance(getattr(kind, name, None), cached_property)]
+    if dataclasses.is_dataclass(a):
+        return [part.name for part in dataclasses.fields(a) if part.compare]
+    return list(vars(a) | vars(b)) if equals_only_itself(a) and hasattr(a, "__dict__") else []
 
 
-def _are_equal(a: Any, b: Any) -> bool:
-    if type(a) is type(b) and equals_only_itself(a):  # `==` would tell a copy from its original
-        return _are_copies(a, b)
-    if a is pd.NA or b is pd.NA:
+def _members(a: Any, b: Any) -> Iterable[Pair] | bool:
+    if isinstance(a, Set) != isinstance(b, Set):
         return False
-    if isinstance(a, Number) and isinstance(b, Number) and any(map(_is_float, (a, b))):
-        try:
-            arrays = (np.array([x], None if _is_float(x) else float) for x in (a, b))
-            return bool(a == b) or not _apart(*arrays)[0]
-        except OverflowError:  # an int beyond any float
-            return False
-    try:
-        return bool(np.all(a == b)) or bool(np.all(a != a) and np.all(b != b))  # such as NaT
-    except RecursionError:  # its `==` goes round a cycle
-        return _are_copies(a, b)
-
-
-def _are_copies(a: object, b: object) -> bool:
-    return fingerprint.digest(a) == fingerprint.digest(b)
+    odd = set(a) ^ set(b)
+    if odd and fingerprint.digest(a) == fingerprint.digest(b):  # the keys are copies of objects
+        return True
+    for member in odd:
+        return [Pair("{…}", *(member if member in x else NOTHING for x in (a, b)))]
+    return isinstance(a, Set) or (Pair(f"[{key!r}]", a[key], b[key]) for key in a)
 
 
 def _items(a: Any, b: Any) -> Iterator[Pair]:
-    a, b = (x if isinstance(x, list | tuple) else np.asarray(x) for x in (a, b))
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape[1:] != b.shape[1:]:
-        yield Pair(".shape", Note(a.shape), Note(b.shape))
-    count = min(len(a), len(b))
-    arrays = _as_numbers(a, b)
+    a, b = (list(x) if isinstance(x, Sequence) else np.asarray(x) for x in (a, b))
+    arrays = _as_arrays(a, b)
     if arrays is not None:
         for index in np.argwhere(_apart(*arrays))[:1].tolist():
-            yield Pair(str(index), *(Note(x[tuple(index)]) for x in arrays))
-        return
-    are_exact = _EXACT.issuperset(map(type, a)) and _EXACT.issuperset(map(type, b))
-    if not are_exact or list(a) != list(b):
-        yield from (Pair(f"[{index}]", a[index], b[index]) for index in range(count))
-    if len(a) != len(b):
-        ends = (x[count] if len(x) > count else NOTHING for x in (a, b))
-        yield Pair(f"[{count}]", *ends)
+            ours, theirs = (x[tuple(index)] for x in arrays)
+            yield Pair(str(index), ours, theirs)
+    elif not (_EXACT.issuperset(map(type, [*a, *b])) and list(a) == list(b)):
+        for index in range(max(len(a), len(b))):
+            yield Pair(f"[{index}]", *(x[index] if index < len(x) else NOTHING for x in (a, b)))
 
 
-def _as_numbers(a: Any, b: Any) -> list[NDArray[Any]] | None:
-    """Both as arrays of one shape, if no whole number would then be compared as a float."""
-    sides = [x for x in (a, b) if isinstance(x, np.ndarray) and x.dtype.kind in "biufc"]
-    lists = [x for x in (a, b) if not isinstance(x, np.ndarray)]
-    if len(sides) + len(lists) < 2 or not all(_is_float(y) for x in lists for y in x):
+def _as_arrays(a: Any, b: Any) -> list[NDArray[Any]] | None:
+    """Both as arrays of one shape, unless two whole numbers would then be compared as floats."""
+    lists = [x for x in (a, b) if isinstance(x, list) or x.dtype.hasobject]
+    if not all(isinstance(item, Number) for x in lists for item in x) or len(a) != len(b):
         return None
-    arrays = [np.asarray(a), np.asarray(b)]
-    return arrays if arrays[0].shape == arrays[1].shape else None
-
-
-def _is_float(value: object) -> bool:
-    return isinstance(value, float | complex | np.inexact)
+    if lists and not any(all(isinstance(item, _FLOATS) for item in x) for x in (a, b)):
+        return None
+    try:
+        arrays = [x.astype(complex) if x.dtype.hasobject else x for x in map(np.asarray, (a, b))]
+    except OverflowError:  # an int beyond any float
+        return None
+    are_alike = len({x.dtype.kind in "biufc" for x in arrays}) == 1
+    return arrays if are_alike and arrays[0].shape == arrays[1].shape else None
 
 
 def _apart(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:
-    """Where two arrays of one shape differ by more than the coarser one's rounding explains."""
-    floats = [_precision(x) for x in (a, b) if x.dtype.kind in "fc"]
-    if not floats:
-        return np.asarray(a != b)
-    coarser = min(floats, key=lambda kind: kind.bits)
-    tolerance = TOLERANCES.get(coarser.bits // 8, TOLERANCE)
-    grain = float(coarser.eps)
-    a, b = (x.astype(np.result_type(x, float), copy=False) for x in (a, b))
-    least, largest = sorted(np.abs(x[np.isfinite(x)]).max(initial=0.0) for x in (a, b))
-    if least > 0 and largest < LEAST_RESIDUE:
-        floor = 0.0
-    elif largest <= tolerance:  # all is around zero, so there is nothing to go by
-        floor = 2 * tolerance
-    else:  # large items leave more behind, but a 1e18 that stands for infinity must hide nothing
-        left_over = min(100 * grain * largest, tolerance * min(largest, 1000))
-        floor = max(tolerance * min(largest, 1), left_over)
-    near = np.isclose(a, b, rtol=tolerance, atol=floor, equal_nan=True)
-    return np.asarray(~near)
-
-
-def _precision(values: NDArray[Any]) -> "np.finfo[Any]":
-    """That of float32, if they have only been widened from it, as by `float` or `tolist`."""
-    if values.dtype == float:
-        with np.errstate(over="ignore", invalid="ignore"):
-            fits = np.array_equal(values.astype(np.float32), values, equal_nan=True)
-            # Whole numbers, their halves and short fractions such as 3/1024 fit by nature.
-            if fits and ((values % 0.25 > 0) & (np.frexp(values)[0] % 2**-12 > 0)).any():
-                return np.finfo(np.float32)
-    return np.finfo(values.dtype)
-
-
-def _table_parts(a: pd.DataFrame, b: pd.DataFrame) -> Iterator[Pair]:
-    yield Pair(".columns", a.columns, b.columns)
-    yield Pair(".index", a.index, b.index)
-    for (name, ours), (_, theirs) in zip(a.items(), b.items(), strict=True):
-        yield Pair(f"[{name!r}].iloc", ours.to_numpy(), theirs.to_numpy())
-
-
-def _sparse_parts(a: Any, b: Any) -> Iterable[Pair] | None:
-    """Only the places that either one fills are compared: the rest may not fit in memory."""
-    try:
-        matrices: list[Any] = [x if sparse.issparse(x) else np.asarray(x) for x in (a, b)]
-        a, b = map(sparse.csr_array, matrices)
-    except (TypeError, ValueError):  # the other is no matrix
-        return None
-    if a.shape != b.shape:
-        return [Pair(".shape", Note(a.shape), Note(b.shape))]
-    places = ((a != 0) + (b != 0)).nonzero()
-    if not places[0].size:
-        return ()
-    values = a[places], b[places]
-    return [
-        Pair(str([int(axis[index]) for axis in places]), *(Note(x[index]) for x in values))
-        for index in np.flatnonzero(_apart(*values))[:1]
-    ]
+    """Where two arrays of one shape differ. NaN equals NaN."""
+    differ = (a != b) & ((a == a) | (b == b))
+    bits = [np.finfo(x.dtype).bits for x in (a, b) if x.dtype.kind in "fc"]
+    if bits:
+        a, b = (x.astype(np.result_type(x, float), copy=False) for x in (a, b))
+        largest = max(np.abs(x[np.isfinite(x)]).max(initial=0) for x in (a, b))
+        differ &= ~np.isclose(a, b, rtol=0, atol=TOLERANCES.get(min(bits), TOLERANCE) * largest)
+    return np.asarray(differ)

@@ -38,7 +38,7 @@ class Input:
         if remake:
             return
         try:
-            whole = _Snapshot(self.shared)
+            whole = Snapshot(self.shared)
             whole.copy()
         except Exception:  # such as a long linked list, or a cycle through a set of hashed nodes
             self._for_trial = lambda: self.shared
@@ -46,16 +46,16 @@ class Input:
             self.fresh = self._for_trial = whole.copy
             self.batch = min(max(BATCH_BYTES // len(whole.content), 1), LARGEST_BATCH)
             if whole.has_individuals:  # a variant may look them up, and wouldn't find a copy
-                self._for_trial = _Snapshot(self.shared, keep_individuals=True).copy
+                self._for_trial = Snapshot(self.shared, keep_individuals=True).copy
 
     def lend(self, call: Callable[[Any], object], *, spoils: bool) -> tuple[object, object, bool]:
         """`call`'s answer on an unused input, what it left of it, and whether it changed it."""
         given = self.fresh() if spoils else self._for_trial()
-        before = _state(given)
+        before = state(given)
         changed = True  # if the call raises
         try:
             answer = call(given)
-            changed = _state(given) != before
+            changed = state(given) != before
         finally:
             if changed and not spoils and self._for_trial != self.fresh:  # it reached `shared`
                 self._for_trial = self.fresh
@@ -66,7 +66,7 @@ class Input:
         return answer, given, changed
 
 
-class _Snapshot(pickle.Pickler):
+class Snapshot(pickle.Pickler):
     """A value as it is now. Its copies share its code, and whatever can't be pickled.
 
     An individual is an object that equals only itself.
@@ -116,7 +116,7 @@ class _Loader(pickle.Unpickler):
         return self._kept[key]
 
 
-def _state(value: object) -> object:
+def state(value: object) -> object:
     """Something that changes when `value` does."""
     try:
         return hashlib.sha256(pickle.dumps(value)).digest()

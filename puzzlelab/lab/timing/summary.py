@@ -1,4 +1,4 @@
-"""Medians and ratios of repeated measurements, and what changed between two runs."""
+"""Medians, means and ratios of repeated measurements, and what changed between two runs."""
 
 import math
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from scipy import special
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.estimate import Estimate
 
 CONTEXT = ("puzzle", "task")  # columns that keep races apart, in a table that holds several
 STATISTICS = ("value", "low", "high", "n")
@@ -24,6 +25,7 @@ def summarise(
     x: str = "size",
     by: str | None = "variant",
     baseline: str | None = None,
+    centre: str = "median",
 ) -> pd.DataFrame:
     """The median of repeated measurements, with an interval that assumes nothing about the noise.
 
@@ -38,10 +40,11 @@ def summarise(
         by: The column that names the variants, or None if there is none.
         baseline: A value of `by`. Each `y` is first divided by the baseline's in the same repeat,
             and where the baseline did not run there is no row.
+        centre: "mean" averages `y`, such as hits, with the interval of `Estimate.of`.
 
     Returns:
-        A row for each `x` and `by`, with value (the median), low and high (its 95% interval, or
-        the range below six repeats) and n. An `x` or `by` with one of those names gains a "_".
+        A row for each `x` and `by`, with value, low and high (its 95% interval, or for a median
+        of under six repeats the range) and n. An `x` or `by` with one of those names gains a "_".
 
     Example:
         >>> import pandas as pd
@@ -51,6 +54,9 @@ def summarise(
            size variant  value  low  high  n
         0    10    mine    3.0  2.0   7.0  3
     """
+    is_mean = checks.choice("centre", centre, ("median", "mean")) == "mean"
+    if is_mean and baseline is not None:
+        raise InputError("a mean of ratios misleads: with a baseline, leave centre as 'median'")
     chosen = [x] if by is None else [x, by]
     require_columns(table, [y, *chosen])
     _require_numbers(table, y)
@@ -73,7 +79,7 @@ def summarise(
         found = _ratios(table, found, [key for key in keys if key != by], by, baseline)
     found = found[np.isfinite(found["value"])]
     groups = found.groupby([table[key] for key in keys], sort=False, observed=True, dropna=False)
-    rows = [(*key, *_median(group)) for key, group in groups]
+    rows = [(*key, *_centre(group, is_mean)) for key, group in groups]
     return pd.DataFrame(rows, columns=[*map(key_column, keys), *STATISTICS])
 
 
@@ -122,7 +128,8 @@ def compare_runs(
     Args:
         before: The earlier table, from `race` or `bench.run`.
         after: The later one.
-        baseline: The variant to measure against. By default it is the first of each race.
+        baseline: The variant to measure against. By default it is the first of each race, unless
+            that one changed against most of the others.
         threshold: The least change that counts, as a share.
 
     Returns:
@@ -143,14 +150,29 @@ def compare_runs(
         require_columns(table, ["variant", "size", "seconds"])
         _require_numbers(table, "seconds")
     keys = [name for name in (*CONTEXT, "size") if name in before and name in after]
-    shared = before.merge(after[[*keys, "variant"]].drop_duplicates())
+    medians = (
+        table.groupby([*keys, "variant"], as_index=False, sort=False)[["seconds"]].median()
+        for table in (before, after)
+    )
+    shared = pd.merge(*medians, on=[*keys, "variant"])
     if shared.empty:
         raise InputError("the two runs have no variant and size in common")
-    firsts = shared.drop_duplicates(keys)[[*keys, "variant"]]
+    baselines = shared.drop_duplicates(keys)[[*keys, "variant"]]
     if baseline is not None:
-        firsts = firsts.assign(variant=checks.instance("baseline", baseline, str))
-    old, new = (speedups(table, firsts) for table in (before, after))
-    both = old.merge(new, on=[*keys, "variant", "baseline"], suffixes=("_before", "_after"))
+        baselines = baselines.assign(variant=checks.instance("baseline", baseline, str))
+    else:
+        middles = shared.loc[[_middle(rows) for _, rows in shared.groupby(keys)], list(baselines)]
+        moved = _verdicts(before, after, baselines, threshold).merge(middles)
+        moved = moved[moved["verdict"].isin(["faster", "slower"])]
+        baselines = pd.concat([moved[list(baselines)], baselines]).drop_duplicates(keys)
+    return _verdicts(before, after, baselines, threshold)
+
+
+def _verdicts(
+    before: pd.DataFrame, after: pd.DataFrame, baselines: pd.DataFrame, threshold: float
+) -> pd.DataFrame:
+    old, new = (speedups(table, baselines) for table in (before, after))
+    both = old.merge(new, on=[*baselines, "baseline"], suffixes=("_before", "_after"))
     both = both[both["variant"] != both["baseline"]].reset_index(drop=True)
     change = both["value_after"] / both["value_before"]
     n_before = both["n_before"].astype(int)  # with no rows they are objects
@@ -162,8 +184,15 @@ def compare_runs(
     }
     verdict = np.select(list(verdicts.values()), list(verdicts), "noise")
     both = both.rename(columns={"value_before": "before", "value_after": "after"})
-    shown = both[[*keys, "variant", "baseline", "before", "after"]]
+    shown = both[[*baselines, "baseline", "before", "after"]]
     return shown.assign(change=change, verdict=verdict)
+
+
+def _middle(rows: pd.DataFrame) -> Any:
+    """The row whose change of time is the median. Of two, the one that changed less."""
+    changes = (rows["seconds_y"] / rows["seconds_x"]).sort_values()
+    middles = changes.iloc[[(len(rows) - 1) // 2, len(rows) // 2]]
+    return middles.index[np.argmin(np.maximum(middles, 1 / middles).to_numpy())]
 
 
 def speedups(table: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
@@ -224,8 +253,11 @@ def median_interval(values: ArrayLike) -> tuple[float, float]:
     return ordered[outside], ordered[-1 - outside]
 
 
-def _median(group: pd.DataFrame) -> tuple[float, float, float, int]:
+def _centre(group: pd.DataFrame, is_mean: bool) -> tuple[float, float, float, int]:
     rows = group.to_numpy()
-    value, low, high = np.median(rows, axis=0)
+    value, low, high = (np.mean if is_mean else np.median)(rows, axis=0)
     least, most = median_interval(rows[:, 0])
+    if is_mean and (len(rows) > 1 or low == high):  # a lone estimate keeps its own interval
+        mean = Estimate.of(rows[:, 0])
+        least, most = mean.low, mean.high
     return value, min(least, low), max(most, high), len(rows)

@@ -1,5 +1,7 @@
 import math
+from collections import deque
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -12,7 +14,6 @@ from puzzlelab.lab.timing import agreement
 
 NOISE = np.random.default_rng(1).normal(size=(60, 60))
 SINGLE = NOISE.astype(np.float32)
-CENTRED = NOISE.ravel() - NOISE.mean()
 GAPS = pd.DataFrame({"n": pd.array([1, None]), "text": ["a", None], "day": pd.NaT})
 
 
@@ -44,27 +45,37 @@ class Answer:
         (pd.DataFrame({"a": [1]}), 1, False),
         (Answer(np.ones(2)), Answer(np.ones(2)), True),
         (Answer(np.ones(2)), Answer(np.zeros(2)), False),
-        (math.sin(math.pi), 0, True),
-        (sum(CENTRED), CENTRED.sum(), True),
+        (math.sin(math.pi), 0, False),
+        ([math.sin(math.pi), 1.0], [0, 1], True),
+        (1 / math.factorial(13), 1 / math.factorial(14), False),
+        (12345 / 65536, 12346 / 65536, False),
+        (range(3), [0, 1, 2], True),
+        (deque([0, 1]), np.arange(2), True),
+        (range(3), [0, 1, 3], False),
+        ("ab", ["a", "b"], False),
+        (np.array(["a", "b"]), ["a", "b"], True),
+        (np.array(["a"]), np.array([1]), False),
+        (np.array(["NaT"], "M8[s]"), np.array(["NaT"], "M8[s]"), True),
+        ([math.inf, 1.0], [math.inf, 1.1], False),
+        ({1: 2}.keys(), {1}, True),
+        ({1: 2}, {1}, False),
+        (pd.Series([1], ["a"]), pd.Series([1], ["b"]), False),
+        (Decimal("0.1"), 0.1, True),
+        (1j, 1j + 1e-12, True),
         (1e-6, 0.0, False),
         (2.0**-20, 2.0**-21, False),
         (np.linalg.inv(NOISE) @ NOISE, np.eye(60), True),
-        ([1e18, 0.0], [1e18, 0.01], False),
+        ([1e6, 0.0], [1e6, 0.01], False),
         ([10**18, 0.5], [10**18 + 1, 0.5], False),
         (SINGLE @ SINGLE, NOISE @ NOISE, True),
-        ((SINGLE @ SINGLE).tolist(), NOISE @ NOISE, True),
+        ((SINGLE @ SINGLE).tolist(), NOISE @ NOISE, False),
         (SINGLE * 1.001, NOISE, False),
-        (float(SINGLE.sum()), NOISE.sum(), True),
+        (SINGLE.sum(), NOISE.sum(), True),
         (1_000_000.5, 1_000_001.0, False),
         (NOISE * (1 + 1e-7), NOISE, False),
         (pd.DataFrame(SINGLE).assign(name="x"), pd.DataFrame(NOISE).assign(name="x"), True),
         (GAPS, GAPS.copy(), True),
         (GAPS, GAPS.fillna({"n": 2}), False),
-        (sparse.eye(10**5), sparse.eye(10**5).tocsr(), True),
-        (sparse.csr_array(SINGLE), NOISE, True),
-        (sparse.csr_array((2, 2)), np.zeros((2, 2)), True),
-        (sparse.eye(2), sparse.eye(3), False),
-        (sparse.eye(2), None, False),
     ],
 )
 def test_answers_are_compared_by_content(a, b, equal):
@@ -80,20 +91,24 @@ def test_answers_are_compared_by_content(a, b, equal):
         ({*range(99)}, {*range(100)}, "'a' gives nothing, and 'b' gives 99"),
         ({"k": [Answer(1)]}, {"k": [Answer(2)]}, "at ['k'][0].values, 'a' gives 1"),
         (np.ones((9, 9)), np.eye(9), "at [0, 1], 'a' gives 1.0, and 'b' gives 0.0"),
-        (sparse.eye(9), sparse.diags([1.0] * 8 + [2.0]), "at [8, 8], 'a' gives 1.0"),
         (GAPS, GAPS.assign(text=["b", None]), "at ['text'].iloc[0], 'a' gives 'a'"),
         ("x" * 99 + "y" + "x" * 99, "x" * 199, "xxyxx"),
         (10**50, 10**50 + 1, "differs by 1"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_disagreement_names_the_first_item_that_differs(a, b, message):
     variants = {"a": lambda n: a, "b": lambda n: b}
     with pytest.raises(InputError) as caught:
         lab.race(variants, [1])
     assert message in str(caught.value)
-    recorded = lab.race(variants, [1], errors="record").attrs["failed"]
-    assert message in recorded["b"]["reason"]
+
+
+def test_what_the_rule_leaves_out_needs_agree():
+    variants = {"a": sparse.eye, "b": sparse.identity}
+    with pytest.raises(InputError, match="pass agree="):
+        lab.race(variants, [10**5])
+    assert len(lab.race(variants, [3], agree=lambda a, b: not (a != b).nnz, repeats=1)) == 2
 
 
 class Node:
@@ -135,9 +150,8 @@ def test_inputs_and_answers_may_be_cyclic(costing, kind, group, count):
         return variant
 
     variants = {"a": rename(-1), "b": rename(-1), "wrong": rename(-2)}
-    table = lab.race(variants, [count], lambda n: ring(kind, group, n), repeats=1, errors="record")
-    assert list(table.attrs["failed"]) == ["wrong"]
-    assert "raised" not in table.attrs["failed"]["wrong"]["reason"]
+    with pytest.raises(InputError, match=r"'a' leaves .*, and 'wrong' leaves"):
+        lab.race(variants, [count], lambda n: ring(kind, group, n), repeats=1)
 
 
 def test_a_list_may_hold_itself():

@@ -1,19 +1,22 @@
 """A class's entries, some of which go wrong."""
 
+import ctypes
+import decimal
+import importlib.util
+import os
+import re
+import subprocess
 import sys
 import threading
 import time
+from functools import cache
 from pathlib import Path
 
+import numba
+import psutil
 import pytest
 
 from puzzlelab import InputError, lab
-from puzzlelab.lab.timing import entrant
-
-
-@pytest.fixture(autouse=True)
-def brief_samples(monkeypatch):
-    monkeypatch.setattr(entrant, "SAMPLE_SECONDS", 1e-4)
 
 
 def race(entries, **options):
@@ -44,7 +47,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("options", [{}, {"reference": sorted}, {"timeout": 60, "steps": True}])
+@pytest.mark.parametrize("options", [{}, {"reference": sorted, "timeout": 60, "steps": True}])
 def test_failures_keep_their_earlier_rows_and_the_rest_go_on(options):
     entries = {reason: at_four(fault) for reason, fault in FAULTS.items()}
     table = race(entries | {"copy": sorted, "in place": list.sort}, **options)
@@ -99,49 +102,148 @@ def test_a_failure_in_a_later_repeat_takes_that_size_and_the_larger_ones():
 
 def test_failures_are_saved_and_name_no_folder(tmp_path):
     missing = tmp_path / "private folder" / "data.txt"
-    table = race({"a": sorted, "reads": lambda items: Path(missing).read_text()})
+
+    def refuses(items):
+        raise InputError(f"{missing} is too long")
+
+    entries = {
+        "reads": lambda items: missing.read_text(),
+        "refuses": at_four(refuses),
+        "path": lambda items: [missing],
+        "text": lambda items: str(missing),
+        "home": lambda items: Path.home(),
+        "home as text": lambda items: (str(Path.home()),),
+    }
+    table = race(entries, reference=sorted)
     lab.save_results(table, tmp_path / "marks.csv")
-    failed = lab.load_results(tmp_path / "marks.csv").attrs["failed"]
-    assert failed == table.attrs["failed"]
-    assert "data.txt" in failed["reads"]["reason"]
-    assert "folder" not in failed["reads"]["reason"]
+    loaded = lab.load_results(tmp_path / "marks.csv").attrs
+    assert loaded["failed"] == table.attrs["failed"]
+    assert "data.txt" in loaded["failed"]["reads"]["reason"]
+    assert "data.txt" in loaded["dropped"]["refuses"]
+    told = str([loaded["failed"], loaded["dropped"]])
+    assert not [name for name in ("private", *missing.parts[1:3], Path.home().name) if name in told]
 
 
-def spin(tick):
-    while True:
-        tick()
+class Unprintable(Exception):
+    def __str__(self):
+        raise ValueError
 
 
-def catching(kind, keep=lambda error: None):
-    def entry(tick):
+class Endless(Exception):
+    def __repr__(self):
         while True:
-            try:
-                spin(tick)
-            except kind as error:
-                keep(error)
+            pass
 
-    return entry
+    __str__ = __repr__
 
 
-@pytest.mark.parametrize(
-    "hang", [spin, catching(Exception), catching(BaseException), catching(BaseException, [].append)]
-)
-def test_an_endless_loop_is_given_up_and_runs_no_more(hang):
-    ticked = threading.Event()
-    table = race(
-        {"hangs": lambda items: hang(lambda: ticked.is_set() or ticked.set())}, timeout=0.1
-    )
-    reason = "timed out: no answer within the timeout of 0.1 s"
-    assert table.attrs["failed"] == {"hangs": {"size": 2, "reason": reason}}
-    ticked.clear()
-    time.sleep(0.05)
-    assert not ticked.is_set()
+def throw(error):
+    raise error
 
 
-def test_a_call_that_waits_is_left_behind():
-    woken = threading.Event()
-    try:
-        with pytest.raises(TimeoutError, match="in the variant 'waits', at size 2"):
-            race({"waits": lambda items: woken.wait()}, timeout=0.05, errors="raise")
-    finally:
-        woken.set()
+def swallows(items):
+    while True:
+        try:
+            time.sleep(100)
+        except BaseException:
+            continue
+
+
+def lost_with(fatal, **options):
+    entries = {"before": sorted} | {name: at_four(fault) for name, fault in fatal.items()}
+    table = race(entries | {"after": list.sort}, timeout=2, **options)
+    sizes = table.groupby("variant")["size"].agg(list).to_dict()
+    assert sizes.pop("before") == sizes.pop("after") == [2, 2, 4, 4, 8, 8]
+    assert sizes == {name: [2, 2] for name in fatal}
+    return {name: failure["reason"] for name, failure in table.attrs["failed"].items()}
+
+
+TIMED_OUT = "timed out: no answer within the timeout of 2 s"
+
+
+def test_an_entry_that_ends_or_holds_its_process_is_one_line():
+    fatal = {
+        "exits": lambda items: os._exit(3),
+        "regex": lambda items: re.match("(a+)+$", "a" * 60 + "b"),
+        "str": lambda items: throw(Unprintable()),
+        "repr": lambda items: Endless(),
+        "asks": lambda items: input("Your name?"),
+    }
+    reasons = lost_with(fatal)
+    assert reasons["exits"] == "its process ended, with the exit code 3"
+    assert reasons["regex"] == TIMED_OUT
+    assert reasons["str"].startswith("Unprintable")
+    assert reasons["repr"].endswith("'repr' gives <Endless>")
+    assert reasons["asks"].startswith("EOFError")
+
+
+@pytest.mark.slow
+def test_crashes_and_hangs_leave_no_process_behind():
+    def hoards(items):
+        hoard = b"x" * 200_000_000
+        subprocess.run([sys.executable, "-c", "import time; time.sleep(100)", "left behind"])
+        return hoard
+
+    fatal = {
+        "crashes": lambda items: ctypes.cast(8, ctypes.POINTER(ctypes.c_int))[0],
+        "swallows": swallows,
+        "hoards": hoards,
+        "endless error": lambda items: throw(Endless()),
+    }
+    before = set(psutil.Process().children())
+    reasons = lost_with(fatal, reference=sorted)
+    assert "process ended" in reasons.pop("crashes")
+    assert set(reasons.values()) == {TIMED_OUT}
+    assert set(psutil.Process().children()) <= before
+    commands = [each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"])]
+    assert not any("left behind" in command for command in commands)
+
+
+def test_without_recording_a_timeout_or_the_entrys_own_error_is_raised():
+    with pytest.raises(TimeoutError, match="in the variant 'waits', at size 2"):
+        race({"waits": swallows}, timeout=0.05, errors="raise")
+    with pytest.raises(Unprintable):
+        race({"a": lambda items: throw(Unprintable())}, timeout=60, errors="raise")
+
+
+def test_stop_ends_an_entry_that_has_no_timeout():
+    threading.Timer(1, (stop := threading.Event()).set).start()
+    with pytest.raises(lab.Interrupted):
+        race({"waits": swallows}, stop=stop)
+
+
+def test_entries_mean_there_what_they_mean_here(tmp_path, monkeypatch):
+    (tmp_path / "ann.py").write_text("RATE = 1\ndef solve(n): return RATE * n")
+    spec = importlib.util.spec_from_file_location("anns_entry", tmp_path / "ann.py")
+    monkeypatch.setitem(sys.modules, spec.name, module := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module)
+    module.RATE = 50
+
+    @cache
+    def recursive(n):
+        return recursive(n - 1) + 50 if n else 0
+
+    entries = {
+        "by path": module.solve,
+        "cached": recursive,
+        "compiled": numba.njit(lambda n: 50 * n),
+        "prints": lambda n: print("noise") or decimal.getcontext().prec * n,
+    }
+    with decimal.localcontext(prec=50):
+        table = lab.race(entries, [3], reference=lambda n: 150, timeout=60, repeats=1)
+    assert table.variant.tolist() == list(entries)
+
+
+def test_what_cannot_be_sent_is_refused():
+    lock = threading.Lock()
+    with pytest.raises(InputError, match=r"another process.*lock"):
+        race({"a": lambda items: lock.locked()})
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = "from puzzlelab import lab\nprint(len(lab.race({'a': lambda n: n}, [1], timeout=9)))"
+    (tmp_path / "marks.py").write_text(script)
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3])}
+    assert subprocess.check_output([sys.executable, tmp_path / "marks.py"], env=env).split() == [
+        b"7"
+    ]

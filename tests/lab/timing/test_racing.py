@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from puzzlelab import InputError, lab
-from puzzlelab.lab.timing import entrant
+from puzzlelab.lab.timing import variant
 
 
 def test_every_repeat_is_kept_with_the_time_of_one_call(costing):
@@ -22,7 +22,7 @@ def test_every_repeat_is_kept_with_the_time_of_one_call(costing):
     assert list(table) == ["variant", "size", "repeat", "seconds", "calls", "compile_seconds"]
     assert table.groupby(["variant", "size"]).size().tolist() == [3] * 6
     assert np.allclose(table.seconds, table["size"] * table.variant.map({"a": 1e-5, "b": 1e-2}))
-    assert (table.seconds * table.calls >= entrant.SAMPLE_SECONDS / 2).all()
+    assert (table.seconds * table.calls >= variant.SAMPLE_SECONDS / 2).all()
     assert set(table[table.variant == "b"].calls) == {1}
 
 
@@ -46,12 +46,43 @@ def test_agreement_can_be_redefined_or_waived(costing):
         lab.race(variants, [3], agree=lambda a, b: a < b)
 
 
-def test_a_slow_variant_drops_out_before_the_size_that_would_break_the_budget(costing):
+def test_a_slow_variant_drops_out_before_the_size_that_would_break_the_budget(costing, caplog):
     variants = {"cubic": costing(lambda n: 1e-6 * n**3, "cubic"), "flat": costing(lambda n: 0.01)}
     table = lab.race(variants, [10, 50, 1000, 2000], repeats=2)
     assert table.groupby("variant")["size"].max().to_dict() == {"cubic": 50, "flat": 2000}
     assert table.attrs["dropped"] == {"cubic": "size 1,000 would take about 16.7 minutes or more"}
     assert ("cubic", 1000) not in costing.calls
+    assert caplog.messages == [f"'cubic' was left out: {table.attrs['dropped']['cubic']}."]
+
+
+@pytest.mark.parametrize(
+    ("cost", "sizes"),
+    [
+        (lambda n: 0.28 * (n / 60) ** 4, [5, 10, 20, 60]),
+        (lambda n: 0.9 * (n / 60) ** 5, [5, 10, 20, 60]),
+        (lambda n: 1e-8 * n * (1.5 if n == 1020 else 1), [1000, 1010, 1020, 100_000]),
+    ],
+)
+def test_a_sound_variant_is_not_left_out(costing, cost, sizes):
+    assert lab.race({"a": costing(cost)}, sizes, repeats=1)["size"].tolist() == sizes
+
+
+def test_waiting_for_a_busy_machine_is_no_growth(costing, monkeypatch):
+    clock = "puzzlelab.lab.timing.stopwatch.process_time"
+    monkeypatch.setattr(clock, lambda: sum(size * 1e-3 for _, size in costing.calls))
+    busy = costing(lambda n: n * (8e-3 if n == 40 else 1e-3))
+    assert lab.race({"a": busy}, [20, 40, 200], repeats=1).attrs["dropped"] == {}
+
+
+def test_two_sizes_have_a_column_each_and_only_the_slow_corner_is_left_out(costing):
+    product = costing(lambda pair: 1e-4 * pair[0] * pair[1])
+    sizes = {"n": [10, 20, 400], "m": [10, 20, 400]}
+    table = lab.race({"a": product}, sizes, lambda m, n: (n, m), repeats=2)
+    assert list(table)[:4] == ["variant", "n", "m", "repeat"]
+    assert np.allclose(table.seconds, 1e-4 * table.n * table.m)
+    assert len(table) == 2 * 8
+    assert table.attrs["dropped"] == {"a": "n 400, m 400 would take about 16 s or more"}
+    assert next(pair for _, pair in costing.calls if pair != (10, 10)) == (10, 20)
 
 
 def test_exponential_growth_is_seen_coming_on_a_doubling_grid(costing):
@@ -121,7 +152,7 @@ def test_a_fresh_input_is_made_for_every_call_and_off_the_clock(costing):
     table = lab.race(
         variants, [1], lambda n: slow(n) and object(), fresh=True, repeats=3, memory=True
     )
-    assert len(set(seen)) == len(seen) == 5
+    assert len(set(seen)) == len(seen) == 6
     assert np.allclose(table.seconds, 1e-4)
 
 
@@ -151,6 +182,8 @@ def test_a_stopped_race_keeps_its_rows(costing):
         ({"variants": {1: abs}}, "name must be a str"),
         ({"variants": {"lazy": lambda n: (i for i in range(n))}}, "iterator"),
         ({"sizes": []}, "at least one"),
+        ({"sizes": {"n": [1], "m": []}}, "at least one"),
+        ({"sizes": {"seconds": [1]}}, "cannot be called"),
         ({"sizes": 5}, "collection"),
         ({"sizes": [-1]}, "at least 0"),
         ({"sizes": ["a"]}, "finite number"),
@@ -309,7 +342,7 @@ def test_a_costly_input_is_made_once(costing):
 def test_the_processors_clock_leaves_out_waiting_but_the_budget_does_not(costing, monkeypatch):
     clock = "puzzlelab.lab.timing.stopwatch.process_time"
     monkeypatch.setattr(clock, lambda: 1e-6 * len(costing.calls))
-    table = lab.race({"sleeper": costing(lambda n: 0.3 * n)}, [1, 2, 9], clock="cpu")
+    table = lab.race({"sleeper": costing(lambda n: 0.3 * n)}, [1, 4, 9], clock="cpu")
     assert np.allclose(table.seconds, 1e-6, atol=0)
     assert set(table.calls) == {1}
     assert list(table.attrs["dropped"]) == ["sleeper"]

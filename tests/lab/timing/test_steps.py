@@ -55,6 +55,16 @@ def test_steps_are_a_measure_like_the_others(timeout):
     assert lab.summarise(table, "steps")["value"].tolist() == [23, 23, 43, 43]
 
 
+def down(n):
+    return [down(n - 1) for _ in "x"] if n else sum(x for x in range(3))
+
+
+def test_depth_is_the_deepest_stack_of_calls():
+    variants = {"recursion": down, "loop": total, "built in": abs}
+    table = lab.race(variants, [5, 50], memory=True, agree=False, repeats=1)
+    assert table["depth"].tolist() == [7, 1, 1, 52, 1, 1]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.function.__name__)
 def test_counted_steps_name_the_law_of_a_textbook_function(example):

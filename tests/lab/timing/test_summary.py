@@ -56,6 +56,24 @@ def test_real_changes_are_told_from_noise_and_from_a_slower_machine():
     assert set(lab.compare_runs(before, after, threshold=5).verdict) == {"noise"}
 
 
+@pytest.mark.parametrize(("others", "machine"), [("bc", 1), ("bc", 3), ("bc", 1 / 3), ("b", 1)])
+def test_speeding_up_the_first_variant_makes_no_other_slower(others, machine):
+    speeds = dict.fromkeys("a" + others, 1)
+    found = lab.compare_runs(run(3, speeds), run(4, speeds | {"a": 4}, machine=machine))
+    assert found[found.variant == "a"].verdict.tolist() == ["faster"] * 40
+    assert set(found[found.variant != "a"].verdict) <= {"noise"}
+
+
+def test_a_mean_averages_hits_and_its_interval_covers_their_chance():
+    hits = np.random.default_rng(2).random(60 * 500) < 0.3
+    table = pd.DataFrame({"variant": "a", "size": np.arange(hits.size) % 500, "hit": hits})
+    summary = lab.summarise(table, "hit", centre="mean")
+    assert np.allclose(summary.value, table.groupby("size").hit.mean())
+    assert 0.92 < ((summary.low < 0.3) & (summary.high > 0.3)).mean() < 0.99
+    with pytest.raises(InputError, match="with a baseline"):
+        lab.summarise(table, "hit", centre="mean", baseline="a")
+
+
 def test_a_few_repeats_decide_nothing():
     before, after = run(1, {"a": 1, "b": 1}, repeats=3), run(2, {"a": 1, "b": 9}, repeats=3)
     assert set(lab.compare_runs(before, after).verdict) == {"too few repeats"}
