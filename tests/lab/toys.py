@@ -4,6 +4,8 @@ import os
 import time
 from pathlib import Path
 
+import numpy as np
+
 from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.lab.running.runner import Paused
 
@@ -51,3 +53,10 @@ class Until:
 
     def result(self):
         return list(self.parts)
+
+
+RNG = np.random.default_rng(1)
+
+
+def draw_from_global(n):
+    return RNG.random()

@@ -10,6 +10,7 @@ or its docstring.
 
 import inspect
 import marshal
+import random
 import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ from puzzlelab.lab.inspection import user_code
 
 DIGITS = 12
 SORTING_PIECES = 100  # a set's members are put in order by this many of their pieces
+GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _ATOMS = {type(None), bool, int, float, complex, str, bytes}
 
 
@@ -38,19 +40,15 @@ def digest(value: object) -> str:
 def uses(function: Callable[..., Any]) -> dict[str, str]:
     """A digest, by name, of each function and class of the user's own that `function` can reach,
     and of each global, captured variable and default that those read."""
+    found = _Walk().named(function)
+    return {name: each[0] if len(set(each)) == 1 else digest(each) for name, each in found.items()}
+
+
+def objects(function: Callable[..., Any]) -> list[Any]:
+    """The objects in all that `function` uses, in an order that is the same in every process."""
     walk = _Walk()
-    found = defaultdict[str, list[str]](list)
-    while isinstance(function, partial):
-        walk.waiting += [("a bound argument", function.args), *function.keywords.items()]
-        function = function.func
-    walk.waiting.append((name_of(function), function))
-    done = {}
-    while walk.waiting:
-        name, value = walk.waiting.popleft()
-        if (name, id(value)) not in done:
-            done[name, id(value)] = value  # kept, so that its id is not used again
-            found[name].append(walk.digest(value))
-    return {name: each[0] if len(each) == 1 else digest(each) for name, each in found.items()}
+    walk.named(function)
+    return list(walk.met.values())
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -66,8 +64,24 @@ class _Walk:
 
     def __init__(self, *, sorting: bool = False) -> None:
         self.waiting = deque[tuple[str, Any]]()
+        self.met: dict[int, object] = {}
         self._sorting = sorting
         self._namesakes = defaultdict[str, list[Any]](list)
+
+    def named(self, function: Callable[..., Any]) -> dict[str, list[str]]:
+        """A digest for each time that a name is referred to, as two helpers may share a name."""
+        found = defaultdict[str, list[str]](list)
+        while isinstance(function, partial):
+            self.waiting += [("a bound argument", function.args), *function.keywords.items()]
+            function = function.func
+        self.waiting.append((name_of(function), function))
+        done: dict[int, tuple[object, str]] = {}  # kept, so that no id is used again
+        while self.waiting:
+            name, value = self.waiting.popleft()
+            if id(value) not in done:
+                done[id(value)] = value, self.digest(value)
+            found[name].append(done[id(value)][1])
+        return found
 
     def digest(self, value: object) -> str:
         return str(joblib.hash(list(self.pieces(value))))[:DIGITS]
@@ -90,6 +104,7 @@ class _Walk:
             else:
                 if kind not in (tuple, frozenset):  # Python shares equal constants as it likes
                     seen[id(value)] = len(seen), value
+                self.met[id(value)] = value
                 parts = self._parts(value)
                 yield f"{kind.__name__} of {len(parts)}"
                 stack += reversed(parts)
@@ -109,6 +124,8 @@ class _Walk:
             return [value.name, value.index, _cells(value)]
         if isinstance(value, pd.Index):
             return [list(value.names), _cells(value)]
+        if isinstance(value, GENERATORS):  # a sweep seeds it, so its state is no input
+            return []
         if isinstance(value, CodeType):
             return user_code.instructions(value)
         if isinstance(value, ModuleType):

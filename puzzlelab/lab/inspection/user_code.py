@@ -15,8 +15,11 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from puzzlelab.lab.io import files
+
 _LIBRARY_FOLDERS = [
     str(Path(__file__).parents[2]),
+    str(files.shipped("data")),
     sysconfig.get_path("stdlib"),
     site.getusersitepackages(),
     *site.getsitepackages(),
@@ -40,7 +43,12 @@ def _is_own_namespace(names: Mapping[str, Any]) -> bool:
     place = names.get("__file__") or next(iter(names.get("__path__", ())), None)
     if place is None:  # a notebook, or a module that is built into Python
         return names.get("__name__") == "__main__" or names.get("__spec__") is None
-    return _libraries(*sys.path).isdisjoint([Path(place), *Path(place).parents])
+    return not is_library(Path(place))
+
+
+def is_library(path: Path) -> bool:
+    """Whether a file belongs to Python or to an installed package, ours included."""
+    return not _libraries(*sys.path).isdisjoint([path, *path.parents])
 
 
 @cache

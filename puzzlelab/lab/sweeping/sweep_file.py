@@ -1,6 +1,7 @@
 """A sweep's rows, and the results file that grows with them."""
 
 import os
+import stat
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,7 +16,7 @@ from puzzlelab.lab.inspection import fingerprint
 from puzzlelab.lab.io import files
 from puzzlelab.lab.saving import csv_cells, csv_reader, csv_writer, machine
 from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.lab.sweeping import function_edits
+from puzzlelab.lab.sweeping.record import Record
 
 Row = dict[str, Any]
 
@@ -43,19 +44,19 @@ class SweepFile:
         self._appending = False
         self._is_barred = False
         self._title = ""
-        self._version = function_edits.Version(function) if path else None
+        self._is_accepted = False
+        self._record = Record(function, path) if path else None
         about = {"function": fingerprint.name_of(function), "parameters": parameters}
         host = machine.describe()
-        if path and self._version and path.exists() and not _is_empty_file(path):
+        if path and self._record and path.exists() and not _is_empty_file(path):
             saved = csv_reader.read(path, encoding)
             attrs = saved.table.attrs
             _require_same_sweep(path, saved, about, seed)
-            changed = self._version.resume(attrs)
-            if changed and not accept_edits:
-                raise InputError(
-                    f"{path} was made with another version of {', '.join(changed)}: choose another "
-                    "file, or pass accept_edits=True if the finished points still hold"
-                )
+            change = self._record.resume(attrs.get("uses"))
+            if change and not accept_edits:
+                advice = "pass accept_edits=True if the finished points still hold"
+                raise InputError(f"{path} {change}: choose another file, or {advice}")
+            self._is_accepted = bool(change and path.stat().st_mode & stat.S_IWUSR)
             seed = attrs["seed"]
             self._title = saved.title
             self.rows = csv_cells.plain(saved.table.to_dict("records"))
@@ -76,10 +77,10 @@ class SweepFile:
 
     def close(self) -> None:
         """Record what the function changed as it ran, so that it isn't later taken for an edit."""
-        if not (self._path and self._version):
+        if not (self._path and self._record):
             return
-        has_changed = (self._appending or self._is_barred) and self._version.finish()
-        if has_changed or self._is_barred:
+        has_changed = (self._appending or self._is_barred) and self._record.finish()
+        if has_changed or self._is_barred or self._is_accepted:
             with self._unless_barred():
                 self._rewrite(self._path)
         if self._is_barred:
@@ -99,23 +100,23 @@ class SweepFile:
             self._is_barred = True
 
     def _rewrite(self, path: Path) -> None:
-        assert self._version
+        assert self._record
         types = self._stored_types()
         rows = (map(each.get, types) for each in self.rows)
-        attrs = self.attrs | {"uses": self._version.record}
+        attrs = self.attrs | {"uses": self._record.digests}
         files.write_text(path, csv_writer.table_text(types, rows, self._title, attrs=attrs))
 
     def _stored_types(self) -> dict[str, str]:
         return {name: dtype or "float64" for name, dtype in self._types.items()}
 
-    def add(self, row: Row) -> None:
-        """Keep a row. A call's first, or one that needs wider columns, rewrites the file."""
+    def add(self, row: Row, read: Mapping[Path, str]) -> None:
+        """Keep a row. A call's first rewrites the file, as do wider columns and new files."""
         self.rows.append(row)
         before = self._types
         self._types = _types([row], before)
-        if self._path is None:
+        if not (self._path and self._record):
             return
-        can_append = self._appending and before == self._types
+        can_append = not self._record.add_files(read) and self._appending and before == self._types
         self._appending = False  # until the row is safely written
         with self._unless_barred():
             if can_append:

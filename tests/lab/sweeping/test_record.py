@@ -4,12 +4,15 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from puzzlelab import InputError, lab, tetromino, words
+from puzzlelab import InputError, lab, tetromino
 from puzzlelab.lab.inspection import fingerprint
 
 NOTEBOOK = """
@@ -188,35 +191,106 @@ def test_moving_or_documenting_our_own_code_is_no_change(monkeypatch):
     assert list(map(fingerprint.uses, functions)) == before
 
 
-def weigh(player, n):
-    return n * player.weights[0]
+def test_helpers_may_share_the_name_of_a_default(tmp_path):
+    source = """
+def a(k=1): return k
+def b(k=1): return k
+def c(k=4): return k
+def point(n): return a() + b() + c()
+"""
+    lab.sweep(defined(source), {"n": [1]}, path := tmp_path / "sweep.csv")
+    with pytest.raises(InputError, match="another version of k:"):
+        lab.sweep(defined(source.replace("b(k=1)", "b(k=4)")), {"n": [1]}, path)
 
 
 @pytest.mark.parametrize(
-    ("case", "function", "grid"),
+    "read",
     [
-        ("of-ours", lab.Estimate.proportion, {"hits": [1, 2], "trials": [9]}),
-        ("of-a-player", partial(weigh, tetromino.heuristic("bcts")), {"n": [1, 2]}),
+        lambda file: float(Path(file).read_text()),
+        lambda file: float(np.loadtxt(file)),
+        lambda file: pd.read_csv(file, header=None).iloc[0, 0],
+        lambda file: float(ThreadPoolExecutor(1).submit(Path(file).read_text).result()),
     ],
 )
-def test_the_first_releases_sweeps_resume_though_our_code_changed(tmp_path, case, function, grid):
-    frozen = Path(__file__).parents[1] / "cases" / f"sweep-format-1-{case}.csv"
-    path = shutil.copy(frozen, tmp_path)
-    if isinstance(function, partial):
-        with pytest.raises(InputError, match="another version of weigh"):
-            lab.sweep(partial(weigh, tetromino.heuristic("dellacherie")), grid, path)
-    assert lab.sweep(function, grid, path).equals(lab.sweep(function, grid, seed=1))
+def test_an_edited_file_is_refused_by_name_and_the_folder_may_move(tmp_path, monkeypatch, read):
+    def point(n):
+        return read("data/rate.txt") if n == 2 else 0.0
+
+    (tmp_path / "first" / "data").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "first")
+    Path("data/rate.txt").write_text("13.4")
+    lab.sweep(point, {"n": [1, 2]}, "sweep.csv")
+    assert tmp_path.name not in Path("sweep.csv").read_text("utf-8")
+    monkeypatch.chdir(shutil.copytree(tmp_path / "first", tmp_path / "moved"))
+    assert lab.sweep(point, {"n": [1, 2, 3]}, "sweep.csv").value.tolist() == [0, 13.4, 0]
+    Path("data/rate.txt").write_text("170")
+    with pytest.raises(InputError, match=r"another version of the file data/rate\.txt:"):
+        lab.sweep(point, {"n": [2]}, "sweep.csv")
+    lab.sweep(point, {"n": [2]}, "sweep.csv", accept_edits=True)
+    assert lab.sweep(point, {"n": [2]}, "sweep.csv").value.tolist() == [13.4]
+
+
+def test_only_the_users_inputs_are_recorded_and_home_has_no_name(tmp_path, monkeypatch):
+    (home := tmp_path / "ann").mkdir()
+    (home / "rate.txt").write_text("2")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+
+    def point(n):
+        (tmp_path / "scratch.txt").write_text(str(n))
+        lines = tetromino.simulate(tetromino.load("starter"), games=2, seed=1).games.size
+        return [(tmp_path / "scratch.txt").read_text(), (home / "rate.txt").read_text(), lines]
+
+    lab.sweep(point, {"n": [1]}, path := tmp_path / "sweep.csv")
+    uses = lab.load_results(path).attrs["uses"]
+    assert [name for name in uses if name.startswith("the file")] == ["the file ~/rate.txt"]
+    assert len(lab.sweep(point, {"n": [1, 2]}, path)) == 2
+
+
+def weigh(player, n):
+    return n * player.weights[0]
 
 
 def count_words(lists, n):
     return n * sum(map(len, lists))
 
 
-def test_the_first_releases_sweep_over_word_lists_resumes(tmp_path):
-    frozen = Path(__file__).parents[1] / "cases" / "sweep-format-1-of-word-lists.csv"
-    (tmp_path / "two.txt").write_text("ёж\nplum\n", "utf-8")
-    function = partial(count_words, [words.load("ru"), words.load(tmp_path / "two.txt")])
-    assert len(lab.sweep(function, {"n": [1, 2, 3]}, shutil.copy(frozen, tmp_path))) == 3
+def rated(n):
+    return n * float(Path("rate.txt").read_text())
+
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+@pytest.mark.parametrize(
+    ("case", "function", "grid"),
+    [
+        ("format-1-of-ours", lab.Estimate.proportion, {"hits": [1, 2], "trials": [9]}),
+        ("format-1-of-a-player", partial(weigh, tetromino.heuristic("bcts")), {"n": [1, 2]}),
+        ("format-1-of-word-lists", partial(count_words, [["a"]]), {"n": [1, 2, 3]}),
+        ("record-1", rated, {"n": [1, 2]}),
+    ],
+)
+def test_earlier_releases_sweeps_open_and_need_accepting_once(tmp_path, case, function, grid):
+    path = shutil.copy(CASES / f"sweep-{case}.csv", tmp_path)
+    rows = lab.load_results(path)
+    with pytest.raises(InputError, match=r"an earlier release.*accept_edits=True"):
+        lab.sweep(function, grid, path)
+    resumed = lab.sweep(function, grid, path, accept_edits=True)
+    assert len(resumed.merge(rows)) == len(rows) > 0
+    assert lab.sweep(function, grid, path).equals(resumed)
+
+
+def test_the_second_record_keeps_its_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = shutil.copy(CASES / "sweep-record-2.csv", tmp_path)
+    for rate, is_named in [("2", False), ("3", True)]:
+        Path("rate.txt").write_text(rate)
+        edited = defined("def rated(n): return n\npoint = rated")
+        with pytest.raises(InputError, match="another version of rated") as caught:
+            lab.sweep(edited, {"n": [1, 2]}, path)
+        assert ("the file rate.txt" in str(caught.value)) is is_named
+    assert lab.sweep(rated, {"n": [1, 2]}, path, accept_edits=True).value.tolist() == [2, 4]
 
 
 def test_cycles_and_long_chains_have_digests():
