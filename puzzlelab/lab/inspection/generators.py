@@ -65,9 +65,8 @@ def _access(generator: Any) -> tuple[Callable[[], Any], Callable[[Any], object]]
 
 @cache
 def _numba_seeder() -> Callable[[int], None]:
-    @numba.njit
     def seed(own: int) -> None:
         random.seed(own ^ 1)
         np.random.seed(own ^ 2)  # noqa: NPY002
 
-    return seed
+    return numba.njit(seed)

@@ -20,14 +20,12 @@ def reads() -> Iterator[dict[Path, str]]:
     """After the block, the digest of each file that was read on any thread, and not written."""
     _listen()
     found: dict[Path, str] = {}
-    _logs[id(found)] = log = {}
+    _logs[id(found)] = {}
     try:
         yield found
     finally:
-        del _logs[id(found)]
-        found |= {
-            path: content for path, content in log.copy().items() if content and path.exists()
-        }
+        log = _logs.pop(id(found)).copy()
+        found |= {path: content for path, content in log.items() if content and path.exists()}
 
 
 def digest(path: Path) -> str:

@@ -52,7 +52,8 @@ class Container:
         if not isinstance(self.value, dict | list):
             return []
         kind = dict if isinstance(self.value, dict) else list
-        first = list(islice(self.value.items() if kind is dict else self.value, BASE_CASES + 1))
+        entries = self.value.items() if isinstance(self.value, dict) else self.value
+        first = list(islice(entries, BASE_CASES + 1))
         return [Snapshot(kind(first[:count]), keep_individuals=True) for count in range(len(first))]
 
 

@@ -150,11 +150,11 @@ def compare_runs(
         require_columns(table, ["variant", "size", "seconds"])
         _require_numbers(table, "seconds")
     keys = [name for name in (*CONTEXT, "size") if name in before and name in after]
-    medians = (
+    old, new = (
         table.groupby([*keys, "variant"], as_index=False, sort=False)[["seconds"]].median()
         for table in (before, after)
     )
-    shared = pd.merge(*medians, on=[*keys, "variant"])
+    shared = old.merge(new, on=[*keys, "variant"])
     if shared.empty:
         raise InputError("the two runs have no variant and size in common")
     baselines = shared.drop_duplicates(keys)[[*keys, "variant"]]
@@ -192,7 +192,7 @@ def _middle(rows: pd.DataFrame) -> Any:
     """The row whose change of time is the median. Of two, the one that changed less."""
     changes = (rows["seconds_y"] / rows["seconds_x"]).sort_values()
     middles = changes.iloc[[(len(rows) - 1) // 2, len(rows) // 2]]
-    return middles.index[np.argmin(np.maximum(middles, 1 / middles).to_numpy())]
+    return middles.index[int(np.maximum(middles, 1 / middles).argmin())]
 
 
 def speedups(table: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
