@@ -64,7 +64,7 @@ def _access(generator: Any) -> tuple[Callable[[], Any], Callable[[Any], object]]
 
 
 @cache
-def _numba_seeder() -> Callable[[int], None]:
+def _numba_seeder() -> Any:
     def seed(own: int) -> None:
         random.seed(own ^ 1)
         np.random.seed(own ^ 2)  # noqa: NPY002

@@ -25,7 +25,6 @@ _LIBRARY_FOLDERS = [
     *site.getsitepackages(),
 ]
 _PADDING = {"NOP", "PUSH_NULL", "EXTENDED_ARG"}  # these follow the layout, and where imports stand
-_CACHE = type(cache(abs))
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 
 
@@ -113,11 +112,6 @@ def variables(function: object, most: int) -> list[Any]:
         elif hasattr(value, "__wrapped__"):
             waiting.append(value.__wrapped__)
     return list(found.values())
-
-
-def is_cache(value: object) -> bool:
-    """Whether this is a function under `functools.cache` or `lru_cache`."""
-    return isinstance(value, _CACHE)
 
 
 def stores_items(value: object) -> bool:

@@ -62,7 +62,7 @@ class Memos:
 
     def __init__(self, function: object) -> None:
         reached = user_code.variables(function, MOST_VARIABLES)
-        self._caches = [value for value in reached if user_code.is_cache(value)]
+        self._caches = [value for value in reached if hasattr(value, "cache_clear")]
         self._can_store = any(map(user_code.stores_items, reached))
         self._containers = [
             Container(value)

@@ -29,6 +29,7 @@ from puzzlelab.lab.inspection import user_code
 from puzzlelab.lab.jit.compile_events import follow_compiler
 
 POLL_SECONDS = 0.05
+_CACHE: Any = type(functools.cache(abs))
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -99,7 +100,7 @@ class Worker:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         """A `functools.cache` pickles as its name, which the other process may not have."""
-        if user_code.is_cache(value) and user_code.is_own(value.__wrapped__):
+        if isinstance(value, _CACHE) and user_code.is_own(value.__wrapped__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
