@@ -1,11 +1,10 @@
 """Reading anybody's cards. Any file becomes lines of cells, in which the cards are then found."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import chain, groupby, zip_longest
+from itertools import groupby
 from statistics import mode
 from typing import Any, NamedTuple
 
@@ -31,9 +30,11 @@ from puzzlelab.bingo.rules import (
 )
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.io.delimited import SPACES, find_delimiter, read_rows
+from puzzlelab.lab.io import numerals
+from puzzlelab.lab.io.delimited import find_delimiter, read_rows
 from puzzlelab.lab.io.files import PathLike
-from puzzlelab.lab.io.text import read_text
+from puzzlelab.lab.io.tables import TOTAL
+from puzzlelab.lab.io.text import COMMENT, json_value, read_text
 
 FORMAT = 1
 STAMP = "# puzzlelab bingo format"
@@ -43,29 +44,29 @@ MAX_CELLS = 200  # in a line
 MAX_LABELS = 4  # numbers beside the cards, such as a ticket's own
 SAMPLE_LINES = 3000  # enough to tell how the cards are laid out
 TEXT = 254  # a cell is one byte: 0 for a blank, a ball, NOT_A_BALL, or this
-_BLANK = re.compile(r"[-–—−_.*·xX ]*|null|none|nil|nan|n/?a|#n/a|<na>|\\n|blank", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?(e[-+]?[0-9]+)?", re.IGNORECASE)
-_FENCE_OR_COMMENT = re.compile(r"^(```| *//).*", re.MULTILINE)
+_BLANK = re.compile(rf"[-_x ]+|\\n|blank|{numerals.GAP.pattern}", re.IGNORECASE)
 _QUOTED_LINE = re.compile(r'^ *"([^"\n]*)",? *$', re.MULTILINE)
-_BOX_DRAWING = re.compile("[\u2500-\u257f]")
-_PRINTED_LIST = r"""^[^,;\t"\n]*\[\s*((null|None|nan|[0-9.]+|'.?.?')[\s,]+){4}"""
-_LISTS = re.compile(r'\A\s*(\{|\[\s*[\[{\]"])|' + _PRINTED_LIST, re.MULTILINE)
-_FROM_0, _FROM_1 = bytes(range(COLUMNS)), bytes(range(1, COLUMNS + 1))  # headers that count
+_JSON = re.compile(r'\s*(\{|(\[\s*)+[{"]|(\[\s*)+([-\d.]+|null)\s*,[^N\'(]*\Z)')  # and not Python's
+_PRINTED_LIST = re.compile(
+    r"""^[^,;\t"\n]*\[\s*((null|None|nan|NaN|[0-9.]+|'.?.?')[\s,]+){4}""", re.MULTILINE
+)
+_COUNTING = bytes(range(1, COLUMNS))  # in a header that numbers the columns, from 0 or from 1
+_STRIPS_PLACE = re.compile(r"(?i)strip|[0-9]\]\[5\]\[2\]$")  # in JSON, by a key or by the nesting
+_STRIPS_HEADER = re.compile(r"(?im)^(?=.*\bc9\b).*\bstrip\b")
+_EXPECTED = "put a row, a ticket or a strip on each line, or in each list"
 
 
 class Line(NamedTuple):
-    """A line of a table or a list in JSON, without its trailing blanks."""
+    """A line of a table or a list in JSON. Its `place` starts a message."""
 
-    place: int | str
-    cells: bytes
-    texts: list[str] | None  # kept only where a cell is TEXT
+    place: str
+    cells: bytes  # without the trailing blanks
+    texts: list[str]
     numbers: int
-    width: int  # with the trailing blanks
     is_caption: bool  # a blank line, a title, or a header that counts the columns
 
-
-class _Problem(Exception):
-    """What is wrong, and on which line. `read_cards` adds the file's name."""
+    def fault(self, cause: str) -> InputError:
+        return InputError(f"{self.place}: {cause}")
 
 
 def read_cards(
@@ -93,68 +94,77 @@ def read_cards(
          [ 0 10  0 35 44 52  0  0 90]
          [ 9  0 29  0  0 59 69 71  0]]
     """
-    text = _FENCE_OR_COMMENT.sub("", read_text(path, encoding=encoding, limit=MAX_BYTES))
-    try:
-        is_lists = _LISTS.search(text[:1000])
-        lines, said_strips = _list_lines(text) if is_lists else _table_lines(text, str(path))
-        tickets = _find_tickets(lines, numbering)
-    except _Problem as problem:
-        cause, place = problem.args
-        where = f"line {place}" if isinstance(place, int) else place
-        raise InputError(f"{path}, {where}: {cause}") from None
-    if len(tickets) % STRIP == 0 and (said_strips or are_strips(tickets)):
+    text = read_text(path, encoding=encoding, limit=MAX_BYTES)
+    stamp = re.search(f"{STAMP} ([0-9]{{1,9}})", text[:1000])
+    if stamp and int(stamp[1]) > FORMAT:
+        raise InputError(
+            f"{path} is in format {stamp[1]}, and this release reads {FORMAT}: upgrade"
+        )
+    text = COMMENT.sub("", text)
+    lines = _lines(text, str(path))
+    if all(line.is_caption for line in lines):
+        raise InputError(f"{path}: found no cards: {_EXPECTED}")
+    tickets = _find_tickets(lines, numbering)
+    said_strips = _STRIPS_PLACE.search(lines[-1].place.removeprefix(str(path)))
+    is_said = said_strips or _STRIPS_HEADER.search(text[:1000])
+    if len(tickets) % STRIP == 0 and (is_said or are_strips(tickets)):
         return tickets.reshape(-1, STRIP, ROWS, COLUMNS)
     return tickets
 
 
 @lru_cache(maxsize=4096)
 def _cell(text: str) -> int:
-    text = unicodedata.normalize("NFKC", text).strip().strip("'\"").replace("−", "-")
-    if _NUMBER.fullmatch(text) and (value := float(text.replace(",", "."))).is_integer():
+    text = unicodedata.normalize("NFKC", text).strip("'\" ")
+    value = numerals.number(text.replace(",", ".").removesuffix("."), ".")
+    if value is not None and value % 1 == 0:
         return max(int(value), 0) if -1 <= value <= BALLS else NOT_A_BALL
     return 0 if _BLANK.fullmatch(text) else TEXT
 
 
-def _line(place: int | str, texts: list[str]) -> Line:
+def _line(place: str, texts: list[str]) -> Line:
     cells = bytes(map(_cell, texts)).rstrip(b"\0")
-    words = cells.count(TEXT)
-    numbers = len(cells) - cells.count(0) - words
-    if words:
-        is_caption = numbers < PER_ROW - 1  # a row with one mistyped number is still a row
+    numbers = len(cells) - cells.count(0) - cells.count(TEXT)
+    if TEXT in cells:
+        # A row with one mistyped number is still a row.
+        is_caption = numbers < PER_ROW - 1 or bool(TOTAL.fullmatch(texts[0]))
     else:
         is_caption = numbers < 2 and sum(map(texts.count, ("0", "None", "null"))) < COLUMNS - 1
-    is_caption = is_caption or _FROM_0 in cells or _FROM_1 in cells
-    return Line(place, cells, texts if words else None, numbers, len(texts), is_caption)
+    return Line(place, cells, texts, numbers, is_caption or _COUNTING in cells)
 
 
-def _table_lines(text: str, name: str) -> tuple[list[Line], bool]:
-    """The lines, and whether a header says that they are strips."""
-    stamp = re.search(f"{STAMP} ([0-9]{{1,9}})", text[:1000])
-    if stamp and int(stamp[1]) > FORMAT:
-        raise _Problem(f"this release reads format {FORMAT}, not {stamp[1]}: upgrade puzzlelab", 1)
-    text = _BOX_DRAWING.sub("|", _QUOTED_LINE.sub(r"\1", text))
-    opening = text[:100_000].split("\n")
-    sample = [line for line in opening if len(re.findall("[0-9]+", line)) >= PER_ROW]
-    delimiter = find_delimiter(sample, cells=PER_ROW) or SPACES
-    lines: list[Line] = []
+def _lines(text: str, name: str) -> list[Line]:
+    """The lists in JSON or in a printed array, or the lines of a table."""
+    if _JSON.match(text):
+        return _lists_in(json_value(text, name), f"{name}, $")
+    if not _PRINTED_LIST.search(text[:1000]):
+        return list(_table_lines(text, name))
+    if "..." in text or text.count("[") != text.count("]"):
+        raise InputError(f"{name} is not valid JSON, nor an array printed in full")
+    lists = enumerate(re.findall(r"\[([^][]*)\]", text), 1)
+    return [_line(f"{name}, list {n}", re.split(r"\s*,\s*|\s+", each.strip())) for n, each in lists]
+
+
+def _table_lines(text: str, name: str) -> Iterator[Line]:
+    """Under a header that names the columns c1 to c9, they are taken by name."""
+    lines = re.sub("[\u2500-\u257f]", "|", _QUOTED_LINE.sub(r"\1", text)).split("\n")  # boxes
+    sample = [line for line in lines[:SAMPLE_LINES] if len(re.findall("[0-9]+", line)) >= PER_ROW]
     header: list[str] = []
-    rows: list[int] = []  # what the column called "row" says
-    for number, texts in read_rows(enumerate(text.split("\n"), 1), delimiter, name):
-        line = _line(number, texts)
+    expected = None  # in the column called "row"
+    for row in read_rows(enumerate(lines, 1), find_delimiter(sample, cells=PER_ROW), name):
+        line = _line(f"{name}, line {row.line}", row.cells)
         if line.is_caption:
-            names = [cell.lower() for cell in texts]
+            names = [cell.lower() for cell in row.cells]
             header = names if _name_one_row(names) else header
-        elif header:  # columns named c1 to c9 are taken by name
+        elif header:
             if len(line.cells) > len(header):
-                raise _Problem(f"it has more cells than the header's {len(header)}", number)
-            record = dict(zip_longest(header, texts, fillvalue=""))
-            line = _line(number, [record[column] for column in GRID_NAMES])
-            if "row" in record:
-                rows.append(_cell(record["row"]))
-                if rows[0] <= 1 and rows[-1] != rows[0] + (len(rows) - 1) % ROWS:
-                    raise _Problem("a row is missing or out of order: a ticket has 3", number)
-        lines.append(line)
-    return lines, "strip" in header
+                raise line.fault(f"it has more cells than the header's {len(header)}")
+            line = _line(line.place, [row.at(header.index(column)) for column in GRID_NAMES])
+            if "row" in header:
+                said = _cell(row.at(header.index("row")))
+                if expected not in (None, said % ROWS):
+                    raise line.fault("a row is missing or out of order: a ticket has 3")
+                expected = (said + 1) % ROWS
+        yield line
 
 
 def _name_one_row(names: Collection[Any]) -> bool:
@@ -162,101 +172,70 @@ def _name_one_row(names: Collection[Any]) -> bool:
     return set(names) >= set(GRID_NAMES) and sum(str(name).startswith("c1") for name in names) == 1
 
 
-def _list_lines(text: str) -> tuple[list[Line], bool]:
-    """The lists in JSON or a printed array, and whether they are named or nested as strips."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
-    values = []
-    at = 0
-    try:
-        while start := re.compile(r"\S").search(text, at):
-            value, at = decoder.raw_decode(text, start.start())
-            values.append(value)
-        lines = _lists_in(values[0] if len(values) == 1 else values, "$")
-    except json.JSONDecodeError as error:
-        if "{" in text or "..." in text or text.count("[") != text.count("]"):
-            cause = f"not valid JSON, nor an array printed in full: {error.msg}"
-            raise _Problem(cause, error.lineno) from None
-        lists = enumerate(re.findall(r"\[([^][]*)\]", text), 1)
-        lines = [_line(f"list {n}", re.split(r"\s*,\s*|\s+", items.strip())) for n, items in lists]
-    except RecursionError:
-        raise _Problem("the JSON is nested too deeply", 1) from None
-    last = str(lines[-1].place) if lines else ""
-    return lines, bool(re.search(r"(?i)strip|[0-9]\]\[5\]\[2\]$", last))
-
-
 def _lists_in(value: Any, place: str) -> list[Line]:
     """Of an object's members, those most like cards are taken. The others are notes on them."""
-    items = value if isinstance(value, dict) else dict(enumerate(value))
-    if isinstance(value, dict) and _name_one_row(items):
+    is_object = isinstance(value, dict)
+    items = value if is_object else dict(enumerate(value))
+    if _name_one_row(items):
         items = {name: items[name] for name in GRID_NAMES}
     inner = {key: item for key, item in items.items() if isinstance(item, list | dict)}
-    if not inner and (isinstance(value, list) or len(items) >= COLUMNS):
+    if not inner and (not is_object or len(items) >= COLUMNS):
         return [_line(place, [str(item) for item in items.values()])]
     members = [_lists_in(item, f"{place}[{checks.brief(key)}]") for key, item in inner.items()]
-    if isinstance(value, dict) and len(members) > 1:
-        best = max(map(_likeness, members))
-        members = [lines for lines in members if _likeness(lines) == best]
-    return list(chain.from_iterable(members))
+    best = max(map(_likeness, members), default=0) if is_object else 0
+    return [line for lines in members if not best or _likeness(lines) == best for line in lines]
 
 
 def _likeness(lines: list[Line]) -> int:
     """Most like cards are lists with blanks, then several lists, then one, then flags."""
     data = [line for line in lines if not line.is_caption and max(line.cells, default=0) > 9]
-    return 3 if any(2 * line.width > 3 * line.numbers for line in data) else min(len(data), 2)
+    return 3 if any(2 * len(line.texts) > 3 * line.numbers for line in data) else min(len(data), 2)
 
 
 def _find_tickets(lines: list[Line], numbering: str | None) -> Cards:
     """A line holds one row or more, with or without their blanks, and perhaps some labels."""
     data = [line for line in lines if not line.is_caption]
-    if not data:
-        expected = "lines of 9 cells (a row), 27 (a ticket) or 162 (a strip)"
-        raise _Problem(f"found no cards: expected {expected}", 1)
     widest = max(data, key=lambda line: len(line.cells))
-    cells = len(widest.cells)
-    if cells > MAX_CELLS:
-        raise _Problem(f"it has {cells:,} cells, and the limit is {MAX_CELLS}", widest.place)
+    if len(widest.cells) > MAX_CELLS:
+        fault = f"it has {len(widest.cells):,} cells, and the limit is {MAX_CELLS}"
+        raise widest.fault(f"{fault}. A flat list needs rows: {_EXPECTED}")
+    width = len(widest.cells) + COLUMNS  # a row may end in blanks
+    table = np.frombuffer(b"".join(line.cells.ljust(width, b"\0") for line in data), np.uint8)
+    table = table.reshape(-1, width)
     usual = mode(line.numbers for line in data)
-    rows = max(n for n in (1, ROWS, ROWS * STRIP) if n == 1 or usual >= n * PER_ROW - MAX_LABELS)
-    width = max(cells + COLUMNS - PER_ROW, rows * COLUMNS)  # a row may end in four blanks
-    padded = b"".join(line.cells.ljust(width, b"\0") for line in data)
-    table = np.frombuffer(padded, np.uint8).reshape(-1, width)
     # Without blanks a row's numbers stand together. On a real ticket that is rare.
-    compact = 3 * sum(0 in line.cells for line in data) < len(data) and usual >= rows * PER_ROW
-    sample = table[:SAMPLE_LINES]
-    columns = _grid_columns(sample, COLUMNS)
-    size = rows * (PER_ROW if compact else COLUMNS)
-    side_by_side = not compact and _are_side_by_side(sample[:, columns])
-    if not side_by_side:
-        columns = (_compact_columns if compact else _grid_columns)(sample, size)[:size]
-    if not columns:
-        remedy = "list rows, not columns, from low to high"
-        raise _Problem(f"most numbers are in wrong columns: {remedy}", data[0].place)
-    grid = _take(table, columns, data)
-    if side_by_side or rows == 1:
-        _check_threes(lines, data)
-    if side_by_side:
-        across = _not_blank(_bands(grid))
-        down = _not_blank(_bands(grid).swapaxes(0, 1))
-        return down if are_strips(down) and not are_strips(across) else across
-    if compact and rows > 1 and (np.diff(grid[:, :PER_TICKET].astype(np.int16)) > 0).all():
-        remedy = "list each ticket row by row"
-        raise _Problem(f"the numbers are sorted, so the rows are lost: {remedy}", data[0].place)
-    return _spread(grid.reshape(-1, PER_ROW), numbering) if compact else flat(grid)
+    if 3 * sum(0 in line.cells for line in data) < len(data) and usual >= PER_ROW:
+        size = max(n for n in (PER_ROW, PER_TICKET, BALLS) if n <= usual)
+        grid = _take(table, _compact_columns(table[:SAMPLE_LINES], size), data)
+        if size == PER_ROW:
+            _check_threes(lines, data)
+        elif (np.diff(grid[:, :PER_TICKET].astype(np.int16)) > 0).all():
+            raise data[0].fault("the numbers are sorted, so the rows are lost: list them by rows")
+        return _spread(grid.reshape(-1, PER_ROW), numbering)
+    grid = _take(table, _grid_columns(table[:SAMPLE_LINES]), data)
+    rows = grid.reshape(len(grid), -1, COLUMNS)
+    bands = rows[: len(rows) // ROWS * ROWS].reshape(-1, ROWS, *rows.shape[1:])
+    across, down = flat(bands.transpose(0, 2, 1, 3)), flat(bands.transpose(2, 0, 1, 3))
+    if rows.shape[1] % ROWS == 0 and _broken_rules(flat(bands)) <= _broken_rules(across):
+        return flat(grid)  # a line holds whole tickets, and not rows of tickets side by side
+    _check_threes(lines, data)
+    tickets = down if are_strips(down) and not are_strips(across) else across
+    return tickets[tickets.any(axis=(1, 2))] if rows.shape[1] > 1 else tickets
 
 
-def _grid_columns(table: Cards, size: int) -> list[int]:
-    """Every run of `size` columns in which most numbers fit their tens, under either numbering."""
-    windows = sliding_window_view(table, size, axis=1)
-    tens = np.arange(size) % COLUMNS * 10
+def _grid_columns(table: Cards) -> list[int]:
+    """Every run of nine columns in which most numbers fit their tens, under either numbering."""
+    windows = sliding_window_view(table, COLUMNS, axis=1)
+    tens = np.arange(COLUMNS) * 10
     fits = ((windows > 0) & (windows >= tens) & (windows <= tens + 10)).sum(axis=0)
     score = fits.sum(axis=1)
     mostly_fit = 2 * score > np.count_nonzero(windows, axis=(0, 2))
     starts: list[int] = []
     for start in np.argsort(-score, kind="stable").tolist():
-        apart = all(abs(start - other) >= size for other in starts)
+        apart = all(abs(start - other) >= COLUMNS for other in starts)
         if apart and mostly_fit[start] and np.count_nonzero(fits[start]) > 2:  # two ids could fit
             starts.append(start)
-    return [start + column for start in sorted(starts) for column in range(size)]
+    return [start + column for start in sorted(starts) for column in range(COLUMNS)]
 
 
 def _compact_columns(table: Cards, size: int) -> list[int]:
@@ -271,41 +250,25 @@ def _compact_columns(table: Cards, size: int) -> list[int]:
 
 def _take(table: Cards, columns: list[int], data: list[Line]) -> Cards:
     """The columns that hold the cards. No text may stand in them, and only labels beside them."""
+    if not columns:
+        raise data[0].fault("most numbers are in wrong columns: list rows, not columns")
     grid = table.take(columns, axis=1)
-    if (grid == TEXT).any():
-        line, column = np.argwhere(grid == TEXT)[0]
-        text = checks.brief((data[line].texts or [])[columns[column]])
-        raise _Problem(f"{text} is neither a whole number nor a blank", data[line].place)
+    for at, column in np.argwhere(grid == TEXT):
+        text = checks.brief(data[at].texts[columns[column]])
+        raise data[at].fault(f"{text} is neither a whole number nor a blank")
     outside = (table > 0) & (table != TEXT)
     outside[:, columns] = False
     beyond = outside[:, columns[-1] :]
     strays = beyond[:, beyond.sum(axis=0) * ROWS < len(table)].any(axis=1)  # labels are regular
     strays |= outside.sum(axis=1) > max(MAX_LABELS, len(columns) // COLUMNS)
     if strays.any():
-        cause = "a number lies outside the columns of a row, a ticket or a strip"
-        raise _Problem(cause, data[int(strays.argmax())].place)
+        raise data[strays.argmax()].fault(f"a number lies outside the cards: {_EXPECTED}")
     return grid
 
 
-def _are_side_by_side(grid: Cards) -> bool:
-    """Whether fewer rules are broken if each row on a line belongs to a different ticket."""
-    grid = grid[: len(grid) // ROWS * ROWS]
-    return grid.size > 0 and _broken_rules(_bands(grid)) < _broken_rules(grid)
-
-
-def _bands(grid: Cards) -> Cards:
-    """[band of three lines, place in the band]: a ticket."""
-    return grid.reshape(len(grid) // ROWS, ROWS, -1, COLUMNS).swapaxes(1, 2)
-
-
-def _broken_rules(cards: Cards) -> int:
-    tickets = _not_blank(cards)
+def _broken_rules(tickets: Cards) -> int:
+    tickets = tickets[tickets.any(axis=(1, 2))][:SAMPLE_LINES]
     return int(ticket_faults(tickets, likeliest_numbering(tickets)).sum())
-
-
-def _not_blank(cards: Cards) -> Cards:
-    tickets = flat(cards)
-    return tickets[tickets.any(axis=(1, 2))]
 
 
 def _check_threes(lines: list[Line], data: list[Line]) -> None:
@@ -314,8 +277,7 @@ def _check_threes(lines: list[Line], data: list[Line]) -> None:
     groups = [list(group) for is_caption, group in runs if not is_caption]
     odd = [group for group in groups if len(group) % ROWS]
     if len(data) % ROWS or 0 < 2 * len(odd) < len(groups):
-        cause = f"a ticket has 3 rows, but the rows that start here are {len(odd[0]):,}"
-        raise _Problem(cause, odd[0][0].place)
+        raise odd[0][0].fault(f"a ticket has 3 rows, but those that start here are {len(odd[0]):,}")
 
 
 def _spread(rows: Cards, numbering: str | None) -> Cards:

@@ -1,19 +1,12 @@
 """Finding shipped files, and writing files so that a crash never leaves half of one."""
 
 import os
-import re
 import secrets
 import shutil
-import socket
 import stat
-import sys
-import time
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-
-import psutil
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -21,9 +14,6 @@ from puzzlelab.lab import checks
 PathLike = str | os.PathLike[str]
 
 _PACKAGE = Path(__file__).resolve().parents[2]
-_HOST = f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
-_TEMPORARY = re.compile(r"\.puzzlelab-(?P<host>\w{8})-(?P<process>[0-9]{1,9})-\w{8}\.tmp")
-ABANDONED_SECONDS = 24 * 3600
 
 
 def shipped(folder: str) -> Path:
@@ -37,13 +27,6 @@ def as_path(path: object) -> Path:
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise InputError(f"expected the path of a file, not {checks.brief(path)}")
-    try:
-        os.fsencode(text)
-    except UnicodeEncodeError as error:
-        raise InputError(
-            f"the file name {text!a} has {text[error.start]!a}, which this system's encoding, "
-            f"{sys.getfilesystemencoding()}, lacks: use another name, or a UTF-8 locale"
-        ) from None
     with suppress(RuntimeError):  # "~name" that is nobody's home is an ordinary name
         return Path(text).expanduser()
     return Path(text)
@@ -98,7 +81,7 @@ def explained(verb: str, path: PathLike) -> Iterator[None]:
 def replacing(path: PathLike) -> Iterator[Path]:
     """A temporary path to write to. It takes `path`'s place if the block succeeds."""
     target = Path(os.path.realpath(as_path(path)))  # through a link, not over it
-    temporary = target.parent / f".puzzlelab-{_HOST}-{os.getpid()}-{secrets.token_hex(4)}.tmp"
+    temporary = target.parent / f".puzzlelab-{secrets.token_hex(8)}.tmp"
     with explained("write", path):
         exists = target.exists()
         if exists and not target.is_file():
@@ -106,7 +89,6 @@ def replacing(path: PathLike) -> Iterator[Path]:
             raise InputError(f"cannot write {path}: it is {what}")
         if not target.parent.is_dir():
             raise InputError(f"cannot write {path}: its folder does not exist")
-        _remove_abandoned(target.parent)
         # The new version of a private file is private while it is written, too.
         temporary.touch(target.stat().st_mode & 0o666 | 0o600 if exists else 0o666)
         try:
@@ -119,16 +101,6 @@ def replacing(path: PathLike) -> Iterator[Path]:
         finally:
             with suppress(OSError):
                 temporary.unlink()
-
-
-def _remove_abandoned(folder: Path) -> None:
-    """Remove what killed saves left. Of another computer's, only the age can tell."""
-    for file in folder.glob(".puzzlelab-*.tmp"):
-        if name := _TEMPORARY.fullmatch(file.name):
-            with suppress(OSError):
-                has_ended = name["host"] == _HOST and not psutil.pid_exists(int(name["process"]))
-                if has_ended or time.time() - file.stat().st_mtime > ABANDONED_SECONDS:
-                    file.unlink()
 
 
 def write_text(path: PathLike, text: str, *, encoding: str = "utf-8") -> None:

@@ -2,9 +2,10 @@
 
 import gzip
 import io
+import json
+import re
 import zlib
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import chardet
 
@@ -14,6 +15,11 @@ from puzzlelab.lab.io.files import PathLike, as_path, explained
 from puzzlelab.lab.units import bytes_text
 
 MAX_BYTES = 500_000_000
+PAGES = ("cp1252", "cp1251")  # Western and Cyrillic Windows, which a refusal offers
+# "#1" and "//host" are data. The last is Excel's note of the delimiter.
+COMMENT = re.compile(r'^ *((#+|//+)( .*)?|```.*|"?sep=[^\w\n]+)$', re.MULTILINE)
+_FOREIGN_WORD = re.compile(rb"\w*[\x80-\xff][\w\x80-\xff]*")
+_VISIBLE = re.compile(r"\S")
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or an Office document",
     b"\xd0\xcf\x11\xe0": "an Office document",
@@ -47,7 +53,7 @@ def decode(
 ) -> str:
     """A file's bytes, gzipped or not, as text with no byte order mark and with "\\n" line ends.
 
-    Without `encoding`, chardet chooses one.
+    Without `encoding` it is the one that chardet is confident of, and otherwise must be UTF-8.
     """
     return decoded(content, name, encoding=encoding, limit=limit).text
 
@@ -68,15 +74,20 @@ def decoded(
             raise InputError(f"{name} is {kind}: save it as plain text or CSV")
     if encoding is None:
         # All of it: a sorted list may have its first accent far from the top.
-        encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
-    if encoding is None:
-        raise InputError(f"{name} is not a text file, or else needs its encoding to be given")
+        found = chardet.detect(content, max_bytes=len(content) + 1)
+        encoding = found["encoding"] if found["confidence"] >= chardet.MINIMUM_THRESHOLD else None
+        encoding = encoding or "utf-8"
     checks.instance("encoding", encoding, str)
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: not valid {encoding} text") from None
+        near = b"".join(_FOREIGN_WORD.findall(content[max(error.start - 20, 0) :][:60])[:1])
+        readings = (f"{near.decode(page, 'replace')!r} with encoding={page!r}" for page in PAGES)
+        raise InputError(
+            f"{name}, line {line}: not valid {encoding} text. Save the file as UTF-8, or name its "
+            f"encoding. For example, it has {', or '.join(readings)}"
+        ) from None
     except (LookupError, ValueError):
         raise InputError(f"unknown encoding {checks.brief(encoding)}") from None
     if "\0" in text:
@@ -86,11 +97,24 @@ def decoded(
     return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), encoding)
 
 
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, stripped, each with its number from 1."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if stripped := line.replace("\ufeff", "").strip():
-            yield number, stripped
+def json_value(text: str, name: str) -> Any:
+    """What JSON holds, with its numbers left as text. Several values, as in JSON Lines, are a list.
+
+    Comment lines and code fences are skipped.
+    """
+    text = COMMENT.sub("", text)
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+    values = []
+    end = 0
+    try:
+        while start := _VISIBLE.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}, line {error.lineno}: not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(f"{name}: the JSON is nested too deeply") from None
+    return values[0] if len(values) == 1 else values
 
 
 def _read_up_to(file: io.BufferedIOBase, limit: int) -> bytes:

@@ -12,8 +12,8 @@ MOST_LINES = 12
 NOTHING_TO_PLOT = (
     "this table has nothing to plot: it needs rows, and two columns, one of them numbers"
 )
-_SIZE_NAME = re.compile(r"n|(.*[ _])?size|param(eter)?([ _].*)?", re.IGNORECASE)
-_COUNTER_NAME = re.compile(r"rep(eat)?|run|trial|seed|id|index|column 1", re.IGNORECASE)
+SIZE_NAME = re.compile(r"n|(.*[ _.])?size|param(eter)?s?([ _.:].*)?", re.IGNORECASE)
+_COUNTER_NAME = re.compile(r"rep(eat)?|run|trial|seed|id|(.*_)?index|column 1", re.IGNORECASE)
 
 
 def chosen(
@@ -36,39 +36,45 @@ def chosen(
 def with_parameters(table: pd.DataFrame) -> pd.DataFrame:
     """The table, with a guess at its parameters in `attrs` if it does not say which they are.
 
-    They are its sizes (by their names, or else the first column of numbers), names that recur, and
-    other numbers that form a grid with the sizes.
+    They are its sizes, names that recur, and other numbers that form a grid with the sizes. If no
+    column is called a size, one that names each row stands in, or else the first of numbers.
     """
     if parameters(table):
         return table
     columns = [name for name in _hashable(table) if not _COUNTER_NAME.fullmatch(name)]
+    columns = [name for name in columns if table[name].nunique() > 1 and name != _cost(table)]
     numbers = [name for name in columns if types.is_any_real_numeric_dtype(table[name])]
-    sizes = [name for name in numbers if _SIZE_NAME.fullmatch(name)]
-    if not sizes and len(numbers) > 1:
-        sizes = [min(numbers, key=lambda name: not types.is_integer_dtype(table[name]))]
+    labels = [name for name in columns[:1] if name not in numbers and table[name].is_unique]
+    firsts = sorted(numbers, key=lambda name: not types.is_integer_dtype(table[name]))
+    can_spare = len(numbers) > 1 or _cost(table) in table
+    sizes = [*filter(SIZE_NAME.fullmatch, numbers)] or labels or firsts[:can_spare]
 
     def is_varied(name: str) -> bool:
         kinds = table[name].nunique()
-        if table[name].hasnans or not 1 < kinds <= len(table) / 2:
+        if 2 * kinds > table[name].count():
             return False
-        if not types.is_numeric_dtype(table[name]):
-            return True
-        return bool(sizes) and bool(table.groupby(sizes)[name].nunique().eq(kinds).all())
+        if name not in numbers:
+            return 2 * table[name].count() > len(table)
+        return bool(table.groupby(sizes or name)[name].nunique().eq(kinds).all())
 
-    table = table.dropna(subset=sizes)  # a gap, where a sweep would have meant None
-    table.attrs["parameters"] = dict.fromkeys([*sizes, *filter(is_varied, columns)])
+    table = table.copy()
+    table.attrs |= {
+        "parameters": dict.fromkeys([*sizes, *filter(is_varied, columns)]),
+        "guessed": True,
+    }
     return table
 
 
 def measures(table: pd.DataFrame) -> list[str]:
-    """The columns that can go up: results, and then parameters."""
-    numbers = [name for name in _plottable(table) if types.is_numeric_dtype(table[name])]
+    """The columns that can go up: results, and then parameters. No guess falls on a constant."""
     given = _given(table)
-
-    def rank(name: str) -> tuple[bool, bool]:
-        return name != "seconds", name in given or bool(_COUNTER_NAME.fullmatch(name))
-
-    return sorted(numbers, key=rank)
+    ranks = {}
+    for name in [name for name in _plottable(table) if types.is_numeric_dtype(table[name])]:
+        is_constant = table[name].nunique() < min(len(table), 2) and name != _cost(table)
+        is_input = name in given or bool(_COUNTER_NAME.fullmatch(name))
+        if not (is_constant and "guessed" in table.attrs):
+            ranks[name] = name != _cost(table), is_input, is_constant
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def keys(table: pd.DataFrame) -> list[str]:
@@ -94,6 +100,10 @@ def line_makers(table: pd.DataFrame, unused_keys: list[str]) -> list[str | None]
     likely = sorted((name for name in few if name in given), key=rank)
     unlikely = [name for name in few if name not in given]
     return [*likely, None, *unlikely]
+
+
+def _cost(table: pd.DataFrame) -> str:
+    return table.attrs.get("cost") or "seconds"
 
 
 def _given(table: pd.DataFrame) -> set[str]:

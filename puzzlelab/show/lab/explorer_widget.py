@@ -1,6 +1,7 @@
 """A panel for looking through tables of results."""
 
 import os
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -11,11 +12,11 @@ import pandas as pd
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.io import files
-from puzzlelab.lab.timing.summary import CONTEXT, pooled_parameters
+from puzzlelab.lab.timing.summary import CONTEXT, parameters, pooled_parameters
 from puzzlelab.show.axes import entitle
 from puzzlelab.show.lab import column_roles
 from puzzlelab.show.lab.figures import plot_race, with_none_named
-from puzzlelab.show.lab.plain_csv import open_table
+from puzzlelab.show.lab.table_files import open_table
 from puzzlelab.show.panel import Panel, button, free_name, on_change, row, set_visible
 from puzzlelab.show.picture import Picture
 from puzzlelab.show.style import literal
@@ -41,12 +42,15 @@ _CAPTIONS = {
 }
 
 
-def explorer(results: Results | Mapping[str, Results] = "bench") -> ipywidgets.VBox:
+def explorer(
+    results: Results | Mapping[str, Results] = "bench", *, encoding: str | None = None
+) -> ipywidgets.VBox:
     """A panel that plots benchmarks, races and sweeps, and saves the figure as PNG or SVG.
 
     Args:
-        results: A table, the path of saved results or of any tidy CSV file, or a dict of those by
-            name. The default is the benchmark run that comes with the package.
+        results: A table, the path of saved results or of any tidy CSV or JSON file, or a dict of
+            those by name. The default is the benchmark run that comes with the package.
+        encoding: That of these files, such as "cp1252". By default it is detected.
 
     Returns:
         The panel. End a notebook's cell with it to show it.
@@ -63,7 +67,7 @@ def explorer(results: Results | Mapping[str, Results] = "bench") -> ipywidgets.V
         results = {files.as_path(results).name: results}
     if not results:
         raise InputError("the explorer needs at least one table")
-    return _Explorer({str(name): _table(source) for name, source in results.items()})
+    return _Explorer({str(name): _table(source, encoding) for name, source in results.items()})
 
 
 class _Explorer(Panel):
@@ -134,7 +138,9 @@ class _Explorer(Panel):
         x = _choose(menus["x"], keys)
         y = _choose(menus["y"], [name for name in column_roles.measures(table) if name != x])
         if x is None or y is None:
-            raise InputError("; ".join([column_roles.NOTHING_TO_PLOT, *_doubts(table)]))
+            raise InputError(
+                "; ".join([column_roles.NOTHING_TO_PLOT, *table.attrs.get("notes", [])])
+            )
         unused = [key for key in keys if key not in (x, y)]
         by = _choose(menus["by"], column_roles.line_makers(table, unused))
         table = self._hold_others(table, [x] if by is None else [x, by])
@@ -142,7 +148,7 @@ class _Explorer(Panel):
         baseline = _choose(menus["baseline"], [None, *names] if len(names) > 1 else [])
         ticked = self._ticked(names)
         if by is not None:
-            table = table[table[by].isin([*ticked, baseline])]
+            table = table[~table[by].isin(set(names) - {*ticked, baseline})]
         return table, options | {"x": x, "y": y, "by": by, "baseline": baseline}
 
     def _chosen_task(self) -> pd.DataFrame:
@@ -194,7 +200,8 @@ class _Explorer(Panel):
         keys = [options[role] for role in ("x", "by") if options[role] is not None]
         most = table.value_counts(keys, dropna=False).max()
         points = f"Points are medians of up to {most:,} rows" if most > 1 else "A point is one row"
-        facts = [points, table.attrs.get("processor"), date, *_doubts(table)]
+        guessed = "guessed" in table.attrs and f"Guessed parameters: {', '.join(parameters(table))}"
+        facts = [points, guessed, table.attrs.get("processor"), date, *table.attrs.get("notes", [])]
         self.status.say(" · ".join(str(fact) for fact in facts if fact))
 
     def _open(self) -> None:
@@ -211,23 +218,14 @@ class _Explorer(Panel):
         self._refresh()  # which raises if the controls give no figure
         if not self._name.value.strip():
             raise InputError("type a name for the figure")
-        typed = files.as_path(self._name.value.strip())
-        named = typed.suffix[1:].lower()
-        if named in FIGURE_FORMATS:
-            stem = typed.with_suffix("")
-            kind = kind or named
-        else:
-            stem = typed
-            kind = kind or FIGURE_FORMATS[0]
-        suffix = typed.suffix if named == kind else f".{kind}"
+        stem, suffix = re.findall(r"(?i)(.+?)(\.png|\.svg|)$", self._name.value.strip())[0]
+        kind = kind or suffix[1:].lower() or FIGURE_FORMATS[0]
+        suffix = suffix if suffix.lower() == f".{kind}" else f".{kind}"
+        stem = files.as_path(stem)
         path = free_name(str(stem), lambda name: os.path.lexists(name + suffix)) + suffix
         with files.replacing(path) as temporary:
             self.picture.figure.savefig(temporary, format=kind, dpi=200)
         self.status.say(f"Saved {path}")
-
-
-def _doubts(table: pd.DataFrame) -> list[str]:
-    return list(table.attrs.get("doubts", []))
 
 
 def _values(table: pd.DataFrame, column: str | None) -> list[Any]:
@@ -247,8 +245,8 @@ def _choose(menu: ipywidgets.Dropdown, options: list[Any]) -> Any:
     return menu.value
 
 
-def _table(source: Results) -> pd.DataFrame:
-    table = source if isinstance(source, pd.DataFrame) else open_table(source)
+def _table(source: Results, encoding: str | None = None) -> pd.DataFrame:
+    table = source if isinstance(source, pd.DataFrame) else open_table(source, encoding)
     if not table.columns.is_unique:
         raise InputError(f"the columns need different names, not {checks.brief(list(table))}")
     return column_roles.with_parameters(with_none_named(table.rename(columns=str)))

@@ -1,6 +1,7 @@
 """Figures of races and benchmarks."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,13 +37,7 @@ class Medians(NamedTuple):
     names: list[Any]
     across: "pd.Series[Any]"
     is_numeric: bool  # whether `across` holds amounts, and not names
-    points: pd.DataFrame  # name, place, value, low and high, from left to right
-
-
-class _Line(NamedTuple):
-    name: Any
-    shade: str
-    points: pd.DataFrame  # place, value, low and high, from left to right
+    points: pd.DataFrame  # name, place, is_scaled and the statistics, from left to right
 
 
 def plot_race(
@@ -52,6 +47,7 @@ def plot_race(
     x: str | None = None,
     by: str | None = "variant",
     baseline: str | None = None,
+    centre: str = "median",
     log_x: bool | None = None,
     log_y: bool | None = None,
     intervals: bool = True,
@@ -59,17 +55,21 @@ def plot_race(
 ) -> Axes:
     """Draw a labelled line for each variant: the median of `y` against `x`, with its 95% interval.
 
+    A note under the figure counts any rows that could not be drawn.
+
     Args:
         table: Any tidy table, such as `lab.race` or `lab.sweep` returns, for one puzzle and task.
             Rows that differ in a third parameter are refused: choose one of its values.
-        y: The column of numbers that goes up. By default "seconds", or else the first result.
+        y: The column of numbers that goes up. By default "seconds", or else the first result that
+            varies.
         x: The column that goes across, of numbers or names. By default "size", or else the
             likeliest parameter.
         by: The column whose values each get a line. With None there is one line. In a table with
             no "variant", the default is another parameter, if there is one.
         baseline: A value of `by`. If given, `y` is shown as a multiple of that line's.
-        log_x: Whether the axis across is logarithmic. By default it is if its values span a factor
-            of 20. A logarithmic axis leaves out what is not above zero.
+        centre: "median", or "mean" to average a column such as hits.
+        log_x: Whether the axis across is logarithmic. By default it is if its values are all above
+            zero, and span a factor of 20. True leaves out what is not above zero.
         log_y: The same for the axis up.
         intervals: Whether to draw the intervals.
         ax: Where to draw. By default, in a new figure.
@@ -84,7 +84,7 @@ def plot_race(
         >>> show.lab.plot_race(table).get_yscale()
         'log'
     """
-    found = medians(table, y, x, by, baseline)
+    found = medians(table, y, x, by, baseline, centre)
     points = found.points
     ax = style.axes(ax)
     log_x = found.is_numeric and is_logarithmic("log_x", log_x, points["place"])
@@ -94,24 +94,36 @@ def plot_race(
         points = points[points["place"] > 0]
     if log_y:
         points = points[points["value"] > 0]
-    lines = [
-        _Line(name, shade, points[points["name"] == name])
-        for name, shade in colours(found.names).items()
-    ]
-    lines = [line for line in lines if not line.points.empty]
-    for name, shade, own in lines:
-        (line,) = ax.plot(own["place"], own["value"], "o-", color=shade, ms=3.5)
+    shades = colours(found.names)
+    lines = {name: own for name in shades if len(own := points[points["name"] == name])}
+    for name, own in lines.items():
+        (line,) = ax.plot(own["place"], own["value"], "o-", color=shades[name], ms=3.5)
         line.set_label(style.literal(name))
         if found.by is not None:
             LineLabel(ax, line, shortened(name))
     if intervals:
-        _draw_intervals(ax, lines)
+        _draw_intervals(ax, lines, shades)
     label_axes(ax, found, baseline)
+    notes = []
+    if missing := len(table) - points["n"].sum():
+        notes.append(f"Rows with no place on these axes: {missing:,}")
+    if len(scaled := points[points["is_scaled"]]):
+        edges = [shades[name] for name in scaled["name"]]
+        ax.scatter(scaled["place"], scaled["value"], 25, "white", edgecolors=edges, zorder=3)
+        notes.append("Hollow points are times scaled up from a sample of the work")
+    if notes:
+        below = ("axes fraction", ax.xaxis.label)
+        ax.annotate(". ".join(notes), (1, 0), xycoords=below, ha="right", va="top", size="small")
     return ax
 
 
 def medians(
-    table: pd.DataFrame, y: str | None, x: str | None, by: str | None, baseline: str | None = None
+    table: pd.DataFrame,
+    y: str | None,
+    x: str | None,
+    by: str | None,
+    baseline: str | None = None,
+    centre: str = "median",
 ) -> Medians:
     """What a figure shows of a table. Columns that are not named are chosen."""
     table = with_none_named(checks.instance("the table", table, pd.DataFrame))
@@ -120,7 +132,7 @@ def medians(
     if by == "variant" and by not in table:  # so that a third parameter is not pooled unseen
         table = column_roles.with_parameters(table)
     y, x, by = column_roles.chosen(table, y, x, by)
-    summary = summarise(table, y, x=x, by=by, baseline=baseline)
+    summary = summarise(table, y, x=x, by=by, baseline=baseline, centre=centre)
     if summary.empty:
         raise InputError("the table has no rows to plot")
     for name in set(CONTEXT) & set(summary) - {x, by}:
@@ -130,9 +142,14 @@ def medians(
             )
     across = summary[key_column(x)]
     names = pd.Series(y, summary.index) if by is None else summary[key_column(by)]
-    numeric = pd.api.types.is_numeric_dtype(across) and not pd.api.types.is_bool_dtype(across)
-    places = across.astype(float) if numeric else pd.factorize(across)[0]
-    points = summary[list(STATISTICS)].assign(place=places, name=names).sort_values("place")
+    names = names.astype(object).where(names.notna(), "None")
+    numeric = pd.api.types.is_any_real_numeric_dtype(across)
+    places = across.astype(float) if numeric else pd.factorize(across, use_na_sentinel=False)[0]
+    points = summary[list(STATISTICS)].assign(place=places, name=names, is_scaled=False)
+    if y == "seconds" and {"share", "variant", "size"} <= {*table}:  # as `bench.run` gives
+        shares = summarise(table, "share", x=x, by=by)
+        points["is_scaled"] = summary.drop(columns=[*STATISTICS]).merge(shares, "left")["value"] < 1
+    points = points.dropna(subset="place").sort_values("place")
     return Medians(table, y, x, by, list(names.unique()), across, numeric, points)
 
 
@@ -151,20 +168,20 @@ def label_axes(ax: Axes, found: Medians, baseline: str | None = None) -> None:
 def with_none_named(table: pd.DataFrame) -> pd.DataFrame:
     """The table with "None" where a parameter is None, which would otherwise go undrawn."""
     table = table.copy()
-    for name in parameters(table):
+    for name in [] if "guessed" in table.attrs else parameters(table):  # there it is a gap
         if table[name].hasnans:
             table[name] = table[name].astype(object).where(table[name].notna(), "None")
     return table
 
 
-def _draw_intervals(ax: Axes, lines: list[_Line]) -> None:
+def _draw_intervals(ax: Axes, lines: dict[Any, pd.DataFrame], shades: dict[Any, str]) -> None:
     """An interval with no end, such as a lower bound's, runs off the figure."""
-    for line in lines:
-        for end in ("low", "high"):
-            ax.update_datalim(line.points[["place", end]].to_numpy(float))
+    for points, end in product(lines.values(), ("low", "high")):
+        ax.update_datalim(points[["place", end]].to_numpy(float))
     ax.autoscale_view()
     bottom, top = ax.get_ylim()
-    for _, shade, points in lines:
+    for name, points in lines.items():
+        shade = shades[name]
         low = points["low"].clip(lower=bottom)
         high = points["high"].clip(upper=top)
         ax.fill_between(points["place"], low, high, color=shade, alpha=0.15, linewidth=0)
@@ -209,9 +226,6 @@ def _unit(column: str) -> Callable[[float], str]:
 
 def is_logarithmic(name: str, wish: bool | None, values: "pd.Series[Any]") -> bool:
     """Whether an axis is logarithmic, given the user's `wish` for the option of that `name`."""
-    positive = values[values > 0]
     if wish is not None:
-        return checks.flag(name, wish) and len(positive) > 0
-    if values.min() < 0 or len(positive) <= len(values) / 2:
-        return False
-    return bool(positive.max() >= WIDE_RANGE * positive.min())
+        return checks.flag(name, wish) and bool(values.max() > 0)
+    return bool(0 < WIDE_RANGE * values.min() <= values.max())

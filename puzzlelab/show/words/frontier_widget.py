@@ -18,7 +18,8 @@ from puzzlelab.show.panel import Panel, button, on_change, row, set_visible, wit
 from puzzlelab.show.picture import Picture
 from puzzlelab.show.text_field import Field
 from puzzlelab.show.words import figures
-from puzzlelab.words.reading.word_files import SHIPPED, affix_name, parse, parse_queries
+from puzzlelab.words.reading.hunspell import affix_name, declared_encoding
+from puzzlelab.words.reading.word_files import SHIPPED, parse, parse_queries
 
 SIZES = {"as it is": 0} | {f"{size:,} words": size for size in (10**3, 10**4, 10**5, 10**6)}
 BUDGETS = [step * 10**power for power in range(3, 10) for step in (1, 2, 5)]
@@ -37,8 +38,9 @@ class _Upload:
     frequency: str = field(default="", compare=False)
     raw: bool = field(default=False, compare=False)
 
-    def read(self) -> Decoded:
-        return decoded(self.content, self.name, encoding=self.encoding.strip() or None)
+    def read(self, affixes: bytes = b"") -> Decoded:
+        encoding = self.encoding.strip() or declared_encoding(affixes)
+        return decoded(self.content, self.name, encoding=encoding)
 
 
 def _take_files(control: ipywidgets.FileUpload) -> list[_Upload]:
@@ -65,7 +67,8 @@ def _zipf_note(chosen: words.WordList) -> str:
 
 def _for_panel(message: str) -> str:
     """A message of the reader's, with the panel's controls in place of its arguments."""
-    message = re.sub(r"pass column=(.+?)(?=, or put|$)", r"type \1 in the Column box", message)
+    message = re.sub(r"pass column=(.+?)(?= if line|$)", r"type \1 in the Column box", message)
+    message = re.sub(r"encoding='(\w+)'", r"\1 as the encoding", message)
     return message.replace(" or column=", " or ").replace("raw=True", "the Raw box")
 
 
@@ -175,7 +178,7 @@ class _FrontierExplorer(Panel):
             return chosen
         affixes = self.affixes.get(affix_name(name), b"")
         chosen = parse(
-            upload.read(),
+            upload.read(affixes),
             name,
             raw=upload.raw,
             column=_column(upload.column),

@@ -219,8 +219,12 @@ def _check_count(count: int, place: str = "") -> None:
 
 
 def _is_program(path: Path) -> bool:
+    """Its comments may be in a code page that chardet can't tell, and cp437 reads any of those."""
     with warnings.catch_warnings(action="ignore"):
-        read_program(path)
+        try:
+            read_program(path)
+        except InputError:
+            read_program(path, encoding="cp437")
     return True
 
 

@@ -6,6 +6,9 @@ from collections import defaultdict
 from puzzlelab.words.reading.line_shapes import visible
 
 _ENTRY = re.compile(r"(?P<stem>(\\/|[^/])*)(/(?P<flags>\S*))?")
+COUNT = re.compile(r"\s*\d+[ \t]*(#.*)?$", re.MULTILINE)  # of stems, on the first line
+# Python knows "microsoft-cp1251" and "TIS620-2533" by shorter names.
+_SET = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*SET[ \t]+(?:microsoft-)?(TIS620|[-\w]+)")
 _MORPHOLOGY = re.compile(r"\t| \w\w:| #")
 _FLAG_PATTERNS = {"long": "..", "num": r"\d+"}
 _BARS = {
@@ -14,13 +17,23 @@ _BARS = {
 }
 
 
+def affix_name(name: str) -> str:
+    """The name of a dictionary's .aff file. Any other name is returned as it is."""
+    return re.sub(r"\.DIC$", ".AFF", re.sub(r"\.dic(\.gz)?$", ".aff", name))
+
+
+def declared_encoding(affixes: bytes) -> str | None:
+    """The encoding of both files, if the .aff has a SET line."""
+    found = _SET.search(affixes)
+    return found[1].decode() if found else None
+
+
 class Affixes:
     """What an .aff file says about which stems are words by themselves."""
 
     def __init__(self, content: bytes, encoding: str) -> None:
         """`encoding` is the .dic file's. Flags may be bytes that are no character in it."""
-        is_utf8 = re.search(rb"SET\s+UTF-8", content)
-        text = content.decode("utf-8-sig" if is_utf8 else encoding, "surrogateescape")
+        text = content.decode(encoding, "surrogateescape").lstrip("\ufeff")
         rules: dict[str, list[list[str]]] = defaultdict(list)
         for line in re.split("[\r\n]", text):
             fields = re.findall(r"[^ \t]+", line)
@@ -41,6 +54,8 @@ class Affixes:
 
     def entry(self, line: str) -> tuple[str, str]:
         """The stem on a line of the .dic file, and why it is no word, if it isn't."""
+        if line.startswith("\t") or COUNT.match(line):
+            return "", "a comment, or the count of words"
         parts = _ENTRY.match(_MORPHOLOGY.split(visible(line), maxsplit=1)[0])
         assert parts  # it matches the empty string
         flags = self._flags(parts["flags"] or "")

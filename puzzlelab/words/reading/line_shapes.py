@@ -3,10 +3,9 @@
 import re
 import unicodedata
 
+from puzzlelab.lab.io.tables import Table, sample
 from puzzlelab.words.coding.keys import MAX_LENGTH
 
-SAMPLE_ROWS = 1000
-NUMBER = re.compile(r"[-+(]?[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[%)]?", re.IGNORECASE)
 NOT_ONE_WORD = "more than one word (raw=True keeps phrases)"
 
 _FIGURE = r"[-+(]?[.,]?\d[\d.,']*([eE][-+]?\d+)?[%)]?"
@@ -14,12 +13,19 @@ _FIGURE = r"[-+(]?[.,]?\d[\d.,']*([eE][-+]?\d+)?[%)]?"
 _TRIMMINGS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
+        r"(?<=[A-ZÀ-ÞА-ЯЁ]{2})\s+\[?[a-zà-ÿа-яё].*",  # a definition after capitals: "CAT a pet"
         rf"^(({_FIGURE}|[-*•])\s+)+(?=\D)",  # a number or a bullet in front
         r"([:=](?!//)|\s[-–—(\[]).*",  # a definition
         rf"\s{_FIGURE}(\s.*)?$",  # a frequency, and any fields after it
         r"/[^\s/]+$",  # Hunspell's flags
     )
 ]
+_FIGURES = re.compile(  # as in "3 12 cat", "cat: 12", "cat (12)" and "cat 3 12 noun", or else empty
+    r"(?:(\d\S*)\s+)*(\D*?)"
+    r"(?:(?:[:=(\[]|\s[-–—]\s)\s*(\d[^ ]*?)[)\]]?[,;]?(?:\s+#.*)?$"
+    r"|(?<![-–—:=])\s+(-?\.?\d[^ ]*?),?(?: +(\d[^ ]*)| |$)|$)|",
+)
+_IN_THREES = re.compile(r"(?:(\d{1,3}(?: \d{3})*) )?(\D+?)(?: (\d{1,3}(?: \d{3})*))?$")
 _REMARK = re.compile(r"(\t|\s#\s).*", re.DOTALL)
 _QUOTED = re.compile(r"""^["'“«](.*)["'”»]$""")
 _JOINERS = re.compile(r"[-‐'’·\u200c\u200d]")
@@ -29,12 +35,20 @@ _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\xad]")
 def trimmed(cells: list[str]) -> list[str]:
     """The lines of a list, or the cells of a column, less whatever most have beside a word."""
     cells = [cell if cell.isalpha() else _REMARK.sub("", visible(cell)).strip() for cell in cells]
-    if is_usual([_headword(cell) != cell for cell in sample(cells)]):
-        cells = list(map(_headword, cells))
     for trimming in _TRIMMINGS:
-        if is_usual([bool(trimming.search(cell)) for cell in sample(cells)]):
+        if is_usual([bool(trimming.search(cell)) for cell in sample(cells) if cell]):
             cells = [trimming.sub("", cell, count=1).strip() for cell in cells]
     return [cell if cell.isalpha() else _QUOTED.sub(r"\1", cell.rstrip(",; ")) for cell in cells]
+
+
+def figures_around(table: Table) -> Table:
+    """A list as a table of each line's last number before its word, the word, and two after it."""
+    is_spaced = all(_IN_THREES.fullmatch(row.at(0)) for row in sample(table.rows))
+    shape = _IN_THREES if is_spaced else _FIGURES
+    found = ((row, shape.match(visible(row.at(0)))) for row in table.rows)
+    return Table(
+        table.name, [row._replace(cells=[*each.groups("")]) for row, each in found if each]
+    )
 
 
 def visible(text: str) -> str:
@@ -62,16 +76,5 @@ def key_fault(text: str) -> str:
     return "" if text.strip() else "without a word"
 
 
-def sample(cells: list[str]) -> list[str]:
-    return [cell for cell in cells[:: 1 + len(cells) // SAMPLE_ROWS] if cell]
-
-
 def is_usual(votes: list[bool]) -> bool:
     return 3 * sum(votes) > 2 * len(votes)
-
-
-def _headword(cell: str) -> str:
-    """The capitals of "CAT a small pet", as word games' dictionaries have it. Else the whole."""
-    head, *rest = cell.split(maxsplit=2) or [""]
-    is_defined = rest and head.isupper() and len(head) > 1 and rest[0].islower()
-    return head if is_defined else cell

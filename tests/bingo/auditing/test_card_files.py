@@ -201,7 +201,8 @@ def test_broken_rules_survive_reading(read):
     for row in range(3):
         shifted = TICKET.copy()
         shifted[row] = np.roll(TICKET[row], 1)
-        assert np.array_equal(read(table(shifted, 27)), [shifted])
+        tickets = np.array([TICKET, shifted, TICKET])
+        assert np.array_equal(read(table(tickets, 27)), tickets)
     for form in ("zeros", "nulls", "json"):
         report = read(FORMS[form](np.array([TICKET, 0 * TICKET])), bingo.audit)
         assert (report.n, report.invalid) == (2, 1)
@@ -241,7 +242,8 @@ def test_the_smallest_files_read_as_well(read, seed, n, form):
         (json.dumps([TICKET.tolist()])[:-1], "not valid JSON"),
         (str(np.array([TICKET] * 100)), "nor an array printed in full"),
         (str(TICKET).replace("44", "4O"), "list 2: '4O' is neither"),
-        ("[" * 100_000, "nested too deeply"),
+        (str(np.tile(TICKET.ravel(), 12).tolist()), "A flat list needs rows"),
+        ("[" * 100_000 + "1,2]", "nested too deeply"),
         ((CASES / "format-1.csv").read_text().replace(",80", ",80,7"), "line 3: it has more cells"),
         ("# puzzlelab bingo format 2\n" + table(TICKET), "upgrade"),
         (

@@ -9,7 +9,8 @@ from puzzlelab.lab.io.delimited import DELIMITERS, SPACES, find_delimiter, read_
 
 
 def rows(text, delimiter=",", **options):
-    return list(read_rows(enumerate(text.split("\n"), 1), delimiter, "it.csv", **options))
+    found = read_rows(enumerate(text.split("\n"), 1), delimiter, "it.csv", **options)
+    return [(row.line, row.cells) for row in found]
 
 
 @pytest.mark.parametrize("delimiter", DELIMITERS)
@@ -19,7 +20,7 @@ def test_what_the_csv_module_writes_is_read_back(delimiter):
     table = [[f"a{''.join(rng.choices(marks, k=4))}z" for _ in range(3)] for _ in range(300)]
     file = io.StringIO()
     csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(table)
-    assert [row.cells for row in rows(file.getvalue().strip(), delimiter)] == table
+    assert [cells for _, cells in rows(file.getvalue().strip(), delimiter)] == table
 
 
 def test_a_row_has_the_number_of_its_first_line():
@@ -41,5 +42,5 @@ def test_the_delimiter_is_on_most_lines_and_a_comma_loses_a_tie():
     assert find_delimiter(["1,5;2,5", "3,5;4,5"]) == ";"
     assert find_delimiter(["a,b", "c,d;e", "title"]) == ","
     assert find_delimiter(["a;1,2,3", "b;4,5,6"], cells=3) == ","
-    assert find_delimiter(["a,b", "c"]) is None
-    assert find_delimiter([]) is None
+    assert find_delimiter(["a,b", "c"]) == SPACES
+    assert find_delimiter([], default=",") == ","

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -66,34 +64,3 @@ def test_a_private_file_is_private_while_it_is_written(tmp_path):
     with files.replacing(path) as temporary:
         temporary.write_text("secret")
         assert temporary.stat().st_mode & 0o777 == 0o600
-
-
-def test_the_next_save_clears_up_after_a_killed_one_and_spares_the_living(tmp_path):
-    killed = """
-import os, sys
-from puzzlelab.lab.io import files
-with files.replacing(sys.argv[1]) as temporary:
-    temporary.write_text("half")
-    os._exit(9)
-"""
-    assert subprocess.call([sys.executable, "-c", killed, tmp_path / "first"]) == 9
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["half"]
-    elsewhere, old = (f".puzzlelab-0000000{n}-999999999-00000000.tmp" for n in (1, 2))
-    for name in (elsewhere, old, ".puzzlelab-mine.tmp"):
-        (tmp_path / name).touch()
-        if name != elsewhere:
-            os.utime(tmp_path / name, (0, 0))
-    with files.replacing(tmp_path / "slow") as temporary:
-        temporary.write_text("slow")
-        files.write_text(tmp_path / "quick", "quick")
-    assert set(os.listdir(tmp_path)) == {"slow", "quick", elsewhere, ".puzzlelab-mine.tmp"}  # noqa: PTH208
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are always Unicode")
-def test_a_name_outside_the_locales_charset_is_explained(tmp_path):
-    script = "from puzzlelab.lab.io import files; files.write_text('\\u044f.txt', 'text')"
-    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = [sys.executable, "-c", script]
-    result = subprocess.run(command, env=os.environ | ascii_only, cwd=tmp_path, capture_output=True)
-    assert b"InputError: the file name '\\u044f.txt'" in result.stderr
-    assert b"UTF-8 locale" in result.stderr

@@ -1,12 +1,13 @@
 import gzip
+import re
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from puzzlelab import InputError
-from puzzlelab.lab.io.text import decode, decoded, numbered_lines, read_text
+from puzzlelab import InputError, words
+from puzzlelab.lab.io.text import decode, decoded, json_value, read_text
 
 RUSSIAN = "балда\nёлка\nсловарь\nклетка\n"
 
@@ -33,8 +34,34 @@ def test_unicode_with_or_without_its_mark(text, mark, encoding, line_end):
         ("cp1253", "λέξη\nθάλασσα\nουρανός\nπαιχνίδι\nγράμμα\n"),
     ],
 )
-def test_short_files_in_code_pages(encoding, text):
+def test_short_files_in_code_pages_are_read_rightly_or_refused(encoding, text):
+    content = text.encode(encoding)
+    assert decode(content, "file", encoding=encoding) == text
+    try:
+        assert decode(content, "file") == text
+    except InputError as error:
+        assert "as UTF-8, or name its encoding" in str(error)
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8_r", "cp866"])
+def test_an_ordinary_russian_list_needs_no_encoding(encoding):
+    text = "\n".join(words.load("ru")[::300])
     assert decode(text.encode(encoding), "file") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(RUSSIAN.upper(), "cp1251"), ("tea\ncafé\nmilk\n", "cp1252")]
+)
+def test_a_doubtful_encoding_is_refused_with_readings_to_choose_from(text, encoding):
+    with pytest.raises(InputError) as refusal:
+        decode(text.encode(encoding), "file")
+    offers = re.findall(r"'(\w+)' with encoding='(\w+)'", str(refusal.value))
+    assert [page for word, page in offers if word in text.split()] == [encoding]
+
+
+@pytest.mark.parametrize("text", ["", "a\x0cb\n"])
+def test_plain_ascii_is_never_in_doubt(text):
+    assert decode(text.encode(), "file") == text
 
 
 def test_a_given_encoding_is_used_and_reported():
@@ -88,8 +115,11 @@ def test_a_missing_file_or_a_folder(tmp_path):
             read_text(path)
 
 
-def test_lines_keep_their_numbers():
-    assert list(numbered_lines("a \n\n \t\n\ufeffb\xa0\n")) == [(1, "a"), (4, "b")]
+def test_json_may_have_comments_a_fence_or_a_value_on_each_line():
+    assert json_value('```json\n// mine\n{"a": [1.50, null]}\n```', "file") == {"a": ["1.50", None]}
+    assert json_value("[1]\n[2]\n", "file") == [["1"], ["2"]]
+    with pytest.raises(InputError, match="file, line 3: not valid JSON"):
+        json_value("// mine\n[1,\n2 3]", "file")
 
 
 @given(st.sampled_from([b"", b"\xff\xfe", b"\xef\xbb\xbf", b"\x1f\x8b"]), st.binary(max_size=60))

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from puzzlelab import InputError, lab, show
@@ -113,3 +114,46 @@ def test_labels_of_two_plots_keep_apart_and_a_line_out_of_view_has_none():
     assert heights["b"][1] <= heights["c"][0]
     ax.set_ylim(200, 1000)
     assert set(label_heights(ax)) == {"b", "c"}
+
+
+def notes(ax):
+    return " ".join(text.get_text() for text in ax.texts)
+
+
+def test_zeros_are_drawn_unless_a_log_axis_is_asked_for_and_then_they_are_counted():
+    table = pd.DataFrame(
+        {"variant": [*"aaabb"], "size": [0, 10, 1000, 10, 1000], "swaps": [1, 50, 9000, 0, 0]}
+    )
+    ax = plotted(table)
+    assert [list(line.get_ydata()) for line in ax.lines] == [[1, 50, 9000], [0, 0]]
+    assert (ax.get_xscale(), ax.get_yscale()) == ("linear", "linear")
+    assert "Rows" not in notes(ax)
+    assert "no place on these axes: 2" in notes(plotted(table, log_y=True))
+    assert "no place on these axes: 2" in notes(plotted(table.replace({"swaps": {0: np.inf}})))
+
+
+def test_no_constant_is_chosen():
+    table = pd.DataFrame({"threads": 1, "samples": 5, "length": [1, 2, 3], "work": [2.5, 4, 9]})
+    assert plotted(table).lines[0].get_xydata().tolist() == [[1, 2.5], [2, 4], [3, 9]]
+    table = lab.sweep(lambda n: {"tries": 5, "hits": n * n}, {"n": [1, 2, 3]})
+    assert plotted(table).get_ylabel() == "hits"
+
+
+def test_times_that_were_scaled_up_are_hollow_and_explained():
+    is_sampled = RACE["variant"].eq("b") & RACE["size"].eq(100)
+    ax = plotted(RACE.assign(share=np.where(is_sampled, 0.01, 1)))
+    assert np.allclose(ax.collections[-1].get_offsets(), [[100, 440]])
+    assert "scaled up" in notes(ax)
+    assert "scaled up" not in notes(plotted(RACE.assign(share=1)))
+
+
+def test_hits_are_averaged_in_a_figure_of_a_journals_size():
+    rows = [(name, n, hit) for name in ("plain", "ours") for n in (5, 50) for hit in (0, 1, 1, 1)]
+    table = pd.DataFrame(rows, columns=["variant", "size", "hits"])
+    figure = Figure((7, 2.8), layout="constrained")
+    ax = show.lab.plot_race(table, "hits", centre="mean", ax=figure.subplots())
+    assert [list(line.get_ydata()) for line in ax.lines] == [[0.75, 0.75]] * 2
+    figure.draw_without_rendering()
+    box = ax.get_tightbbox()
+    assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)
+    assert ax.bbox.height > 0.7 * figure.bbox.height

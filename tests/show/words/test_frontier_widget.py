@@ -31,8 +31,10 @@ def said(panel):
 
 def test_options_belong_to_their_file(panel):
     table = "en;ru\napple;яблоко\npear;груша\n".encode("cp1251")
-    assert "type 0 or 1 in the Column box" in upload(panel, "a.csv", table)
-    panel.encoding.value, panel.column.value, panel.raw.value = "cp1251", "ru", True
+    assert "'яблоко' with cp1251 as the encoding" in upload(panel, "a.csv", table)
+    panel.encoding.value = "cp1251"
+    assert "type 0 or 1 in the Column box" in said(panel)
+    panel.column.value, panel.raw.value = "ru", True
     first = "a.csv has 2 words, 'груша' to 'яблоко', read as cp1251"
     assert first in said(panel)
     assert "b.txt has 1 word, 'слово' to 'слово', read as utf-8" in upload(panel, "b.txt", "Слово")

@@ -96,6 +96,7 @@ def test_shuffled_ranks_are_no_frequencies_but_small_falling_counts_are():
     [
         (["0,25", "1,125", "7"], [0.25, 1.125, 7]),
         (["5.125", "1.250", "12.000"], [5.125, 1.25, 12]),
+        (["5.125", "1.375", "3"], [5.125, 1.375, 3]),
         (["0.125", "1.250", "12"], [0.125, 1.25, 12]),
         (["1,234.5", "7.25", "3"], [1234.5, 7.25, 3]),
         (["7.5%", "2 %", ".5%"], [7.5, 2, 0.5]),
@@ -106,6 +107,21 @@ def test_shuffled_ranks_are_no_frequencies_but_small_falling_counts_are():
 def test_numbers_as_people_write_them(texts, numbers):
     held = load(lines("{word}\t{n}", uses=dict(zip("abc", texts, strict=True))))
     assert list(map(held.frequencies.get, held)) == numbers
+
+
+def test_a_heading_outweighs_how_the_numbers_look():
+    uses = dict(zip("abcde", [1, 2, 3, 4, 90], strict=True))
+    for heading in ("count", "occurs"):
+        assert load(lines("{word},{n}", f"word,{heading}\n", uses)).frequencies == uses
+
+
+def test_numbers_under_an_unknown_heading_are_not_dropped_in_silence(recwarn):
+    text = lines("{word},{n}", "word,seen\n")
+    assert load(text, frequency="seen").frequencies == USES
+    assert load(text, frequency=False).frequencies is None
+    assert not recwarn
+    with pytest.warns(UserWarning, match="pass frequency='seen'"):
+        assert load(text).frequencies is None
 
 
 def test_words_that_fold_together_add_up_unless_raw():
@@ -128,7 +144,7 @@ def test_a_column_can_be_named():
     ]:
         with pytest.raises(InputError, match=message):
             load(text, **options)
-    with pytest.raises(InputError, match="line 2: a frequency can't be -3"):
+    with pytest.raises(InputError, match="frequency of 'yak' must be at least 0"):
         load("ox,1\nyak,-3\n", frequency=1)
 
 

@@ -3,7 +3,9 @@ import hashlib
 import json
 import re
 import unicodedata
+from ast import literal_eval
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -17,6 +19,7 @@ from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.reading.word_files import parse
 from puzzlelab.words.rules import folding
 
+CASES = Path(__file__).parents[1] / "cases"
 TYPED = ["балда", "ёлка", "йогурт", "слово", "дерево", "клетка"]
 FOLDED = ["балда", "дерево", "елка", "йогурт", "клетка", "слово"]
 
@@ -46,7 +49,8 @@ SHAPES = {
     "fenced.json": f"```json\n{json.dumps(TYPED)}\n```\n",
     "totalled.tsv": lines("{word}\t{n}", "My nouns\n") + "Total\t21\n",
     "tabs.tsv": lines('{word}\tто, что "{n}" значит'),
-    "tagged.tsv": lines("{word}\tnoun"),
+    "tagged.tsv": lines("{word}\tnoun\t{n}0"),
+    "labelled.csv": lines("{word},thing", "text,label\n"),
     "commas.csv": lines('{n},"{word}","вещь, ""{n}"""', "id,Word,meaning\n"),
     "semicolons.csv": lines("{word};0,{n}", "Имя;Доля\n"),
     "excel.csv": lines("{word};{n}", "sep=;\nЛемма;Частота\n"),
@@ -91,8 +95,7 @@ def test_every_shape_reads_alike_however_it_was_saved(load, name):
         *map(windows.encode, ["utf-8-sig", "utf-16"]),
     ):
         assert list(load(content, name)) == FOLDED
-    given = "cp1251" if text.isupper() else None  # chardet takes capitals for KOI8's small letters
-    assert list(load(windows.encode("cp1251"), name, encoding=given)) == FOLDED
+    assert list(load(windows.encode("cp1251"), name, encoding="cp1251")) == FOLDED
     assert list(load(gzip.compress(text.encode()), f"{name}.gz")) == FOLDED
 
 
@@ -151,9 +154,51 @@ def test_a_cell_of_two_lines_is_not_one_word(load):
     assert list(load('word,n\n"apple\npie",1\nfig,2\npear,3\n', "a.csv")) == ["fig", "pear"]
 
 
-def test_a_part_of_speech_does_not_make_a_header(load):
-    held = load("plum\tnoun\nrun\tverb\neat\tverb\nsit\tverb\n")
-    assert list(held) == ["eat", "plum", "run", "sit"]
+def followed(load, text, name="list.txt"):
+    """What each piece of advice in a refusal gives."""
+    with pytest.raises(InputError) as refusal:
+        load(text, name)
+    advice = re.findall(r"column=('[^']*'|\d+)(, raw=True)?", str(refusal.value))
+    return [list(load(text, name, column=literal_eval(at), raw=bool(raw))) for at, raw in advice]
+
+
+def test_a_first_row_that_may_be_a_header_is_never_guessed_at(load):
+    headed, _, plain, _ = followed(load, "plum\tnoun\nrun\tverb\neat\tverb\n")
+    assert (headed, plain) == (["eat", "run"], ["eat", "plum", "run"])
+    assert followed(load, "fruit,remark\nfig,a sweet one\npear,a hard one\n")[0] == ["fig", "pear"]
+
+
+def test_the_advice_for_a_table_of_addresses_gives_the_addresses(load):
+    text = (CASES / "url_table.csv").read_text()
+    addresses = sorted(line.split(",")[0] for line in text.splitlines()[1:])
+    assert followed(load, text, "urls.csv")[0] == addresses
+
+
+def test_the_advice_for_keys_among_comments_gives_the_keys():
+    with pytest.raises(InputError, match="raw=True"):
+        words.load(CASES / "keys_with_comments.txt")
+    held = words.load(CASES / "keys_with_comments.txt", raw=True)
+    assert list(held) == ["*.cloud.test", "blog.test", "example", "mail.example", "shop.example"]
+    assert [line.reason for line in held.skipped] == ["a comment"] * 4
+
+
+def test_russian_capitals_from_windows_are_not_read_as_gibberish():
+    with pytest.raises(InputError, match="'БАЛДА' with encoding='cp1251'"):
+        words.load(CASES / "capitals_cp1251.txt")
+    assert "весна" in words.load(CASES / "capitals_cp1251.txt", encoding="cp1251")
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding", "word"),
+    [
+        ("ISO8859-15", "iso8859_15", "šokk"),
+        ("microsoft-cp1251", "cp1251", "яд"),
+        ("TIS620-2533", "tis_620", "กา"),
+    ],
+)
+def test_an_affix_file_declares_the_encoding(load, tmp_path, declared, encoding, word):
+    (tmp_path / "my.aff").write_text(f"# SET UTF-8\nSET {declared}\n")
+    assert list(load(f"1\n{word}/A\n".encode(encoding), "my.dic")) == [word]
 
 
 def test_a_word_games_dictionary_gives_its_headwords(load):
@@ -200,7 +245,7 @@ def test_an_affix_file_says_which_stems_are_no_words(load, tmp_path, top, names,
 
 
 @pytest.mark.parametrize(
-    "name", ["upper.txt", "frequency-headed.txt", "totalled.tsv", "commas.csv", "hunspell.dic"]
+    "name", ["upper.txt", "frequency-headed.txt", "titled.csv", "commas.csv", "hunspell.dic"]
 )
 def test_a_lists_own_file_is_all_found_as_queries(load, tmp_path, name):
     held = load(SHAPES[name].replace("балда", "Балда"), name)
@@ -314,6 +359,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:.*no heading names")
 @given(st.randoms(use_true_random=True))
 def test_any_text_gives_words_or_an_input_error_and_no_line_goes_missing(rng):
     for _ in range(40):
