@@ -113,6 +113,11 @@ class Game:
         return len(self.history) % 2
 
     @property
+    def last(self) -> Move | None:
+        """The latest move, or None at the start and after a pass."""
+        return self.history[-1] if self.history else None
+
+    @property
     def scores(self) -> tuple[int, int]:
         """The first player's points and the second's: one for each letter of their words."""
         points = [len(move.word) if move else 0 for move in self.history]
@@ -227,14 +232,11 @@ class Game:
     def _caption(self) -> str:
         state = "game over" if self.over else f"the {('first', 'second')[self.turn]} player to move"
         caption = f"{self.scores[0]} : {self.scores[1]}, {state}"
-        if not self.history:
-            return caption
-        last = self.history[-1]
-        return f"after {last.word if last else 'a pass'}, {caption}"
+        after = f"after {self.last.word if self.last else 'a pass'}, " if self.history else ""
+        return after + caption
 
     def __repr__(self) -> str:
         return "\n".join([*(" ".join(row) for row in self.board), self._caption()])
 
     def _repr_html_(self) -> str:
-        last = self.history[-1] if self.history else None
-        return svg.board_html(self.board, last, self._caption())
+        return svg.board_html(self.board, self.last, self._caption())

@@ -62,70 +62,51 @@ class Status:
 class Background:
     """Runs jobs in turn, off the kernel's main thread, so that Stop works.
 
-    A job is given the event that asks it to stop. A `stop_button` is enabled while a job is left.
+    A job is given the event that asks it to stop.
     """
 
-    def __init__(self, status: Status, stop_button: ipywidgets.Button | None = None) -> None:
+    def __init__(self, status: Status) -> None:
         self._status = status
-        self._stop_button = stop_button
-        self._unfinished: dict[threading.Event, threading.Thread] = {}  # the oldest first
+        self._stop = WidgetStop()  # of all the jobs since the last `stop`
+        self._newest: threading.Thread | None = None
+        self._wanted: Job | None = None
         self._lock = threading.Lock()
-        self._starts = 0
-        if stop_button:
-            stop_button.on_click(lambda _: self.stop())
-        self._update_button()
 
     def start(self, job: Job) -> None:
         """Stop the older jobs, and then run this one, unless a newer one has come by then."""
-        self.stop()
-        self._starts += 1
-        number = self._starts
 
         def run_if_newest(stop: threading.Event) -> None:
-            if number == self._starts:
+            if run_if_newest is self._wanted:
                 with self._status.catching(), suppress(Interrupted):
                     job(stop)
 
+        self._wanted = run_if_newest
+        self.stop()
         self.enqueue(run_if_newest)
 
     def enqueue(self, job: Job) -> None:
         """Run a job after the older ones, and leave them be. It must show its own failures."""
-        stop = WidgetStop()
 
-        def run(older: list[threading.Thread]) -> None:
-            try:
-                for thread in older:
-                    thread.join()
-                job(stop)
-            finally:
-                with self._lock:
-                    del self._unfinished[stop]
-                    self._update_button()
+        def run(older: threading.Thread | None, stop: threading.Event) -> None:
+            if older:
+                older.join()
+            job(stop)
 
         with self._lock:
-            older = list(self._unfinished.values())
-            self._unfinished[stop] = threading.Thread(target=run, args=[older], daemon=True)
-            self._update_button()
-            self._unfinished[stop].start()
+            thread = threading.Thread(target=run, args=[self._newest, self._stop], daemon=True)
+            thread.start()
+            self._newest = thread
 
     def stop(self) -> None:
         """Ask every job to stop."""
         with self._lock:
-            for stop in self._unfinished:
-                stop.set()
+            self._stop.set()
+            self._stop = WidgetStop()
 
     def wait(self) -> None:
         """Block until no job is left."""
-        while True:
-            with self._lock:
-                threads = list(self._unfinished.values())
-            if not threads:
-                return
-            threads[-1].join()
-
-    def _update_button(self) -> None:
-        if self._stop_button:
-            self._stop_button.disabled = not self._unfinished
+        while self._newest and self._newest.is_alive():
+            self._newest.join()
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
@@ -139,8 +120,9 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__()
         self.add_class(css_class)
         self.status = Status()
-        self.stop = ipywidgets.Button(description="Stop")
-        self.background = Background(self.status, self.stop)
+        self.background = Background(self.status)
+        # Always enabled: while a cell runs, the browser can't know that there is a job to stop.
+        self.stop = button("Stop", lambda _: self.background.stop())
 
     def arrange(self, *lines: ipywidgets.Widget | list[ipywidgets.Widget]) -> None:
         """Fill the panel, from the top down.
@@ -150,6 +132,12 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         """
         boxes = [row(*line) if isinstance(line, list) else line for line in lines]
         self.children = [*boxes, Keys()]
+
+    def follow(self, controls: Iterable[ipywidgets.Widget], draw: Callable[[], object]) -> None:
+        """Draw now, and in the background at each change, which skips values already passed."""
+        on_change(controls, lambda _: self.background.start(lambda _stop: draw()))
+        with self.status.catching():
+            draw()
 
 
 def row(*controls: ipywidgets.Widget) -> ipywidgets.HBox:
@@ -164,14 +152,6 @@ def button(
     made = ipywidgets.Button(description=label, layout={"width": width})
     made.on_click(callback)
     return made
-
-
-def with_readout(slider: ipywidgets.Widget, shown: str = "value") -> ipywidgets.HBox:
-    """A slider beside its value. Its own readout can be typed in, and then shows unused text."""
-    slider.readout = False
-    readout = ipywidgets.Label(layout={"width": "5em"})
-    ipywidgets.dlink((slider, shown), (readout, "value"), str)
-    return ipywidgets.HBox([slider, readout])
 
 
 def on_change(controls: Iterable[ipywidgets.Widget], callback: Callable[..., None]) -> None:

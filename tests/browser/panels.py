@@ -1,6 +1,6 @@
 """What every panel's browser test checks."""
 
-CONTROLS = "button:enabled, select, input, .noUi-handle"
+CONTROLS = "button:enabled, select, input"
 
 
 def look(lab, name, panel):
@@ -11,6 +11,12 @@ def look(lab, name, panel):
         lab.screenshot(f"{name}-{theme.lower()}", panel)
         for box in [panel, *panel.locator(".widget-box:visible, .widget-label:visible").all()]:
             assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def upload(panel, button, file):
+    with panel.page.expect_file_chooser() as chooser:
+        panel.get_by_role("button", name=button).click()
+    chooser.value.set_files(file)
 
 
 def notebook_state(page):

@@ -17,7 +17,7 @@ def test_playing_the_computer(lab):
     board.locator(".pl-move", has_text="фалда").first.hover()
     expect(cell(board, 1, 1)).to_have_value("ф")
     expect(board.locator("polyline")).to_have_attribute(
-        "points", "1.5,1.5 1.5,2.5 2.5,2.5 3.5,2.5 4.5,2.5"
+        "points", "1.5,1.5,1.5,2.5,2.5,2.5,3.5,2.5,4.5,2.5"
     )
 
     cell(board, 3, 1).click()
@@ -47,6 +47,51 @@ def test_playing_the_computer(lab):
     expect(played).to_have_count(2)
 
 
+def test_a_slow_double_click_plays_one_move_and_shows_no_other(lab):
+    page = lab.run(SETUP.format("en"), "show.balda.Board(solver.start('stone'), opponent='greedy')")
+    board = page.locator(".pl-balda")
+    played = board.locator(".pl-played")
+
+    def letters():
+        return board.locator(".pl-cell").evaluate_all("all => all.filter((it) => it.value).length")
+
+    box = board.locator(".pl-move").first.bounding_box()
+    x, y = box["x"] + 10, box["y"] + 10
+    page.mouse.click(x, y)
+    expect(played).to_have_count(2)
+    assert page.evaluate(
+        "([x, y]) => !!document.elementFromPoint(x, y).closest('.pl-move')", [x, y]
+    )
+    page.mouse.click(x + 2, y + 1)
+    lab.value("None")
+    assert (played.count(), letters()) == (2, 7)
+    expect(board.locator(".pl-new.pl-unplayed")).to_have_count(0)
+
+    page.mouse.move(x + 12, y, steps=3)
+    expect(board.locator(".pl-new.pl-unplayed")).to_have_css("outline-style", "dashed")
+    assert letters() == 8
+    lab.screenshot("balda-preview", board)
+    page.mouse.click(x + 12, y)
+    expect(played).to_have_count(4)
+
+
+def test_a_refused_letter_leaves_no_hole_and_backspace_goes_back(lab):
+    page = lab.run(SETUP.format("ru"), "board = show.balda.Board(solver.start('балда'))\nboard")
+    board = page.locator(".pl-balda")
+    board.get_by_role("button", name="Clear").click()
+    cell(board, 0, 0).click()
+    page.keyboard.type("сл")
+    page.keyboard.type("o")
+    expect(board.locator(".pl-error")).to_contain_text("'o' is a Latin letter")
+    expect(cell(board, 0, 2)).to_be_focused()
+    page.keyboard.type("овоё")
+    assert lab.value("board.game.board[:2]") == ("слово", "е....")
+    for _ in range(3):
+        page.keyboard.press("Backspace")
+    page.keyboard.type("н")
+    assert lab.value("board.game.board[:2]") == ("слон.", ".....")
+
+
 def test_an_editor_on_the_page_does_not_restyle_the_board(lab):
     page = lab.run(
         SETUP.format("en"), "show.balda.Board(solver.start('stone'))", "show.tetromino.editor()"
@@ -60,7 +105,7 @@ def test_an_editor_on_the_page_does_not_restyle_the_board(lab):
 def test_typing_a_position(lab):
     page = lab.run(SETUP.format("en"), "show.balda.Board(solver.start('stone'))")
     board = page.locator(".pl-balda")
-    lab.type(board.locator(".pl-start input"), "puzzles")
+    lab.type(board.locator(".pl-start"), "puzzles")
     board.get_by_role("button", name="New game").click()
     expect(board.locator(".pl-cell")).to_have_count(49)
     board.get_by_role("button", name="Clear").click()

@@ -1,16 +1,10 @@
 from playwright.sync_api import expect
 
-from tests.browser.panels import look
+from tests.browser.panels import look, upload
 
 TABLE = "en;ru\n" + "".join(
     f"{a}{b}x;{c}{d}ка\n" for a, c in zip("abcd", "лмнр", strict=True) for b, d in ["eа", "oо"]
 )
-
-
-def upload(panel, button, path):
-    with panel.page.expect_file_chooser() as chooser:
-        panel.locator(button).click()
-    chooser.value.set_files(path)
 
 
 def test_typed_words_are_drawn(lab):
@@ -43,7 +37,7 @@ def test_an_uploaded_list_gets_a_recommendation(lab):
     expect(frontier).to_contain_text("Fastest within 1 MB")
     expect(frontier).to_contain_text("Left out direct")
     for _ in range(2):
-        frontier.locator(".noUi-handle").press("ArrowLeft")
+        frontier.get_by_label("Budget").press("ArrowLeft")
     expect(frontier).to_contain_text("Fastest within 200 kB: packed")
     lab.screenshot("words-frontier-shipped", frontier)
 
@@ -52,14 +46,14 @@ def test_an_uploaded_list_gets_a_recommendation(lab):
     expect(frontier).to_contain_text("Stopped.")
     frontier.get_by_label("Size").select_option("as it is")
     table = {"name": "<b>mine.csv", "mimeType": "text/plain", "buffer": TABLE.encode("cp1251")}
-    upload(frontier, ".pl-upload-words", table)
+    upload(frontier, "Upload words", table)
     expect(frontier.locator(".pl-error")).to_contain_text("type 0 or 1 in the Column box")
     lab.type(frontier.get_by_label("Encoding"), "cp1251")
     lab.type(frontier.get_by_label("Column"), "ru")
     expect(frontier).to_contain_text("<b>mine.csv has 8 words, 'лака' to 'рока', read as cp1251")
     log = lab.folder / "log.txt"
     log.write_bytes("ЛАКА\nРЕКА\n".encode("cp866"))
-    upload(frontier, ".pl-upload-queries", log)
+    upload(frontier, "Upload queries", log)
     lab.type(frontier.get_by_label("Queries in"), "cp866")
     expect(frontier).to_contain_text("log.txt were read as cp866")
     expect(frontier).to_contain_text("50% of the queries are words")
@@ -68,7 +62,7 @@ def test_an_uploaded_list_gets_a_recommendation(lab):
     plain = lab.folder / "plain.txt"
     plain.write_bytes("слово\n".encode())
     for _ in range(2):  # a file on disk has the same date each time
-        upload(frontier, ".pl-upload-words", plain)
+        upload(frontier, "Upload words", plain)
         expect(frontier).to_contain_text("plain.txt has 1 word, 'слово' to 'слово', read as utf-8")
         expect(frontier.get_by_label("Column")).to_have_value("")
         frontier.get_by_label("Word list").select_option("<b>mine.csv")

@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from puzzlelab import InputError
+from puzzlelab.show.controls import Field, menu
 from puzzlelab.show.panel import Panel, free_name
 from puzzlelab.show.picture import Picture
-from puzzlelab.show.text_field import Field
 
 
 @pytest.fixture
@@ -28,18 +28,16 @@ def test_of_the_jobs_that_wait_only_the_newest_is_run(busy):
     assert ran == [("c", False)]
 
 
-def test_stop_reaches_every_queued_job_and_is_enabled_until_the_last_has_ended(busy):
+def test_stop_reaches_every_queued_job_and_no_later_one(busy):
     panel, release = busy
     ran = []
     for name in "ab":
         panel.background.enqueue(lambda stop, name=name: ran.append((name, stop.is_set())))
-    assert not panel.stop.disabled
     panel.stop.click()
     panel.background.enqueue(lambda stop: ran.append(("later", stop.is_set())))
     release.set()
     panel.background.wait()
     assert ran == [("a", True), ("b", True), ("later", False)]
-    assert panel.stop.disabled
 
 
 def test_a_jobs_failure_is_shown_as_text():
@@ -56,9 +54,15 @@ def test_a_jobs_failure_is_shown_as_text():
 def test_enter_acts_on_the_text_that_it_carries():
     entered = []
     field = Field("Name", "old", on_enter=lambda: entered.append(field.value))
-    field._handle_custom_msg({"text": "рисунок.s", "enter": False}, [])
-    field._handle_custom_msg({"text": "рисунок.svg", "enter": True}, [])
+    field._handle_custom_msg(["рисунок.s", False, 0.1], [])
+    field._handle_custom_msg(["рисунок.svg", True, 0.2], [])
     assert entered == ["рисунок.svg"]
+
+
+def test_a_menu_keeps_its_choice_if_asked_for_one_that_it_no_longer_offers():
+    paper = menu("Paper", ["A4", "Letter"], "Letter")
+    paper._handle_custom_msg(["Legal", False, 0.3], [])
+    assert (paper.value, paper.answered) == ("Letter", 0.3)
 
 
 def test_a_picture_is_hidden_when_the_next_one_fails():

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 
 import ipywidgets
 
@@ -11,11 +12,11 @@ from puzzlelab import arithmetic
 from puzzlelab.arithmetic.rules import MAX_CARDS, MAX_NUMBERS, MAX_VALUE, whole_numbers
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.show.panel import Panel, on_change, set_visible
-from puzzlelab.show.text_field import WIDE, Field
+from puzzlelab.show.controls import WIDE, Field, menu
+from puzzlelab.show.panel import Panel, on_change
 
 PATIENCE_SECONDS = 0.2  # a quicker answer replaces the old one with no flicker between them
-_GOALS = (("The bonus first", "bonus"), ("The most cards first", "cards"))
+_GOALS = {"The bonus first": "bonus", "The most cards first": "cards"}
 
 
 def typed_numbers(name: str, text: str) -> list[int]:
@@ -45,62 +46,50 @@ def _between_commas(name: str, run: str) -> list[str]:
     return parts
 
 
-def _answer(game: str, goal: str, numbers: str, wanted: str, stop: threading.Event) -> str:
+def _answer(game: str, goal: str, numbers: Field, wanted: Field, stop: threading.Event) -> str:
     """The best play for what was typed, as HTML."""
-    hand = typed_numbers("Numbers", numbers)
-    costs = typed_numbers(_wanted_label(game), wanted)
+    hand, costs = (typed_numbers(field.description, field.value) for field in (numbers, wanted))
     if not hand or not costs:
         return "Type the numbers and what they should make, with commas or spaces between."
     if game == "Calculords":
-        return arithmetic.solve(hand, costs, goal=goal, stop=stop)._repr_html_()
+        return arithmetic.solve(hand, costs, goal=_GOALS[goal], stop=stop)._repr_html_()
     if len(costs) > 1:
         raise InputError(f"{game} has one target, not {len(costs)}")
     return arithmetic.reach(hand, costs[0], rules=game.lower(), stop=stop)._repr_html_()
 
 
-def _wanted_label(game: str) -> str:
-    return "Cards" if game == "Calculords" else "Target"
-
-
 class _Solver(Panel):
     def __init__(self, numbers: str, cards: str) -> None:
         super().__init__("pl-arithmetic")
-        self._typed = {  # each game keeps what was typed for it
-            "Calculords": (numbers, cards),
-            "Countdown": ("25 100 9 6 2 5", "602"),
-            "24": ("3 3 8 8", "24"),
+        field = partial(Field, live=True, layout=WIDE)
+        self.fields = {
+            "Calculords": [field("Numbers", numbers), field("Cards", cards)],
+            "Countdown": [field("Numbers", "25 100 9 6 2 5"), field("Target", "602")],
+            "24": [field("Numbers", "3 3 8 8"), field("Target", "24")],
         }
-        self.game = ipywidgets.Dropdown(options=list(self._typed), description="Game")
-        self.goal = ipywidgets.Dropdown(options=_GOALS, description="Goal")
-        self.numbers = Field(
-            "Numbers", numbers, placeholder="such as 3 4 6", live=True, layout=WIDE
-        )
-        self.wanted = Field("Cards", cards, placeholder="such as 42", live=True, layout=WIDE)
+        self.game = ipywidgets.Dropdown(options=list(self.fields), description="Game")
+        self.goal = menu("Goal", _GOALS)
         self.answer = ipywidgets.HTML()
-        choices = [self.game, self.goal]
-        self.arrange(choices, self.numbers, self.wanted, self.status.widget, self.answer)
-        on_change([self.game], lambda change: self._change_game(change.old, change.new))
-        on_change([self.goal, self.numbers, self.wanted], self._ask)
-        self._ask()
-
-    def _change_game(self, old: str, new: str) -> None:
-        self._typed[old] = (self.numbers.value, self.wanted.value)
-        self.numbers.value, self.wanted.value = self._typed[new]
-        self.wanted.description = _wanted_label(new)
-        set_visible(self.goal, new == "Calculords")
+        # The browser itself turns to a game's own fields, so it need not wait for the kernel.
+        pages = ipywidgets.Stack(list(map(ipywidgets.VBox, self.fields.values())), selected_index=0)
+        pages.children[0].children += (self.goal,)
+        ipywidgets.jsdlink((self.game, "index"), (pages, "selected_index"))
+        self.arrange(self.game, pages, self.status.widget, self.answer)
+        on_change(chain([self.game, self.goal], *self.fields.values()), self._ask)
         self._ask()
 
     def _ask(self, _event: object = None) -> None:
-        question = (self.game.value, self.goal.value, self.numbers.value, self.wanted.value)
-        self.background.start(partial(self._search, question))
+        self.background.start(self._search)
 
-    def _search(self, question: tuple[str, str, str, str], stop: threading.Event) -> None:
+    def _search(self, stop: threading.Event) -> None:
         notice = partial(self._show, "", "Searching… Type on to start afresh.")
         waiting = threading.Timer(PATIENCE_SECONDS, notice)
         waiting.start()
         answer = ""
         try:
-            answer = _answer(*question, stop)
+            game = self.game.value
+            numbers, wanted = self.fields[game]
+            answer = _answer(game, self.goal.value, numbers, wanted, stop)
         finally:
             waiting.cancel()
             waiting.join()

@@ -1,59 +1,81 @@
 // Draws the state that board_widget.py sends, and reports what the user does.
 // A move is [word, row, column, letter, path]. Users' text only ever becomes text nodes.
 
-const SVG = "http://www.w3.org/2000/svg";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const TREMOR = 8; // pixels that a hand may move without meaning to
 
 function element(tag, name, children = [], properties = {}) {
-  const node =
-    Object.assign(document.createElement(tag), { className: name && `pl-${name}` }, properties);
+  const node = Object.assign(document.createElement(tag), properties);
+  node.className = name && `pl-${name}`;
   node.append(...children);
   return node;
 }
 
-function button(label, onclick) {
-  return element("button", "button", [label], { onclick });
-}
+const button = (label, onclick) => element("button", "button", [label], { onclick });
 
-function field(name, ariaLabel, placeholder, onEnter) {
-  const input = element("input", name, [], { ariaLabel, placeholder, spellcheck: false });
-  input.classList.add("pl-field");
-  input.addEventListener("keydown", (event) => {
+function field(name, ariaLabel, onEnter) {
+  const onkeydown = (event) => {
     const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
     if (event.key === "Enter" && !modified && !event.isComposing) onEnter();
-  });
-  return input;
-}
-
-function shape(tag, attributes) {
-  const node = document.createElementNS(SVG, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  return node;
+  };
+  const placeholder = ariaLabel.toLowerCase();
+  return element("input", name, [], { ariaLabel, placeholder, spellcheck: false, onkeydown });
 }
 
 function render({ model, el }) {
-  const send = (kind, ...values) => model.send({ kind, values });
-  const state = () => model.get("state");
-  const trail = shape("svg", { class: "pl-trail" });
-  const grid = element("div", "grid");
-  const parts = ["headline", "sides", "moves", "banned"];
-  const [headline, sides, moves, banned] = parts.map((name) => element("div", name));
+  // Until the kernel has answered the latest ticket, the page keeps what the user did to it.
+  let awaited;
+  let state;
+  const send = (kind, ...values) => {
+    awaited = Math.random();
+    model.send([awaited, kind, ...values]);
+    el.classList.add("pl-waiting");
+  };
 
-  // The fields send their own text, so that Enter can't overtake the last letters typed.
-  const newGame = () => send("start", start.value);
-  const start = field("", "start word (optional)", "start word (optional)", newGame);
+  // A click changes the lists under the pointer, so they sleep until it has moved on.
+  let clickedAt;
+  const choice = (name, children, action, title = "") => {
+    const onclick = (event) => {
+      const isKey = !event.detail;
+      if (clickedAt && !isKey) return;
+      clickedAt = isKey ? null : event;
+      send(...action);
+    };
+    return element("button", name, children, { onclick, title });
+  };
+  const wake = ({ x, y }) => {
+    if (clickedAt && Math.hypot(x - clickedAt.x, y - clickedAt.y) > TREMOR) clickedAt = null;
+  };
+  el.addEventListener("mousemove", wake, { capture: true });
+
+  const parts = ["trail", "grid", "headline", "sides", "moves", "banned"];
+  const [trail, grid, headline, sides, moves, banned] = parts.map((name) => element("div", name));
+  let cells = [];
+
+  let chosen; // the next game's opponent
   const opponent = element("select", "", [], { ariaLabel: "Opponent" });
   for (const [name, habit] of Object.entries(model.get("opponents"))) {
     opponent.add(new Option(`${name}: ${habit}`, name));
   }
-  opponent.onchange = () => send("opponent", opponent.value);
-  const hints = element("input", "", [], { type: "checkbox", checked: true });
-  hints.onchange = () => moves.classList.toggle("pl-hidden", !hints.checked);
+  opponent.onchange = () => send("opponent", (chosen = opponent.value));
+  const newGame = () => {
+    opponent.value = chosen;
+    send("start", start.value);
+  };
+  const clear = () => {
+    opponent.value = "nobody";
+    for (const cell of grid.children) Object.assign(cell, { value: "", className: "pl-cell" });
+    used.value = "";
+    trail.replaceChildren();
+    send("clear");
+  };
+  const start = field("start", "Start word (optional)", newGame);
+  const hints = element("input", "hints", [], { type: "checkbox", checked: true });
   const controls = element("div", "balda-controls", [
     element("div", "line", [
-      element("span", "start", [start]),
+      start,
       button("New game", newGame),
-      button("Clear", () => send("clear")),
+      button("Clear", clear),
       element("span", "", ["Opponent ", opponent]),
     ]),
     element("div", "line", [
@@ -64,110 +86,106 @@ function render({ model, el }) {
     ]),
   ]);
 
+  // A word stays until it is accepted, but selected, so that the next one replaces it.
   let sentWord;
   const submit = (kind) => () => {
     sentWord = word.value;
+    word.select();
     if (sentWord.trim()) send(kind, sentWord);
   };
-  const word = field("word", "A word", "a word", submit("word"));
-  const entry = element("div", "entry", [
-    word, button("Play", submit("word")), button("Ban", submit("ban")),
-  ]);
+  const word = field("word", "A word", submit("word"));
+  word.onfocus = () => word.select();
 
-  let typingUsed = false;
+  let typingUsed;
   const sendUsed = () => {
     if (typingUsed) send("used", used.value);
     typingUsed = false;
   };
-  const used = field("", "Used words", "none", sendUsed);
+  const used = field("", "Used words", sendUsed);
   used.oninput = () => (typingUsed = true);
   used.onblur = sendUsed;
 
-  const left = element("div", "left", [
-    element("div", "frame", [trail, grid]),
-    entry,
-    element("label", "used", ["Used words", used]),
-    banned,
+  const view = element("div", "balda-view", [
+    element("div", "left", [
+      element("div", "frame", [trail, grid]),
+      element("div", "entry", [word, button("Play", submit("word")), button("Ban", submit("ban"))]),
+      element("label", "used", ["Used words", used]),
+      banned,
+    ]),
+    element("div", "right", [headline, sides, moves]),
   ]);
-  const view =
-    element("div", "balda-view", [left, element("div", "right", [headline, sides, moves])]);
   view.tabIndex = controls.tabIndex = -1; // a click between the controls keeps the keys here too
   el.classList.add("pl-balda-parts");
   el.append(controls, view);
-  let cells = [];
-  let drawnGame;
 
   function makeCell(row, column) {
     const ariaLabel = `row ${row}, column ${column}`;
     const cell = element("input", "cell", [], { ariaLabel, spellcheck: false });
+    let before = "";
     const typed = (text) => {
-      cell.value = text;
+      const isTaken = model.get("typable").includes(text);
+      cell.value = isTaken ? text : before;
       send("type", row, column, text);
-      const next = cells.flat()[row * cells.length + column + 1] ?? cell;
-      if (text) (opponent.value === "nobody" ? next : word).focus();
+      if (text && isTaken) (opponent.value === "nobody" ? (cell.nextSibling ?? cell) : word).focus();
     };
     cell.onfocus = cell.onclick = () => cell.select();
     cell.oninput = (event) => event.isComposing || typed(event.data ?? "");
     cell.addEventListener("compositionend", (event) => typed(event.data));
     cell.onkeydown = (event) => {
+      before = cell.value;
       const step = ARROWS[event.key];
-      if (!step) return;
-      event.preventDefault();
-      cells[row + step[0]]?.[column + step[1]]?.focus();
+      if (step) {
+        event.preventDefault();
+        cells[row + step[0]]?.[column + step[1]]?.focus();
+      }
+      const goesBack = event.key === "Backspace" && !before && opponent.value === "nobody";
+      if (goesBack) cell.previousSibling?.focus(); // where the key then acts
     };
     return cell;
   }
 
   // The board, with the path of a move that is pointed at, or else of the latest one.
   function drawBoard(pointed) {
-    const { board, draft, last } = state();
+    if (awaited) return;
+    const { board, draft, last } = state;
     const move = pointed ?? (draft ? null : last);
     const [newRow, newColumn, newLetter] = move?.slice(1) ?? draft ?? [];
-    board.forEach((letters, row) =>
-      [...letters].forEach((letter, column) => {
-        const [cell, isNew] = [cells[row][column], row === newRow && column === newColumn];
-        cell.value = isNew ? newLetter : letter.replace(".", "");
+    cells.forEach((line, row) =>
+      line.forEach((cell, column) => {
+        const isNew = row === newRow && column === newColumn;
+        const letter = [...board[row]][column].replace(".", "");
+        cell.value = isNew ? newLetter : letter;
         cell.classList.toggle("pl-new", isNew);
+        cell.classList.toggle("pl-unplayed", !letter);
       }),
     );
-    const points = move?.[4].map(([row, column]) => [column + 0.5, row + 0.5]);
-    trail.replaceChildren();
-    if (points) {
-      trail.append(shape("polyline", { points: points.join(" ") }));
-      trail.append(shape("circle", { cx: points[0][0], cy: points[0][1], r: 0.38 }));
-    }
+    const points = move?.[4].map(([row, column]) => [column + 0.5, row + 0.5]) ?? [];
+    // Numbers only. A line of no length is the dot at which the word starts.
+    const lines = `<polyline points="${points}"/><path d="M${points[0]}h0"/>`;
+    trail.innerHTML = move ? `<svg viewBox="0 0 ${cells.length} ${cells.length}">${lines}</svg>` : "";
   }
 
   function chip(move, playable) {
     if (!move) return element("span", "chip", ["(pass)"]);
     const [text, row, column, , path] = move;
     const isNew = (at) => path[at][0] === row && path[at][1] === column;
-    const letters = [...text].map((letter, at) =>
-      (isNew(at) ? element("b", "", [letter]) : letter));
-    const label = element("button", playable ? "move" : "played", letters);
-    if (playable) label.onclick = () => send("move", ...move);
-    const ban = element("button", "ban", ["×"], { title: `Ban ${text}` });
-    ban.onclick = () => send("ban", text);
-    const node = element("span", "chip", [label, ban]);
-    node.onmouseenter = label.onfocus = () => drawBoard(move);
+    const letters = [...text].map((letter, at) => (isNew(at) ? element("b", "", [letter]) : letter));
+    const label = playable ? choice("move", letters, ["move", ...move]) : element("button", "played", letters);
+    const node = element("span", "chip", [label, choice("ban", ["×"], ["ban", text], `Ban ${text}`)]);
+    node.onmousemove = () => clickedAt || drawBoard(move);
+    label.onfocus = () => label.matches(":focus-visible") && drawBoard(move);
     node.onmouseleave = label.onblur = () => drawBoard();
     return node;
   }
 
-  function sideRow({ name, score, moves }) {
-    return [
-      element("span", "label", [`${name} `, element("b", "score", [String(score)])]),
-      element("div", "", moves.map((move) => chip(move, false))),
-    ];
-  }
-
-  function groupRow({ count, moves }) {
-    const more = count > moves.length ? [` and ${count - moves.length} more`] : [];
-    return [
-      element("span", "label", [`length ${[...moves[0][0]].length} (${count})`]),
-      element("div", "", [...moves.map((move) => chip(move, true)), ...more]),
-    ];
-  }
+  const sideRow = ({ name, score, moves }) => [
+    element("span", "label", [`${name} `, element("b", "score", [score])]),
+    element("div", "", moves.map((move) => chip(move, false))),
+  ];
+  const groupRow = ({ name, moves, more }) => [
+    element("span", "label", [name]),
+    element("div", "", [...moves.map((move) => chip(move, true)), more]),
+  ];
 
   // Only if it has changed, so that a button is not replaced under the pointer or the focus.
   function refill(list, items, row) {
@@ -177,36 +195,31 @@ function render({ model, el }) {
   }
 
   function draw() {
-    const now = state();
-    const size = now.board.length;
+    state = model.get("state");
+    if (awaited && awaited !== state.answered) return;
+    awaited = null;
+    el.classList.remove("pl-waiting");
     const hadFocus = view.contains(document.activeElement);
-    if (cells.length !== size) {
-      cells = now.board.map((_, row) => now.board.map((_, column) => makeCell(row, column)));
+    if (cells.length !== state.board.length) {
+      cells = state.board.map((_, row) => state.board.map((_, column) => makeCell(row, column)));
       grid.replaceChildren(...cells.flat());
-      grid.style.setProperty("--pl-size", size);
-      trail.setAttribute("viewBox", `0 0 ${size} ${size}`);
+      grid.style.setProperty("--pl-size", cells.length);
     }
-    const game = JSON.stringify([now.board, now.banned]);
-    // A refused word stays, to be corrected, and so does one typed while the computer thinks.
-    if (game !== drawnGame && word.value === sentWord) [word.value, sentWord] = ["", null];
-    drawnGame = game;
+    if (!state.refused && word.value === sentWord) word.value = "";
+    sentWord = null;
     drawBoard();
-    headline.textContent = now.headline;
-    refill(sides, now.sides, sideRow);
-    refill(moves, now.groups, groupRow);
-    opponent.value = now.opponent;
-    if (!typingUsed) used.value = now.used.join(" ");
-    const allow = (text) => element("button", "allow", [text], {
-      title: "Allow again",
-      onclick: () => send("allow", text),
-    });
-    banned.replaceChildren(...(now.banned.length ? ["Banned: ", ...now.banned.map(allow)] : []));
+    headline.textContent = state.headline;
+    refill(sides, state.sides, sideRow);
+    refill(moves, state.groups, groupRow);
+    refill(banned, state.banned, (text) => choice("allow", [text], ["allow", text], "Allow again"));
+    opponent.value = state.opponent;
+    chosen = state.chosen;
+    if (!typingUsed) used.value = state.used.join(" ");
     if (hadFocus && !view.contains(document.activeElement)) view.focus({ preventScroll: true });
   }
 
   model.on("change:state", draw);
   draw();
-  return () => model.off("change:state", draw);
 }
 
 export default { render };

@@ -1,5 +1,6 @@
 """All that the board widget remembers, as one value, so that Undo can put all of it back."""
 
+import random
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -59,8 +60,12 @@ class BoardState:
         return replace(self, game=self.game.play(move))
 
     def started(self, word: str) -> Self:
-        """A new game from this start word."""
-        return type(self)(self.game.solver.start(word), self.chosen, self.chosen)
+        """A new game from this start word, or if it is blank, from any that fits the board."""
+        solver, size = self.game.solver, len(self.game.board)
+        choices = [word] if word.strip() else solver.start_words(size)
+        if not choices:
+            raise InputError(f"the list has no word of {size} letters: type a start word")
+        return type(self)(solver.start(random.choice(choices)), self.chosen, self.chosen)
 
     def cleared(self) -> Self:
         """An empty board, to type a position into."""
@@ -90,8 +95,7 @@ class BoardState:
     def banning(self, word: str) -> Self:
         """With a word banned. If it is the latest word, it is taken back too."""
         game = self.game.ban(word)
-        last = game.history[-1] if game.history else None
-        if last and last.word in game.banned:
+        if game.last and game.last.word in game.banned:
             game = game.undo()
         return replace(self, game=game)
 

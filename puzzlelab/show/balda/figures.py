@@ -33,7 +33,7 @@ def plot_board(game: Game, *, ax: Axes | None = None) -> Axes:
     ax = style.axes(ax, (2.8, 3.0))
     cell_points = min(size_in_points(ax)) / size
     font = {"size": 0.6 * cell_points, "color": style.INK}
-    move = game.history[-1] if game.history else None
+    move = game.last
     new_cell = (move.row, move.column) if move else None
     for row, letters in enumerate(game.board):
         for column, letter in enumerate(letters):

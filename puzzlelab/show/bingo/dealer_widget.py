@@ -1,12 +1,9 @@
 """A panel that deals cards and saves them."""
 
-import math
 import os
 import re
 import threading
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import ipywidgets
 
@@ -20,139 +17,118 @@ from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.lab.units import count_text
 from puzzlelab.show.bingo import printing
+from puzzlelab.show.controls import Field, checkbox, menu
 from puzzlelab.show.panel import Panel, Status, button, free_name, on_change
 from puzzlelab.show.picture import Picture
-from puzzlelab.show.text_field import Field
 
-_PRINTER = threading.Lock()  # one PDF at a time: each changes matplotlib's global settings
-_promised: set[str] = set()  # the files that any panel has yet to finish
+LOG_LINES = 5
+_SAVING = threading.Lock()  # for all panels: a PDF changes matplotlib's global settings
 
 
 class _Dealer(Panel):
-    """A deal goes into one PDF and one CSV file at most: guests with equal cards would tie."""
+    """A deal is printed once at most, since guests with equal cards would tie."""
 
     def __init__(self, seed: int | None) -> None:
         super().__init__("pl-bingo-dealer")
         guard = self.status.guard
         self.seed = resolve_seed(seed)
-        self._saved: dict[str, Path] = {}  # this deal's files, by suffix
-        self.kind = ipywidgets.Dropdown(options=["strips", "tickets"], description="Deal")
-        self.count = Field("How many", "4", input_type="number")
-        self.numbering = ipywidgets.Dropdown(options=list(NUMBERINGS), description="Numbering")
-        self.title = Field("Title", "Bingo")
-        self.paper = ipywidgets.Dropdown(options=list(printing.PAPERS), description="Paper")
-        self.large = ipywidgets.Checkbox(description="Large tickets, for children")
-        self.name = Field("File name", "bingo", on_enter=guard(self._save_as_named))
+        self._note = ""
+        self._ordered: list[str] = []  # the formats that this deal is saved in, or is about to be
+        self._files: set[str] = set()
+        self.kind = menu("Deal", ["strips", "tickets"])
+        self.count = Field("How many", "4", kind="number")
+        self.numbering = menu("Numbering", NUMBERINGS)
+        self.title = Field("Title", "Bingo", live=True)
+        self.title_fault = Status()
+        self.paper = menu("Paper", printing.PAPERS)
+        self.large = checkbox("Large tickets, for children")
+        self.name = Field("File name", "bingo", on_enter=guard(self._save))
         self.again = button("Deal again", guard(partial(self._deal, afresh=True)))
-        self.save_pdf = button("Save PDF", guard(self._save_pdf))
-        self.save_csv = button("Save CSV", guard(self._save_csv))
-        self.reports: list[Status] = []  # one for each file, the newest first
-        self._log = ipywidgets.VBox()
+        self.save_pdf = button("Save PDF", guard(partial(self._save, ".pdf")))
+        self.save_csv = button("Save CSV", guard(partial(self._save, ".csv")))
+        self.reports = ipywidgets.VBox()  # a line for each of the latest files, the newest first
         self.picture = Picture(7.2, 4.1)
         dealing = [self.kind, self.count, self.numbering]
         page = [self.title, self.paper, self.large]
         buttons = [self.again, self.save_pdf, self.save_csv, self.stop]
         # What changes in height comes last, or the buttons would move under the pointer.
-        results = [self.status.widget, self._log, self.picture.widget]
+        results = [self.title_fault.widget, self.status.widget, self.reports, self.picture.widget]
         self.arrange(dealing, page, [self.name], buttons, *results)
-        on_change([*dealing, *page], guard(lambda: self._deal(afresh=bool(self._saved))))
-        with self.status.catching():
-            self._deal(afresh=False)
+        on_change(
+            [self.title], self.title_fault.guard(lambda: printing.check_title(self.title.value))
+        )
+        on_change(dealing, guard(lambda: self._deal(afresh=bool(self._ordered))))
+        self._deal(afresh=False)
 
     def _deal(self, *, afresh: bool) -> None:
-        note = " They are new: saved cards are not dealt again." if afresh and self._saved else ""
         if afresh:
+            self._note = " They are new: saved cards are not dealt again." if self._ordered else ""
             self.seed = resolve_seed(None)
-            self._saved = {}
-        deal = bingo.strips if self.kind.value == "strips" else bingo.tickets
-        with self.picture.hidden_on_failure():
-            numbering = self.numbering.value
-            count = self._typed_count()
-            self.cards = deal(count, numbering=numbering, seed=self.seed, workers=1, progress=False)
-        shown = flat(self.cards)[:STRIP]
+            self._ordered, self._files = [], set()
+        is_strips = self.kind.value == "strips"
+        deal = bingo.strips if is_strips else bingo.tickets
         with self.picture.drawing() as ax:
-            printing.cards(shown, ax=ax)
-        self.status.say(
-            f"Showing {len(shown)} of {self._tickets_text()}, dealt from seed {self.seed}.{note}"
-        )
+            typed = self.count.value
+            count = checks.integer(
+                f"The number of {self.kind.value}",
+                int(typed) if typed.isdecimal() else typed,
+                1,
+                MAX_PDF_TICKETS // STRIP if is_strips else MAX_PDF_TICKETS,
+            )
+            self.cards = deal(count, numbering=self.numbering.value, seed=self.seed, progress=False)
+            tickets = flat(self.cards)
+            printing.cards(tickets[:STRIP], ax=ax)
+        self._what = f"{count_text(len(tickets), 'ticket')} from seed {self.seed}"
+        self.status.say(f"Showing {len(tickets[:STRIP])} of {self._what}.{self._note}")
 
-    def _typed_count(self) -> int:
-        name = f"The number of {self.kind.value}"
-        if not re.fullmatch(r"-?[0-9]{1,18}", self.count.value):
-            raise InputError(f"{name} must be a whole number")
-        most = MAX_PDF_TICKETS // STRIP if self.kind.value == "strips" else MAX_PDF_TICKETS
-        return checks.integer(name, int(self.count.value), 1, most)
+    def _save(self, suffix: str | None = None) -> None:
+        """Save the cards as they are now, once it is their turn. By default the name says how."""
+        typed = self.name.value.strip()
+        suffix = suffix or (".csv" if typed.lower().endswith(".csv") else ".pdf")
+        stem = re.sub(r"(?i)\.(pdf|csv)$", "", typed)
+        if not stem or stem.endswith(("/", os.sep)):
+            raise InputError("Type a file name first.")
+        title = printing.check_title(self.title.value) if suffix == ".pdf" else ""
+        look = {"title": title, "paper": self.paper.value, "large": self.large.value}
+        self._deal(afresh=suffix == ".pdf" and suffix in self._ordered)
+        cards, what, ordered, files = self.cards, self._what, self._ordered, self._files
+        ordered.append(suffix)
+        report = self._new_report(f"Writing {what}…")
 
-    def _tickets_text(self) -> str:
-        return count_text(len(flat(self.cards)), "ticket")
-
-    def _save_as_named(self) -> None:
-        if self.name.value.strip().lower().endswith(".csv"):
-            self._save_csv()
-        else:
-            self._save_pdf()
-
-    def _save_csv(self) -> None:
-        path = self._prepare(".csv")
-        finish = self._claim(path, f"{self._tickets_text()} as {path}")
-        finish(partial(bingo.write_csv, self.cards))
-
-    def _save_pdf(self) -> None:
-        path = self._prepare(".pdf")
-        pages = math.ceil(len(flat(self.cards)) / printing.tickets_per_page(self.large.value))
-        what = f"{self._tickets_text()} as {path}, on {count_text(pages, 'page')}"
-        finish = self._claim(path, what)
-        look = {"title": self.title.value, "paper": self.paper.value, "large": self.large.value}
-        write = partial(bingo.write_pdf, self.cards, progress=False, **look)
+        def is_taken(name: str) -> bool:
+            """In either format, if by another deal: so namesakes always hold the same cards."""
+            rivals = {name + ".pdf", name + ".csv"} - files | {name + suffix}
+            return any(os.path.lexists(as_path(rival)) for rival in rivals)
 
         def job(stop: threading.Event) -> None:
-            with _PRINTER:
-                finish(partial(write, stop=stop))
+            with _SAVING, report.catching():
+                try:
+                    path = free_name(stem, is_taken) + suffix
+                    if suffix == ".pdf":
+                        bingo.write_pdf(cards, path, progress=False, stop=stop, **look)
+                    else:
+                        bingo.write_csv(cards, path)
+                except Interrupted:
+                    raise InputError("Stopped. No file was written.") from None
+                files.add(path)
+                report.say(f"Saved {path}: {what}.")
+            if report.failed:
+                ordered.remove(suffix)
 
         self.background.enqueue(job)
 
-    def _prepare(self, suffix: str) -> Path:
-        """Have cards that no file of this format holds, and find a free path for them."""
-        stem = re.sub(r"(?i)\.(pdf|csv)$", "", self.name.value.strip())
-        if not stem or stem.endswith(("/", os.sep)):
-            raise InputError("Type a file name first.")
-        self._deal(afresh=suffix in self._saved)
-        return as_path(free_name(stem, self._is_taken) + suffix)
-
-    def _is_taken(self, stem: str) -> bool:
-        """In either format, by another deal: so namesakes always hold the same cards."""
-        paths = {as_path(stem + suffix) for suffix in (".pdf", ".csv")} - set(self._saved.values())
-        return any(os.path.lexists(path) or os.path.realpath(path) in _promised for path in paths)
-
-    def _claim(self, path: Path, what: str) -> Callable[[Callable[[str], None]], None]:
-        """Claim the name and the cards now. The result runs a writer, or else gives them back."""
-        saved = self._saved
-        saved[path.suffix] = path
-        target = os.path.realpath(path)
-        _promised.add(target)
+    def _new_report(self, text: str) -> Status:
         report = Status()
-        report.say(f"Writing {what}…")
-        self.reports.insert(0, report)
-        self._log.children = [report.widget, *self._log.children]
-
-        def finish(write: Callable[[str], None]) -> None:
-            with report.catching():
-                try:
-                    write(target)
-                    report.say(f"Saved {what}.")
-                except Interrupted:
-                    report.say(f"Stopped {path}. No file was written.")
-            _promised.remove(target)
-            if not os.path.lexists(target):
-                del saved[path.suffix]
-
-        return finish
+        report.say(text)
+        self.reports.children = [report.widget, *self.reports.children][:LOG_LINES]
+        return report
 
 
 def dealer(*, seed: int | None = None) -> ipywidgets.VBox:
     """Deal fair strips or tickets, look at them, and save them as a PDF or a CSV file.
 
-    Files go into the working folder, and none is replaced. Saved cards are not dealt again.
+    Files go into the working folder, and none is replaced. Save CSV records the cards that are
+    shown, and no cards go into two PDFs.
 
     Args:
         seed: Sets the first deal. By default it is a fresh one, which the panel shows.

@@ -4,46 +4,36 @@ import ipywidgets
 
 from puzzlelab import bingo
 from puzzlelab.lab.units import count_text
+from puzzlelab.show.controls import slider
 from puzzlelab.show.lab.attempts_figure import attempts
-from puzzlelab.show.panel import Panel, on_change, with_readout
+from puzzlelab.show.panel import Panel
 from puzzlelab.show.picture import Picture
 
-RETRY_LIMITS = {str(limit): limit for limit in (*range(1, 11), 15, 20, 50, 100)} | {"no limit": 0}
+NO_LIMIT = "no limit"
 
 
 class _LawExplorer(Panel):
     def __init__(self) -> None:
         super().__init__("pl-bingo-explorer")
-        self.rows = ipywidgets.IntSlider(3, 1, 8, description="Rows")
-        self.columns = ipywidgets.IntSlider(9, 2, 20, description="Columns")
-        self.per_row = ipywidgets.IntSlider(5, 1, 10, description="Per row")
-        self.retries = ipywidgets.SelectionSlider(
-            options=RETRY_LIMITS, value=5, description="Retries"
-        )
+        self.sliders = sliders = [
+            slider("Rows", range(1, 9), 3),
+            slider("Columns", range(2, 21), 9),
+            slider("Per row", range(1, 11), 5),
+            slider("Retries", [*range(1, 11), 15, 20, 50, 100, NO_LIMIT], 5),
+        ]
         self.picture = Picture()
-        self.arrange(
-            [with_readout(self.rows), with_readout(self.columns)],
-            [with_readout(self.per_row), with_readout(self.retries, "label")],
-            self.status.widget,
-            self.picture.widget,
-        )
-        on_change([self.rows, self.columns, self.per_row, self.retries], self._redraw)
-        with self.status.catching():
-            self._draw()
-
-    def _redraw(self, _event: object) -> None:
-        """In the background, so that a drag skips the values that it has already passed."""
-        self.background.start(lambda _stop: self._draw())
+        self.arrange(sliders[:2], sliders[2:], self.status.widget, self.picture.widget)
+        self.follow(sliders, self._draw)
 
     def _draw(self) -> None:
-        with self.picture.hidden_on_failure():
-            shape = bingo.Shape(self.rows.value, self.columns.value, self.per_row.value)
-            law = bingo.retry_law(self.retries.value or None, shape)
+        *sizes, retries = (each.value for each in self.sliders)
         with self.picture.drawing() as ax:
+            shape = bingo.Shape(*map(int, sizes))
+            law = bingo.retry_law(None if retries == NO_LIMIT else int(retries), shape)
             attempts(law, ax=ax)
         worst = round(law.expected_worst(1000))
         self.status.say(
-            f"{law}, and {round(float(law.mean_draws), 2):,.7g} rows drawn.\n"
+            f"{law}. Rows drawn: {round(float(law.mean_draws), 2):,.7g}.\n"
             f"Expected worst of 1,000 cards: {count_text(worst, 'attempt')}. "
             f"Bias from uniform layouts: {law.bias:.3f}."
         )

@@ -102,7 +102,8 @@ def cards(cards: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _check_title(title: str) -> str:
+def check_title(title: str) -> str:
+    """The title as it will be printed, if it can be."""
     title = unicodedata.normalize("NFC", checks.instance("title", title, str))
     checks.integer("the title's length", len(title), 0, MAX_TITLE)
     glyphs = font_manager.get_font(font_manager.findfont(_BOLD)).get_charmap()
@@ -144,11 +145,6 @@ def _page(
     return figure
 
 
-def tickets_per_page(large: bool) -> int:
-    """Two large tickets, or a whole strip."""
-    return 2 if checks.flag("large", large) else STRIP
-
-
 def is_our_pdf(path: PathLike) -> bool:
     """Whether `print_pages` wrote it, and no other program has saved or annotated it since.
 
@@ -178,9 +174,9 @@ def print_pages(
     stop: threading.Event | None,
 ) -> None:
     """Write the PDF for `bingo.write_pdf`. Large tickets lie along the long side of the paper."""
-    title = _check_title(title)
+    title = check_title(title)
     width, height = PAPERS[checks.choice("paper", paper, PAPERS)]
-    slots = tickets_per_page(large)
+    slots = 2 if checks.flag("large", large) else STRIP
     size = (height, width) if large else (width, height)
     tickets = flat(dealt)
     naming = "Strip {}, ticket {}" if dealt.ndim == 4 else "Ticket {}"

@@ -14,19 +14,17 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.io import files
 from puzzlelab.lab.timing.summary import CONTEXT, parameters, pooled_parameters
 from puzzlelab.show.axes import entitle
+from puzzlelab.show.controls import Field, checkbox
 from puzzlelab.show.lab import column_roles
 from puzzlelab.show.lab.figures import plot_race, with_none_named
 from puzzlelab.show.lab.table_files import open_table
 from puzzlelab.show.panel import Panel, button, free_name, on_change, row, set_visible
 from puzzlelab.show.picture import Picture
-from puzzlelab.show.style import literal
-from puzzlelab.show.text_field import Field
 
 Results = pd.DataFrame | files.PathLike
 
 FIGURE_FORMATS = ("png", "svg")
 _NARROW = {"width": "270px"}
-_LABEL_WIDTH = "85px"
 _BUTTON_WIDTH = "90px"
 _SCALES = {"automatic": None, "logarithmic": True, "linear": False}
 _CAPTIONS = {
@@ -87,7 +85,7 @@ class _Explorer(Panel):
         self._lines.layout.margin = "0 0 0 93px"
         self.picture = Picture(8, 3.8)
 
-        field = partial(Field, description_width=_LABEL_WIDTH, layout=_NARROW)
+        field = partial(Field, layout=_NARROW)
         self._file = field("Results file", placeholder="results.csv", on_enter=guard(self._open))
         self._name = field("Figure name", "figure", on_enter=guard(self._save))
         opening = [self._file, button("Open", guard(self._open), _BUTTON_WIDTH)]
@@ -107,15 +105,13 @@ class _Explorer(Panel):
         )
         self._update()
 
-    def _menu(self, caption: str) -> ipywidgets.Dropdown:
-        menu = ipywidgets.Dropdown(description=caption, layout=_NARROW)
-        menu.style.description_width = _LABEL_WIDTH
-        on_change([menu], self._update)
-        return menu
+    def _menu(self, caption: str) -> Field:
+        control = Field(caption, None, kind="menu", layout=_NARROW)
+        on_change([control], self._update)
+        return control
 
-    def _checkbox(self, caption: str) -> ipywidgets.Checkbox:
-        layout = {"width": "auto", "margin": "2px 12px 0 2px"}
-        box = ipywidgets.Checkbox(True, description=caption, indent=False, layout=layout)
+    def _checkbox(self, caption: str) -> Field:
+        box = checkbox(caption, True)
         on_change([box], self._update)
         return box
 
@@ -156,7 +152,7 @@ class _Explorer(Panel):
         if table is not self._shown:  # the last table's axes may not suit this one
             self._shown = table
             for name in ("x", "y", "by"):
-                self._menus[name].options = ()
+                self._menus[name].value = None
         for name in CONTEXT:
             chosen = _choose(self._menus[name], _values(table, name))
             if chosen is not None:
@@ -169,7 +165,7 @@ class _Explorer(Panel):
         while pooled := pooled_parameters(table, keys):
             name = pooled[0]
             if name not in self._held:
-                self._held[name] = self._menu(literal(name))
+                self._held[name] = self._menu(name)
             menus.append(self._held[name])
             values = table[name].map(repr)
             chosen = _choose(self._held[name], values.unique().tolist())
@@ -181,7 +177,7 @@ class _Explorer(Panel):
         if names != self._line_names:
             old = self._lines.children
             self._line_names = names
-            self._lines.children = [self._checkbox(literal(name)) for name in names]
+            self._lines.children = [self._checkbox(str(name)) for name in names]
             for box in old:
                 box.close()
         ticked = [name for name, box in zip(names, self._lines.children, strict=True) if box.value]
@@ -190,7 +186,7 @@ class _Explorer(Panel):
         return ticked
 
     def _draw(self, table: pd.DataFrame, options: dict[str, Any]) -> None:
-        context = ": ".join(filter(None, (self._menus[name].label for name in CONTEXT)))
+        context = ": ".join(filter(None, (self._menus[name].value for name in CONTEXT)))
         in_use = self._held_row.children
         held = [f"{name} = {menu.value}" for name, menu in self._held.items() if menu in in_use]
         with self.picture.drawing() as ax:
@@ -232,17 +228,14 @@ def _values(table: pd.DataFrame, column: str | None) -> list[Any]:
     return table[column].dropna().unique().tolist() if column in table else []
 
 
-def _choose(menu: ipywidgets.Dropdown, options: list[Any]) -> Any:
+def _choose(menu: Field, options: list[Any]) -> Any:
     """Offer these options, and keep the choice if it is among them. A menu with none is hidden."""
-    labels = ["nothing" if option is None else str(option) for option in options]
-    labelled = tuple(zip(labels, options, strict=True))
-    if labelled != tuple(menu.options):
-        before = menu.label
-        menu.options = labelled
-        if options:
-            menu.index = labels.index(before) if before in labels else 0
+    named = {"nothing" if option is None else str(option): option for option in options}
+    menu.options = list(named)
+    if menu.value not in named:
+        menu.value = next(iter(named), None)
     set_visible(menu, bool(options))
-    return menu.value
+    return named.get(menu.value)
 
 
 def _table(source: Results, encoding: str | None = None) -> pd.DataFrame:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from puzzlelab.lab.units import count_text
+from puzzlelab.show.words.graphs import dotted
 from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.coding.bitfields import PADDING, field
 from puzzlelab.words.kinds import packed
@@ -67,13 +69,9 @@ def _walk(children: np.ndarray, codes: list[int]) -> list[Cell]:
     return steps
 
 
-def _dot(final: object) -> str:
-    return "•" if final else ""
-
-
 def _link_text(link: int) -> str:
     """A link's lowest bit says that a word ends there, and the rest say where it leads."""
-    return f"{link >> 1}{_dot(link & 1)}" if link else ""
+    return dotted(*divmod(link, 2)) if link else ""
 
 
 def _sparse(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> ArrayTable:
@@ -92,7 +90,7 @@ def _bitmap(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> A
     rows = []
     for node, link in enumerate(links):
         marks = ["1" if bit else "" for bit in bits[node]]
-        rows.append([f"{node}{_dot(link & 1)}", *marks, str(firsts[node] or "")])
+        rows.append([dotted(node, link & 1), *marks, str(firsts[node] or "")])
     ranks = bits.cumsum(axis=1) - 1
     steps = _walk(bits * (firsts[:, None] + ranks), _codes(alphabet, query))
     lit = {(node, 1 + code) for node, code in steps}
@@ -111,7 +109,7 @@ def _louds(tables: Any, _words: list[str], alphabet: Alphabet, query: str) -> Ar
         first = start - node + 1
         for child in range(first, first + degree):
             children[node, labels[child] >> 1] = child
-        letter = alphabet.letters[label >> 1] + _dot(label & 1) if node else ""
+        letter = dotted(alphabet.letters[label >> 1], label & 1) if node else ""
         rows.append([str(node), letter, "1" * degree + "0", str(start), str(first) * (degree > 0)])
         start += degree + 1
     steps = _walk(children, _codes(alphabet, query))
@@ -129,7 +127,7 @@ def _direct(tables: Any, words: list[str], alphabet: Alphabet, query: str) -> Ar
 
     def skip_to(number: int) -> None:
         if number > shown:
-            rows.append(["…", "", f"{number - shown:,} zeros"])
+            rows.append(["…", "", count_text(number - shown, "zero")])
 
     for text in sorted({*words, query} if has_bit else words):
         digits = zip(_codes(alphabet, text), spans, strict=False)

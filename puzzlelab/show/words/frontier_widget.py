@@ -2,7 +2,7 @@
 
 import re
 import threading
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
 from typing import Any
 
 import ipywidgets
@@ -14,43 +14,21 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.io.text import Decoded, decoded
 from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.units import bytes_text, count_text, seconds_text
-from puzzlelab.show.panel import Panel, button, on_change, row, set_visible, with_readout
+from puzzlelab.show.controls import Field, Upload, checkbox, menu, slider
+from puzzlelab.show.panel import Panel, button, on_change, row, set_visible
 from puzzlelab.show.picture import Picture
-from puzzlelab.show.text_field import Field
 from puzzlelab.show.words import figures
 from puzzlelab.words.reading.hunspell import affix_name, declared_encoding
 from puzzlelab.words.reading.word_files import SHIPPED, parse, parse_queries
 
 SIZES = {"as it is": 0} | {f"{size:,} words": size for size in (10**3, 10**4, 10**5, 10**6)}
-BUDGETS = [step * 10**power for power in range(3, 10) for step in (1, 2, 5)]
-INPUTS = [("a list of str", "str"), ("encoded (our kinds only)", "encoded")]
+BUDGETS = {bytes_text(n * 10**power): n * 10**power for power in range(3, 10) for n in (1, 2, 5)}
+INPUTS = {"a list of str": "str", "encoded (our kinds only)": "encoded"}
 OWN_QUERIES = "uploaded queries"
 
 
-@dataclass
-class _Upload:
-    """A file, with the options that were chosen for it and for no other."""
-
-    name: str
-    content: bytes = field(repr=False)
-    encoding: str = field(default="", compare=False)
-    column: str = field(default="", compare=False)
-    frequency: str = field(default="", compare=False)
-    raw: bool = field(default=False, compare=False)
-
-    def read(self, affixes: bytes = b"") -> Decoded:
-        encoding = self.encoding.strip() or declared_encoding(affixes)
-        return decoded(self.content, self.name, encoding=encoding)
-
-
-def _take_files(control: ipywidgets.FileUpload) -> list[_Upload]:
-    """A control's files. It forgets them, or else the same file again would be no change."""
-    files = control.value
-    control.value = ()
-    return [
-        _Upload(f"./{file.name}" if file.name in SHIPPED else file.name, bytes(file.content))
-        for file in files
-    ]
+def _decoded(name: str, content: bytes, encoding: Field, affixes: bytes = b"") -> Decoded:
+    return decoded(content, name, encoding=encoding.value.strip() or declared_encoding(affixes))
 
 
 def _column(typed: str) -> str | int | None:
@@ -75,42 +53,34 @@ def _for_panel(message: str) -> str:
 class _FrontierExplorer(Panel):
     def __init__(self) -> None:
         super().__init__("pl-words-frontier")
-        self.uploads: dict[str, _Upload] = {}
-        self.affixes: dict[str, bytes] = {}
-        self.queries = _Upload("", b"")
+        self.uploads: dict[str, bytes] = {}
+        self.queries = ("", b"")  # a file's name and content
         self.table: pd.DataFrame | None = None
         self.notes = ""
 
-        self.source = ipywidgets.Dropdown(options=list(SHIPPED), description="Word list")
-        self.size = ipywidgets.Dropdown(options=SIZES, description="Size")
+        self.source = menu("Word list", SHIPPED)
+        self.size = menu("Size", SIZES)
         self.encoding = Field("Encoding", placeholder="guessed")
         self.column = Field("Column", placeholder="guessed")
         self.frequency = Field("Frequency", placeholder="a guessed column")
-        self.raw = ipywidgets.Checkbox(description="Raw: keep lines as they are", indent=False)
-        self._options = {
-            self.encoding: "encoding",
-            self.column: "column",
-            self.frequency: "frequency",
-            self.raw: "raw",
-        }
-        self._options_row = row(*self._options)
-        self.workload = ipywidgets.Dropdown(
-            options=words.WORKLOADS, value="words", description="Workload"
-        )
-        self.input = ipywidgets.Dropdown(options=INPUTS, description="Queries as")
+        self.raw = checkbox("Raw: keep lines as they are")
+        options = [self.encoding, self.column, self.frequency, self.raw]
+        defaults = {control: control.value for control in options}
+        # Options belong to a file's content, so they outlast uploading it again, but not an edit.
+        self._options: dict[bytes | None, dict[Field, Any]] = defaultdict(defaults.copy)
+        self._options_row = row(*options)
+        self.workload = menu("Workload", words.WORKLOADS, "words")
+        self.input = menu("Queries as", INPUTS)
         self.query_encoding = Field("Queries in", placeholder="a guessed encoding")
-        budgets = {bytes_text(size): size for size in BUDGETS}
-        self.budget = ipywidgets.SelectionSlider(options=budgets, value=10**6, description="Budget")
-        self.upload_words = ipywidgets.FileUpload(description="Word list", multiple=True)
-        self.upload_words.add_class("pl-upload-words")
-        self.upload_queries = ipywidgets.FileUpload(description="Queries")
-        self.upload_queries.add_class("pl-upload-queries")
+        self.budget = slider("Budget", BUDGETS, "1 MB")
+        self.upload_words = Upload("Upload words", self._take_words)
+        self.upload_queries = Upload("Upload queries", self._take_queries)
         self.picture = Picture(7.2, 4.4)
         self.arrange(
             [self.source, self.size],
             self._options_row,
             [self.workload, self.input, self.query_encoding],
-            with_readout(self.budget, "label"),
+            self.budget,
             [self.upload_words, self.upload_queries, button("Measure", self._start), self.stop],
             self.status.widget,
             self.picture.widget,
@@ -118,47 +88,39 @@ class _FrontierExplorer(Panel):
         self._hide_idle_controls()
 
         on_change([self.source], self._new_source)
-        on_change(self._options, self._new_option)
+        on_change(options, self._new_option)
         on_change([self.size, self.workload, self.input, self.query_encoding], self._start)
         on_change([self.budget], self._new_budget)
-        on_change([self.upload_words], self.status.guard(self._take_words))
-        on_change([self.upload_queries], self.status.guard(self._take_queries))
         self.status.say("Press Measure, change a setting, or upload a file of your own.")
 
     def _hide_idle_controls(self) -> None:
         set_visible(self._options_row, self.source.value in self.uploads)
         set_visible(self.query_encoding, self.workload.value == OWN_QUERIES)
 
-    def _take_words(self) -> None:
-        for file in _take_files(self.upload_words):
-            if file.name.lower().endswith(".aff"):
-                self.affixes[file.name] = file.content
-            else:
-                if self.uploads.get(file.name) != file:  # the same file again keeps its options
-                    self.uploads[file.name] = file
-                self.source.options = [*SHIPPED, *self.uploads]
-                self.source.value = file.name
-            self._new_source()
+    def _take_words(self, name: str, content: bytes) -> None:
+        name = f"./{name}" if name in SHIPPED else name
+        self.uploads[name] = content
+        if not name.lower().endswith(".aff"):
+            self.source.options = list(dict.fromkeys([*self.source.options, name]))
+            self.source.value = name
+        self._new_source()
 
-    def _take_queries(self) -> None:
-        for file in _take_files(self.upload_queries):
-            if file != self.queries:
-                self.queries = file
-                self.query_encoding.value = ""
-            self.workload.options = [*words.WORKLOADS, OWN_QUERIES]
-            self.workload.value = OWN_QUERIES
-            self._start()
+    def _take_queries(self, name: str, content: bytes) -> None:
+        if (name, content) != self.queries:
+            self.queries = name, content
+            self.query_encoding.value = ""
+        self.workload.options = [*words.WORKLOADS, OWN_QUERIES]
+        self.workload.value = OWN_QUERIES
+        self._start()
 
     def _new_source(self, _event: object = None) -> None:
-        if upload := self.uploads.get(self.source.value):
-            for control, option in self._options.items():
-                control.value = getattr(upload, option)
+        for control, value in self._options[self.uploads.get(self.source.value)].items():
+            control.value = value
         self._start()
 
     def _new_option(self, change: Any) -> None:
-        if upload := self.uploads.get(self.source.value):
-            setattr(upload, self._options[change.owner], change.new)
-            self._start()
+        self._options[self.uploads.get(self.source.value)][change.owner] = change.new
+        self._start()
 
     def _start(self, _event: object = None) -> None:
         self.table = None
@@ -171,18 +133,18 @@ class _FrontierExplorer(Panel):
 
     def _word_list(self, notes: list[str]) -> words.WordList:
         name = self.source.value
-        upload = self.uploads.get(name)
-        if upload is None:
+        if name in SHIPPED:
             chosen = words.load(name)
             notes.append(f"{name} has {count_text(len(chosen), 'word')}.")
             return chosen
-        affixes = self.affixes.get(affix_name(name), b"")
+        needs_affixes = affix_name(name) != name
+        affixes = self.uploads.get(affix_name(name), b"") if needs_affixes else b""
         chosen = parse(
-            upload.read(affixes),
+            _decoded(name, self.uploads[name], self.encoding, affixes),
             name,
-            raw=upload.raw,
-            column=_column(upload.column),
-            frequency=_column(upload.frequency),
+            raw=self.raw.value,
+            column=_column(self.column.value),
+            frequency=_column(self.frequency.value),
             affixes=affixes,
         )
         span = f"{checks.brief(chosen[0])} to {checks.brief(chosen[-1])}"
@@ -190,7 +152,7 @@ class _FrontierExplorer(Panel):
         notes.append(f"{name} has {size}, {span}, read as {chosen.encoding}.")
         if chosen.skipped:
             notes.append(f"Lines skipped: {len(chosen.skipped):,}, from {chosen.skipped[0]}.")
-        if affix_name(name) != name and not affixes:
+        if needs_affixes and not affixes:
             notes.append(f"Upload {affix_name(name)} too, to leave out what it forbids.")
         return chosen
 
@@ -199,21 +161,22 @@ class _FrontierExplorer(Panel):
             notes.append(_zipf_note(chosen))
         if self.workload.value != OWN_QUERIES:
             return [self.workload.value]
-        upload = replace(self.queries, encoding=self.query_encoding.value)
-        file = upload.read()
-        notes.append(f"The queries in {upload.name} were read as {file.encoding}.")
-        return {upload.name: parse_queries(file, upload.name, chosen)}
+        name, content = self.queries
+        file = _decoded(name, content, self.query_encoding)
+        notes.append(f"The queries in {name} were read as {file.encoding}.")
+        return {name: parse_queries(file, name, chosen)}
 
     def _timings(self, notes: list[str], stop: threading.Event) -> pd.DataFrame:
         chosen = self._word_list(notes)
-        size = self.size.value
+        size = SIZES[self.size.value]
+        form = INPUTS[self.input.value]
         table = words.compare(
             chosen,
             words.KINDS,
             self._workloads(chosen, notes),
-            inputs=[self.input.value],
+            inputs=[form],
             sizes=[size] if size else None,
-            peers=self.input.value == "str",
+            peers=form == "str",
             progress=False,
             stop=stop,
         )
@@ -245,7 +208,7 @@ class _FrontierExplorer(Panel):
 
     def _draw(self) -> None:
         table = self.table
-        budget = self.budget.value
+        budget = BUDGETS[self.budget.value]
         if table is not None:
             with self.picture.drawing() as ax:
                 figures.frontier(table, budget=budget, ax=ax)

@@ -1,14 +1,17 @@
 """The lexicons that are best seen as graphs: their real nodes, and those that a look-up reads."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from puzzlelab.words.kinds.radix import FINAL, FORK, PLACE_BYTES
 from puzzlelab.words.kinds.ternary import EQUAL, HIGHER, LABEL, LOWER
+
+Point = tuple[float, float]
 
 RUN = "run"  # the link between two letters of one node of a radix trie
 RUN_STEP = 0.6  # of a column
@@ -21,11 +24,13 @@ class Graph(NamedTuple):
     children: list[list[int]]
     places: np.ndarray  # each node's (x, y)
     path: list[int]
-    links: dict[int, str]
+    links: Mapping[int, str] = {}
+    ways: Mapping[int, list[Point]] = {}  # the gaps that arrows to a node pass through
 
 
-def _label(letter: str, final: object) -> str:
-    return letter + ("•" if final else "")
+def dotted(letter: object, final: object) -> str:
+    """A dot marks the end of a word."""
+    return f"{letter}•" if final else str(letter)
 
 
 def _follow(labels: list[str], children: list[list[int]], query: str) -> list[int]:
@@ -41,13 +46,14 @@ def _follow(labels: list[str], children: list[list[int]], query: str) -> list[in
 def _trie(tables: Any, letters: str, query: str) -> Graph:
     runs = zip(tables.first.tolist(), tables.children.tolist(), strict=True)
     children = [list(range(first, first + length)) for first, length in runs]
-    labels = ["", *map(_label, [letters[code] for code in tables.letter[1:]], tables.final[1:])]
-    return Graph(labels, children, _branches(children, {}), _follow(labels, children, query), {})
+    labels = ["", *map(dotted, [letters[code] for code in tables.letter[1:]], tables.final[1:])]
+    return Graph(labels, children, _branches(children, {}), _follow(labels, children, query))
 
 
 def _dawg(tables: Any, letters: str, query: str) -> Graph:
     graph = _trie(tables, letters, query)
-    return graph._replace(places=_layers(graph.children))
+    ways = _layers(graph.children)
+    return graph._replace(places=np.array([ways[node][-1] for node in sorted(ways)]), ways=ways)
 
 
 def _radix(tables: Any, letters: str, query: str) -> Graph:
@@ -58,7 +64,7 @@ def _radix(tables: Any, letters: str, query: str) -> Graph:
 
     def add(letter: str, at: int) -> int:
         node = len(labels)
-        labels.append(_label(letter, data[at] == FINAL))
+        labels.append(dotted(letter, data[at] == FINAL))
         children.append([])
         if data[at] < FORK:
             links[node + 1] = RUN
@@ -76,7 +82,7 @@ def _radix(tables: Any, letters: str, query: str) -> Graph:
 
 def _ternary(tables: Any, letters: str, query: str) -> Graph:
     rows = tables.nodes.tolist()
-    labels = ["", *(_label(letters[row[LABEL] >> 1], row[LABEL] & 1) for row in rows[1:])]
+    labels = ["", *(dotted(letters[row[LABEL] >> 1], row[LABEL] & 1) for row in rows[1:])]
     children = [[row[side] for side in (LOWER, EQUAL, HIGHER) if row[side]] for row in rows]
     sides = {LOWER: "<", HIGHER: ">"}
     links = {row[side]: mark for row in rows for side, mark in sides.items() if row[side]}
@@ -120,23 +126,26 @@ def _branches(children: list[list[int]], links: dict[int, str]) -> np.ndarray:
     return places
 
 
-def _layers(children: list[list[int]]) -> np.ndarray:
-    """An automaton's (x, y): a node stands as deep as its longest path, and near its parents."""
-    parents: dict[int, list[int]] = defaultdict(list)
-    for node, nodes in enumerate(children):
-        for child in nodes:
-            parents[child].append(node)
-    places = np.zeros((len(children), 2))
-    layer = [0]
-    deepest = 0
-    while layer := sorted({child for node in layer for child in children[node]}):
-        deepest += 1
-        places[layer, 0] = deepest
-    for depth in range(1, deepest + 1):
-        layer = np.flatnonzero(places[:, 0] == depth).tolist()
-        layer.sort(key=lambda node: places[parents[node], 1].mean())
-        places[layer, 1] = np.arange(len(layer)) - (len(layer) - 1) / 2
-    return places
+def _layers(children: list[list[int]]) -> dict[int, list[Point]]:
+    """Each node's way through an automaton's columns, which ends at its own place.
+
+    A node stands as deep as its longest path, and near its parents. In each column that an arrow
+    to it has to cross, it keeps a gap.
+    """
+    ways: dict[int, list[Point]] = defaultdict(list)
+    parents = {0: [0.0]}  # for each node or gap in this column, the heights that lead to it
+    deep = set(range(len(children)))  # the nodes that stand in this column or a later one
+    depth = 0
+    while column := sorted(parents, key=lambda node: fmean(parents[node])):
+        deep = {child for node in deep for child in children[node]}
+        parents = defaultdict(list)
+        for at, node in enumerate(column):
+            height = at - (len(column) - 1) / 2
+            ways[node].append((depth, height))
+            for following in [node] if node in deep else children[node]:
+                parents[following].append(height)
+        depth += 1
+    return ways
 
 
 GRAPHS: dict[str, Callable[[Any, str, str], Graph]] = {

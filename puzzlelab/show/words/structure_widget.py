@@ -7,10 +7,10 @@ import ipywidgets
 from puzzlelab import words
 from puzzlelab.lab import checks
 from puzzlelab.lab.units import bytes_text, count_text
+from puzzlelab.show.controls import WIDE, Field, menu
 from puzzlelab.show.lettering import lacks_font
-from puzzlelab.show.panel import Panel, on_change
+from puzzlelab.show.panel import Panel
 from puzzlelab.show.picture import Picture
-from puzzlelab.show.text_field import WIDE, Field
 from puzzlelab.show.words.structures import Drawing
 
 
@@ -18,17 +18,11 @@ class _StructureExplorer(Panel):
     def __init__(self, text: str, query: str) -> None:
         super().__init__("pl-words-structures")
         self.words = Field("Words", text, live=True, layout=WIDE)
-        self.kind = ipywidgets.Dropdown(options=words.KINDS, value="trie", description="Structure")
+        self.kind = menu("Structure", words.KINDS, "trie")
         self.query = Field("Look up", query, live=True)
         self.picture = Picture()
         self.arrange(self.words, [self.kind, self.query], self.status.widget, self.picture.widget)
-        on_change([self.words, self.kind, self.query], self._redraw)
-        with self.status.catching():
-            self._draw()
-
-    def _redraw(self, _event: object) -> None:
-        """In the background, so that quick typing skips the texts that it has already passed."""
-        self.background.start(lambda _stop: self._draw())
+        self.follow([self.words, self.kind, self.query], self._draw)
 
     def _draw(self) -> None:
         chosen = re.findall(r"[^\s,，、]+", self.words.value)

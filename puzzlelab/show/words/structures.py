@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
-from matplotlib.patches import Rectangle
+from matplotlib.patches import FancyArrowPatch, Rectangle
+from matplotlib.path import Path
 
 from puzzlelab.lab import checks
 from puzzlelab.show import style
 from puzzlelab.show.axes import entitle, size_in_points, write
 from puzzlelab.show.lettering import breadth
 from puzzlelab.show.words.array_tables import ARRAY_TABLES, ArrayTable
-from puzzlelab.show.words.graphs import GRAPHS, RUN, Graph
+from puzzlelab.show.words.graphs import GRAPHS, RUN, Graph, Point
 from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.lexicon import KINDS, build
 from puzzlelab.words.rules import sorted_words
@@ -118,8 +119,10 @@ def _draw_graph(ax: Axes, graph: Graph) -> None:
     """A circle is a node, and leads to its children. The letters of a run share one outline."""
     places = graph.places
     across, down = size_in_points(ax)
-    columns, rows = np.ptp(places, axis=0) + 1
-    size = min(2.1 * POINTS, 0.85 * down / rows, 0.7 * across / columns)
+    depths, heights = np.vstack([places, *graph.ways.values()]).T
+    columns, rows = np.ptp(depths) + 1, np.ptp(heights) + 1
+    size = min(2.1 * POINTS, 0.85 * down / rows, 0.62 * across / columns)
+    radius = size / 2 * columns / across  # in columns
     for node, (x, y) in enumerate(places):
         outline = "none" if graph.links.get(node) == RUN else style.INK
         for child in graph.children[node]:
@@ -129,13 +132,13 @@ def _draw_graph(ax: Axes, graph: Graph) -> None:
                 _draw_run(ax, places[node], places[child], size, lit=lit)
                 outline = "none"
             else:
-                _draw_arrow(ax, places[node], places[child], size, link, lit=lit)
+                _draw_arrow(ax, _route(graph, node, child, radius), size, link, lit=lit)
         fill = LIT if node in graph.path else "white"
         ax.plot(x, y, "o", ms=size, mfc=fill, mec=outline, mew=0.8, zorder=3)
         if label := graph.labels[node]:
             _write(ax, x, y, label, size=size * min(0.52, 1.4 / breadth(label)), zorder=4)
     ax.set_xlim(-0.5, columns - 0.5)
-    ax.set_ylim(places[:, 1].max() + 0.6, places[:, 1].min() - 0.6)
+    ax.set_ylim(heights.max() + 0.6, heights.min() - 0.6)
 
 
 def _draw_run(ax: Axes, start: np.ndarray, end: np.ndarray, size: float, *, lit: bool) -> None:
@@ -145,21 +148,18 @@ def _draw_run(ax: Axes, start: np.ndarray, end: np.ndarray, size: float, *, lit:
     band(color=LIT if lit else "white", lw=size, zorder=2.6)
 
 
-def _draw_arrow(
-    ax: Axes, start: np.ndarray, end: np.ndarray, size: float, mark: str, *, lit: bool
-) -> None:
-    """From one circle of `size` points to another, bending around any layers between them."""
-    bend = -0.25 if end[0] - start[0] > 1.5 else 0
-    arrow = {
-        "arrowstyle": "-|>",
-        "connectionstyle": f"arc3,rad={bend}",
-        "color": style.ORANGE if lit else "#aaaaaa",
-        "lw": 2 if lit else 1,
-        "shrinkA": size / 2,
-        "shrinkB": size / 2,
-        "mutation_scale": size / 2,
-    }
-    ax.annotate("", tuple(end), tuple(start), arrowprops=arrow, zorder=1 + lit, in_layout=False)
-    x, y = (start + end) / 2
+def _route(graph: Graph, node: int, child: int, radius: float) -> list[Point]:
+    """An arrow's corners. It rises and falls only between the columns, so it meets no circle."""
+    start = graph.places[node]
+    stops = [(x, y) for x, y in graph.ways.get(child, [graph.places[child]]) if x > start[0]]
+    return [(x + side, y) for x, y in [start, *stops] for side in (-radius, radius)][1:-1]
+
+
+def _draw_arrow(ax: Axes, route: list[Point], size: float, mark: str, *, lit: bool) -> None:
+    """Along a route between two circles of `size` points."""
+    arrow = FancyArrowPatch(path=Path(route), arrowstyle="-|>", mutation_scale=size / 2)
+    arrow.set(color=style.ORANGE if lit else "#aaaaaa", lw=1 + lit, zorder=1 + lit, in_layout=False)
+    ax.add_artist(arrow)
+    x, y = np.mean(route, axis=0)
     backing = {"boxstyle": "circle,pad=0", "fc": "white", "lw": 0}
     _write(ax, x, y, mark, size=0.52 * size, bbox=backing, zorder=2.5)

@@ -55,7 +55,8 @@ def test_the_panel_never_shows_the_answer_to_an_older_hand():
 
     def answer(**typed):
         for name, value in typed.items():
-            getattr(panel, name).value = value
+            numbers, wanted = panel.fields[panel.game.value]
+            {"game": panel.game, "numbers": numbers, "wanted": wanted}[name].value = value
         panel.background.wait()
         return panel.answer.value, panel.status.text
 
@@ -66,7 +67,8 @@ def test_the_panel_never_shows_the_answer_to_an_older_hand():
     )
     assert "Type the numbers" in answer(numbers="")[0]
     assert answer(game="Countdown", wanted="1 2") == ("", "Countdown has one target, not 2")
-    panel.game.value, panel.numbers.value = "Calculords", "2 3 4 5 6 7 8 9 9 8 7 6 5 4"
-    panel.wanted.value = "3135283201 3135283203"
+    numbers, cards = panel.fields["Calculords"]
+    panel.game.value, numbers.value = "Calculords", "2 3 4 5 6 7 8 9 9 8 7 6 5 4"
+    cards.value = "3135283201 3135283203"
     shown, note = answer(numbers="6 7", wanted="42")
     assert ("7 × 6" in shown, note) == (True, "")

@@ -8,14 +8,13 @@ class Session:
         self.board = show.balda.Board(game, opponent=opponent)
 
     def send(self, kind, *values):
-        self.board._view._handle_custom_msg({"kind": kind, "values": values}, [])
-        self.board.background.wait()
+        self.board._view._handle_custom_msg([0.5, kind, *values], [])
         assert "Traceback" not in self.board.status.text
         return self.state
 
     @property
     def state(self):
-        return {name: value for name, value in self.board._view.state.items() if name != "drawn"}
+        return self.board._view.state | {"answered": None, "refused": None}
 
     @property
     def points(self):

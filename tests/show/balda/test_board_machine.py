@@ -63,7 +63,7 @@ class BoardMachine(RuleBasedStateMachine):
         self.act("opponent", opponent)
         assert self.session.board.game.history[: len(game.history)] == game.history
         if before["headline"].startswith("Game over"):
-            assert self.session.state == before | {"opponent": opponent}
+            assert self.session.state == before | {"opponent": opponent, "chosen": opponent}
 
     @rule(message=st.sampled_from([("clear",), ("start", ""), ("start", "BAT"), ("start", "x")]))
     def begin_again(self, message):

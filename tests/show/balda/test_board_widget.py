@@ -81,7 +81,7 @@ def test_a_game_with_a_pass_keeps_its_result(solver):
     while not session.board.game.over:
         result = session.send("move", *session.board.game.moves()[0])
     assert len(session.board.game.history) == 7
-    assert session.send("opponent", "easy") == result | {"opponent": "easy"}
+    assert session.send("opponent", "easy") == result | {"opponent": "easy", "chosen": "easy"}
 
 
 def test_undo_goes_back_into_the_given_game_and_keeps_the_sides(solver):
@@ -131,6 +131,22 @@ def test_the_computer_may_pass():
     session = Session(game, "strong")
     assert session.send("pass")["headline"].startswith("Game over")
     assert session.board.game.history[-2:] == (None, None)
+
+
+def test_an_interrupt_while_the_computer_thinks_takes_the_move_back(solver, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    session = Session(solver.start("балда"), "strong")
+    before = session.state
+    monkeypatch.setattr(balda.LookAhead, "__call__", interrupted)
+    assert session.send("word", "фалда") == before
+
+
+def test_the_browser_is_told_which_keys_a_cell_takes(solver):
+    typable = Session(solver.start("балда"), "nobody").board._view.typable
+    assert set("бБёЁъ. ") <= set(typable)
+    assert not set("aB1,λ") & set(typable)
 
 
 def test_the_figure_has_the_letters_and_the_path():

@@ -46,7 +46,8 @@ def numbers(cards):
 
 def reports(panel):
     panel.background.wait()
-    return [report.text for report in reversed(panel.reports)]
+    lines = [re.sub("<.*?>", "", line.value) for line in reversed(panel.reports.children)]
+    return [re.sub(r" from seed \d+", "", line) for line in lines]
 
 
 def test_the_pdf_and_the_csv_hold_the_cards_that_are_shown(panel):
@@ -54,33 +55,68 @@ def test_the_pdf_and_the_csv_hold_the_cards_that_are_shown(panel):
     panel.save_pdf.click()
     panel.save_csv.click()
     assert reports(panel) == [
-        "Saved 1 ticket as bingo.pdf, on 1 page.",
-        "Saved 1 ticket as bingo.csv.",
+        "Saved bingo.pdf: 1 ticket.",
+        "Saved bingo.csv: 1 ticket.",
     ]
-    assert "Showing 1 of 1 ticket," in panel.status.text
+    assert "Showing 1 of 1 ticket from seed 1." in panel.status.text
     assert np.array_equal(panel.cards, bingo.tickets(1, numbering="tambola", seed=1))
     assert np.array_equal(bingo.read_cards("bingo.csv"), panel.cards)
     assert np.array_equal(printed("bingo.pdf"), numbers(panel.cards))
 
 
-@pytest.mark.parametrize(
-    ("control", "value"), [("count", "2"), ("title", "Two"), ("name", "two"), ("paper", "A4")]
-)
-def test_saved_cards_are_not_dealt_again(panel, control, value):
-    panel.save_csv.click()
+CHANGES = [("title", "Two"), ("paper", "Letter"), ("large", True), ("name", "two")]
+
+
+@pytest.mark.parametrize(("control", "value"), [("count", "2"), *CHANGES])
+def test_printed_cards_are_not_dealt_again(panel, control, value):
+    panel.save_pdf.click()
     getattr(panel, control).value = value
-    panel.save_csv.click()
-    first, second = (numbers(bingo.read_cards(path)) for path in Path().iterdir())
+    panel.save_pdf.click()
+    panel.background.wait()
+    first, second = map(printed, Path().iterdir())
     assert not set(map(bytes, first)) & set(map(bytes, second))
 
 
-def test_a_change_after_saving_shows_the_new_cards_before_they_are_saved(panel):
+@pytest.mark.parametrize(("control", "value"), CHANGES)
+@pytest.mark.parametrize("earlier", [None, "save_csv", "save_pdf"])
+def test_a_pdf_and_the_csv_saved_next_hold_the_same_cards(panel, earlier, control, value):
+    if earlier:
+        getattr(panel, earlier).click()
+    panel.save_pdf.click()
+    getattr(panel, control).value = value
     panel.save_csv.click()
-    panel.title.value = "Round two"
-    assert "not dealt again" in panel.status.text
+    pdf, csv = (re.match("Saved (.*):", line)[1] for line in reports(panel)[-2:])
+    assert np.array_equal(printed(pdf), numbers(bingo.read_cards(csv)))
+
+
+def test_another_count_after_saving_shows_new_cards_and_goes_on_saying_so(panel):
+    panel.save_pdf.click()
+    panel.count.value = "2"
     shown = panel.cards
+    panel.title.value = "Round two"
     panel.save_csv.click()
+    panel.background.wait()
+    assert "They are new: saved cards are not dealt again." in panel.status.text
     assert np.array_equal(bingo.read_cards("bingo-2.csv"), shown)
+
+
+def test_a_title_that_cannot_be_printed_is_refused_as_it_is_typed(panel):
+    panel.save_pdf.click()
+    shown = panel.cards
+    panel.title.value = "宾果"
+    assert panel.title_fault.text == "the title has '宾', which the font DejaVu Sans cannot print"
+    panel.save_pdf.click()
+    assert (len(reports(panel)), panel.status.failed) == (1, True)
+    assert np.array_equal(panel.cards, shown)
+    panel.title.value = "Лото"
+    assert panel.title_fault.text == ""
+
+
+def test_the_log_keeps_the_latest_five_files(panel):
+    for name in "abcdefg":
+        panel.name.value = name
+        panel.save_csv.click()
+    assert reports(panel) == [f"Saved {name}.csv: 6 tickets." for name in "cdefg"]
 
 
 def test_a_pdf_asked_for_during_another_waits_its_turn_as_it_was_ordered(panel, gate):
@@ -91,23 +127,35 @@ def test_a_pdf_asked_for_during_another_waits_its_turn_as_it_was_ordered(panel, 
     second = panel.cards
     panel.save_pdf.click()
     panel.count.value, panel.title.value = "3", "Later"
-    other.save_pdf.click()
     gate.set()
+    panel.background.wait()
+    other.save_pdf.click()
     assert reports(panel) == [
-        "Saved 6 tickets as bingo.pdf, on 1 page.",
-        "Saved 12 tickets as bingo-2.pdf, on 6 pages.",
+        "Saved bingo.pdf: 6 tickets.",
+        "Saved bingo-2.pdf: 12 tickets.",
     ]
-    assert reports(other) == ["Saved 24 tickets as bingo-3.pdf, on 4 pages."]
+    assert reports(other) == ["Saved bingo-3.pdf: 24 tickets."]
     assert np.array_equal(printed("bingo.pdf"), numbers(first))
     assert np.array_equal(printed("bingo-2.pdf"), numbers(second))
     assert pypdf.PdfReader("bingo-2.pdf").metadata.title == "Bingo"
+    assert len(pypdf.PdfReader("bingo-2.pdf").pages) == 6
+
+
+def test_two_panels_that_save_at_once_take_different_names(panel, gate):
+    other = show.bingo.dealer(seed=2)
+    panel.save_pdf.click()
+    other.save_pdf.click()
+    gate.set()
+    for each in (panel, other):
+        name = re.search(r"\S+pdf", reports(each)[0])[0]
+        assert np.array_equal(printed(name), numbers(each.cards))
 
 
 def test_stopping_or_failing_gives_the_name_and_the_cards_back(panel, gate):
     panel.save_pdf.click()
     panel.stop.click()
     gate.set()
-    assert reports(panel) == ["Stopped bingo.pdf. No file was written."]
+    assert reports(panel) == ["Stopped. No file was written."]
     panel.name.value = "missing/cards"
     panel.save_pdf.click()
     assert "folder does not exist" in reports(panel)[-1]
@@ -137,14 +185,15 @@ def test_too_many_are_refused_and_never_cut_down(panel):
     assert (panel.count.value, list(Path().iterdir())) == ("5000", [])
     panel.kind.value = "tickets"
     panel.save_csv.click()
+    panel.background.wait()
     assert len(bingo.read_cards("bingo.csv")) == 5000
 
 
-@pytest.mark.parametrize("typed", ["", "2.5", "9" * 30])
+@pytest.mark.parametrize("typed", ["", "2.5", "1e3"])
 def test_a_count_that_is_no_whole_number_saves_nothing_and_hides_the_old_cards(panel, typed):
     panel.count.value = typed
     panel.save_csv.click()
-    assert panel.status.text == "The number of strips must be a whole number"
+    assert panel.status.text == f"The number of strips must be a whole number, not {typed!r}"
     assert panel.picture.widget.layout.display == "none"
     assert list(Path().iterdir()) == []
 

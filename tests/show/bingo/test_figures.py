@@ -78,21 +78,21 @@ def test_the_sliders_redraw_or_say_why_not():
     panel = show.bingo.law_explorer()
     assert "3.259807" in panel.status.text
     for slider, value, words in [
-        (panel.retries, 0, "3.85873"),
-        (panel.rows, 1, "no valid"),
-        (panel.rows, 2, "2×9×5"),
+        (panel.sliders[3], "no limit", "3.85873"),
+        (panel.sliders[0], "1", "no valid"),
+        (panel.sliders[0], "2", "2×9×5"),
     ]:
         slider.value = value
         panel.background.wait()
         assert words in panel.status.text
         assert (
-            (panel.picture.widget.layout.display == "none") == panel.status.failed == (value == 1)
+            (panel.picture.widget.layout.display == "none") == panel.status.failed == (value == "1")
         )
 
 
 def test_one_of_a_thing_is_singular(no_pixels):
     panel = show.bingo.law_explorer()
-    panel.columns.value = 5
+    panel.sliders[1].value, panel.sliders[0].value = "5", "1"
     panel.background.wait()
     assert "1,000 cards: 1 attempt." in panel.status.text
-    assert ": 1 attempt on average" in panel.status.text
+    assert ": 1 attempt on average. Rows drawn: 1.\n" in panel.status.text

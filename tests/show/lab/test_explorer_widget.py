@@ -1,4 +1,3 @@
-import ipywidgets
 import numpy as np
 import pytest
 
@@ -34,9 +33,9 @@ def test_every_choice_of_axes_gives_a_figure_or_a_reason(no_pixels):
     explorer = show.lab.explorer(table)
     for name in ("Across", "Up", "Lines", "Scale up", "Relative to"):
         menu = control(explorer, name)
-        assert isinstance(menu, ipywidgets.Dropdown)
-        for index in [*range(len(menu.options)), 0]:
-            menu.index = index
+        assert menu.kind == "menu"
+        for option in [*menu.options, menu.options[0]]:
+            menu.value = option
             assert "Traceback" not in explorer.status.text
     assert not explorer.status.failed
 
@@ -66,7 +65,7 @@ def test_a_sweep_opens_with_its_amount_across_and_a_menu_for_a_third_parameter(n
         "who",
     ]
     assert [list(line.get_ydata()) for line in drawn(explorer).lines] == [[1, 2, 3], [2, 4, 6]]
-    control(explorer, "scale").index = 1
+    control(explorer, "scale").value = "100"
     assert list(drawn(explorer).lines[0].get_ydata()) == [100, 200, 300]
     assert "scale = 100" in map(drawn(explorer).get_title, ["left", "center"])
     control(explorer, "Lines").value = "scale"
@@ -77,7 +76,7 @@ def test_a_sweep_of_estimates_is_one_line_with_their_intervals():
     highs = {1: 4, 2: 9, None: np.inf}
     table = lab.sweep(lambda depth: {"mean": lab.Estimate(3, 2, highs[depth], 9)}, {"depth": highs})
     explorer = show.lab.explorer(table)
-    assert [label for label, _ in control(explorer, "Up").options] == ["mean"]
+    assert control(explorer, "Up").options == ["mean"]
     for ax in (drawn(explorer), plotted(table, "mean", x="depth", by=None)):
         bars = [segment[:, 1].tolist() for segment in ax.collections[1].get_segments()]
         assert bars[:2] == [[2, 4], [2, 9]]

@@ -1,8 +1,5 @@
-from datetime import UTC, datetime
-
 import pandas as pd
 import pytest
-from traitlets import Bunch
 
 from puzzlelab import show, words
 
@@ -11,16 +8,14 @@ from puzzlelab import show, words
 def panel(monkeypatch, no_pixels):
     monkeypatch.setattr(words, "KINDS", ("trie", "direct"))
     made = show.words.frontier_explorer()
-    made.input.value = "encoded"
+    made.input.value = "encoded (our kinds only)"
     yield made
     made.background.wait()
 
 
 def upload(panel, name, content, button="upload_words"):
     content = content.encode() if isinstance(content, str) else content
-    file = {"name": name, "type": "", "size": len(content), "content": memoryview(content)}
-    stamp = datetime(2020, 1, 1, tzinfo=UTC)
-    getattr(panel, button).value = (Bunch(file, last_modified=stamp),)
+    getattr(panel, button)._handle_custom_msg(name, [memoryview(content)])
     return said(panel)
 
 

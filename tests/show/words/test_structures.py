@@ -1,5 +1,8 @@
+import random
 import warnings
+from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,9 +13,10 @@ from puzzlelab import InputError, show, words
 from puzzlelab.show.lettering import lettering
 from puzzlelab.show.words.array_tables import ARRAY_TABLES
 from puzzlelab.show.words.graphs import GRAPHS, RUN
-from puzzlelab.show.words.structures import LIT
+from puzzlelab.show.words.structures import INCHES, LIT
 from puzzlelab.words.coding.alphabet import Alphabet
 
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 FEW = ["bar", "bars", "bat", "bats", "cab", "car", "cars", "cat", "cats"]
 
 
@@ -76,6 +80,34 @@ def test_a_graph_spells_its_words(kind, held):
     assert sorted(spelt(0, "")) == sorted(held)
     assert graph.labels[graph.path[-1]] == last[-1] + "•"
     assert len(set(map(tuple, graph.places))) == len(graph.labels)
+
+
+def clearance(ax):
+    """The least distance, in radii, from an arrow to the middle of a circle."""
+    ax.figure.draw_without_rendering()
+    circles = [line for line in ax.lines if line.get_marker() == "o"]
+    middles = ax.transData.transform([circle.get_xydata()[0] for circle in circles])
+    radius = circles[0].get_markersize() / 2 * ax.figure.dpi / 72
+    strokes = [
+        arrow.get_path().to_polygons(ax.transData, closed_only=False)[0] for arrow in ax.patches
+    ]
+    spots = np.vstack([np.linspace(*ends, 50) for line in strokes for ends in pairwise(line)])
+    return np.linalg.norm(spots[:, None] - middles, axis=2).min() / radius
+
+
+@pytest.mark.parametrize("kind", GRAPHS)
+@pytest.mark.parametrize("seed", [None, *range(4)])
+def test_no_arrow_passes_behind_a_node(kind, seed):
+    rng = random.Random(seed)
+    made_up = ["".join(rng.choices("abcdefgh", k=rng.randint(1, 9))) + "ing" for _ in range(12)]
+    held = WEEKDAYS if seed is None else made_up
+    ax = Figure(figsize=INCHES, layout="constrained").subplots()
+    assert clearance(show.words.structure(held, kind, held[0], ax=ax)) > 0.99
+
+
+def test_one_zero_is_singular():
+    bits = [bit for _, _, bit in array_table("direct", ["a", "c", "cb"], "").rows]
+    assert "1 zero" in bits and "1 zeros" not in bits
 
 
 def test_a_radix_trie_joins_the_letters_that_offer_no_choice():
