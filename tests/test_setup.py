@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-ADDED = "lib/site-packages/seaborn-0.13.dist-info/REQUESTED"
 
 
 def load_script(folder, monkeypatch, pip=lambda *arguments: True):
@@ -54,41 +53,20 @@ def test_it_installs_once_and_passes_options_on(checkout, monkeypatch):
     assert script.installs == 1
 
 
-@pytest.mark.parametrize("change", ["moved", "python removed"])
-def test_it_rebuilds_a_stale_venv_but_only_if_it_can(checkout, monkeypatch, capsys, change):
+@pytest.mark.parametrize("change", ["moved", "python removed", "new requirements"])
+def test_it_makes_a_stale_venv_again(checkout, monkeypatch, change):
     script = load_script(checkout, monkeypatch)
     script.main(["setup"])
-    (added := checkout / ".venv" / ADDED).parent.mkdir(parents=True)
-    added.touch()
     if change == "moved":
         checkout = checkout.rename(checkout.with_name("elsewhere"))
-    else:
+    elif change == "python removed":
         script.PYTHON.unlink()
-    with pytest.raises(SystemExit, match="connection"):
-        load_script(checkout, monkeypatch, lambda *arguments: False).main(["setup"])
-    assert (checkout / ".venv" / ADDED).exists()
+    else:
+        (checkout / "pyproject.toml").write_text("# changed")
     script = load_script(checkout, monkeypatch)
     script.main(["setup"])
-    assert script.is_ready()
+    assert (script.is_ready(), script.installs) == (True, 1)
     assert [folder.name for folder in checkout.glob(".venv*")] == [".venv"]
-    assert not (checkout / ".venv" / ADDED).exists()
-    assert "You had added seaborn." in capsys.readouterr().out
-
-
-def test_new_requirements_are_installed_beside_what_the_user_added(checkout, monkeypatch):
-    load_script(checkout, monkeypatch).main(["setup"])
-    (checkout / ".venv/added").touch()
-    (checkout / "pyproject.toml").write_text("# changed")
-    with pytest.raises(SystemExit, match="connection"):
-        load_script(checkout, monkeypatch, lambda *arguments: False).main(["setup"])
-    script = load_script(checkout, monkeypatch)
-    assert not script.is_ready()
-    script.main(["setup"])
-    assert (script.is_ready(), script.installs, (checkout / ".venv/added").exists()) == (
-        True,
-        0,
-        True,
-    )
 
 
 @pytest.mark.parametrize("is_online", [False, True])
@@ -101,11 +79,12 @@ def test_a_venv_that_the_user_made_is_left_alone(checkout, monkeypatch, is_onlin
     assert load_script(checkout, monkeypatch).is_ready() == is_online
 
 
-def test_an_intel_mac_is_told_that_numba_has_no_wheel_there(checkout, monkeypatch):
-    script = load_script(checkout, monkeypatch, lambda *arguments: arguments[-1] == "platformdirs")
-    monkeypatch.setattr(sys, "platform", "darwin")
-    monkeypatch.setattr("platform.machine", lambda: "x86_64")
-    assert "no wheel for Intel Macs" in script.why_install_failed()
+def test_a_link_to_another_checkouts_venv_is_left_alone(checkout, monkeypatch, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/puzzlelab-installed").write_text("theirs")
+    (checkout / ".venv").symlink_to(tmp_path / "other")
+    load_script(checkout, monkeypatch).main(["setup"])
+    assert [file.read_text() for file in (tmp_path / "other").iterdir()] == ["theirs"]
 
 
 def test_it_rebuilds_after_an_interrupted_install(checkout, monkeypatch):
@@ -116,21 +95,12 @@ def test_it_rebuilds_after_an_interrupted_install(checkout, monkeypatch):
         load_script(checkout, monkeypatch, interrupted).main(["setup"])
     script = load_script(checkout, monkeypatch)
     script.main(["setup"])
-    assert script.installs == 1
+    assert (script.installs, script.VENV.name) == (1, ".venv")
 
 
-@pytest.mark.parametrize(
-    ("offered", "advice"),
-    [
-        ((), "connection"),
-        (("platformdirs",), "too new"),
-        (("platformdirs", "numba>=0.65,<0.69"), "pip's message"),
-    ],
-)
-def test_a_failed_install_names_its_cause(checkout, monkeypatch, offered, advice):
-    monkeypatch.setattr("platform.machine", lambda: "arm64")
-    script = load_script(checkout, monkeypatch, lambda *arguments: arguments[-1] in offered)
-    with pytest.raises(SystemExit, match=advice):
+def test_a_failed_install_gives_advice(checkout, monkeypatch):
+    script = load_script(checkout, monkeypatch, lambda *arguments: False)
+    with pytest.raises(SystemExit, match=r"connection.*Intel Macs.*environment\.yml"):
         script.main(["setup"])
     assert not script.is_ready()
 
