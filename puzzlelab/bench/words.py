@@ -26,9 +26,7 @@ def contests(seed: int) -> Iterator[Contest]:
     russian, english = words.load("ru"), words.load("en")
     nouns = cache(lambda size: sorted(words.resized(russian, size, seed=seed)))
     addresses = cache(partial(_addresses, english, seed))
-    known = peers.installed_peers() | {
-        kind: peers.lexicon_rival(partial(words.build, kind=kind)) for kind in words.KINDS
-    }
+    known = peers.installed_peers() | peers.OURS
 
     def querying(
         names: Sequence[str], ask: Ask, keys: Keys, workloads: Sequence[str], count: int
@@ -57,7 +55,7 @@ def contests(seed: int) -> Iterator[Contest]:
     yield Contest("90,000 look-ups", "words", (50_000, 500_000), **batches)
     singles = querying((*PEERS, "double-array"), _one_by_one, nouns, MIXED, 10_000)
     yield Contest("30,000 single look-ups", "words", (10_000, 100_000), **singles)
-    listings = querying(FOR_LISTING, _listed, nouns, ["prefixes"], 2000)
+    listings = querying(FOR_LISTING, peers.Rival.count_listed, nouns, ["prefixes"], 2000)
     yield Contest("listing 2,000 prefixes", "words", (10_000, 100_000), **listings)
     long_keys = querying(FOR_ADDRESSES, _together, addresses, ["words", "near-misses"], 25_000)
     yield Contest("50,000 long look-ups", "addresses", (20_000, 200_000), **long_keys)
@@ -85,12 +83,7 @@ def _together(rival: Any, held: Any, queries: list[str]) -> Any:
 
 
 def _one_by_one(_rival: Any, held: Any, queries: list[str]) -> list[bool]:
-    return [query in held for query in queries]
-
-
-def _listed(rival: Any, held: Any, prefixes: list[str]) -> list[int]:
-    with_prefix = rival.with_prefix or words.Lexicon.with_prefix
-    return [len(with_prefix(held, prefix)) for prefix in prefixes]
+    return peers.each_in(held, queries)
 
 
 def _hold_the_same(first: set[str], other: Any) -> bool:

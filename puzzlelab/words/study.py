@@ -6,7 +6,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -20,11 +19,11 @@ from puzzlelab.lab.io.text import decoded, read_bytes
 from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.lab.units import bytes_text, count_text
-from puzzlelab.words.lexicon import BY_NAME, KINDS, build
+from puzzlelab.words.lexicon import KINDS
 from puzzlelab.words.reading.word_files import parse_queries
 from puzzlelab.words.rules import as_list
 from puzzlelab.words.timing.lookup_timer import BuiltLexicon, Clock, right_answers, run_clocks
-from puzzlelab.words.timing.peers import Rival, installed_peers, lexicon_rival, users_rival
+from puzzlelab.words.timing.peers import OURS, Rival, installed_peers, users_rival
 from puzzlelab.words.timing.workloads import WORKLOADS, as_word_list, resized, source
 
 Workload = PathLike | Iterable[str]
@@ -103,11 +102,20 @@ def compare(
     loads = list(product(named, lengths_or_any))
     setting = [name for name in SETTING if name != "length" or lengths is not None]
     rows: list[dict[str, Any]] = []
-    refused = _Refusals()
+    reasons: dict[str, list[str]] = defaultdict(list)  # why rivals lack rows
+
+    @contextmanager
+    def noting_refusal(name: str, where: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            reasons[name].append(f"{where}{error}")
 
     def table() -> pd.DataFrame:
         frame = with_seed(pd.DataFrame(rows, columns=["kind", *setting, *_TIMES, *_COSTS]), seed)
-        frame.attrs["refused"] = refused.by_name()
+        frame.attrs["refused"] = {
+            name: "; ".join(dict.fromkeys(why)) for name, why in reasons.items()
+        }
         return frame
 
     finished, total = 0, max(len(grid) * len(loads), 1)
@@ -119,7 +127,7 @@ def compare(
             built: list[BuiltLexicon] = []
             for name, rival in rivals.items():
                 watch.step(finished / total, news=False)
-                with refused.noting(name, f"at {count_text(size, 'word')}, " * (len(grid) > 1)):
+                with noting_refusal(name, f"at {count_text(size, 'word')}, " * (len(grid) > 1)):
                     if rival.ready_made and chosen is not whole:
                         raise InputError("it cannot be resized: give a function that makes it")
                     built.append(BuiltLexicon(name, rival, ordered))
@@ -127,34 +135,17 @@ def compare(
                 prefixes = "prefixes" in (Path(str(label)).stem, named[label])
                 clocks: list[Clock] = []
                 for entry in built:
-                    with refused.noting(entry.name):
+                    with noting_refusal(entry.name):
                         clocks += entry.clocks(inputs, prefixes)
                 for share in run_clocks(clocks, queries, right_answers(ordered, prefixes), count):
                     watch.step((finished + share) / total, news=False)
                 labels = {"size": size, "workload": label, "length": length}
                 for clock in clocks:
-                    with refused.noting(clock.facts["kind"], f"on {label!r}, "):
+                    with noting_refusal(clock.built.name, f"on {label!r}, "):
                         rows.append(labels | clock.row())
                 finished += 1
                 watch.step(finished / total)
     return table()
-
-
-class _Refusals:
-    """Why rivals lack rows."""
-
-    def __init__(self) -> None:
-        self._reasons: dict[str, list[str]] = defaultdict(list)
-
-    @contextmanager
-    def noting(self, name: str, where: str = "") -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._reasons[name].append(f"{where}{error}")
-
-    def by_name(self) -> dict[str, str]:
-        return {name: "; ".join(dict.fromkeys(why)) for name, why in self._reasons.items()}
 
 
 def _named(workloads: Iterable[Workload] | Mapping[str, Workload]) -> dict[str, Workload]:
@@ -192,13 +183,11 @@ def _rivals(
     kinds: Iterable[str], peers: bool, others: Mapping[str, Any] | None
 ) -> dict[str, Rival]:
     """Everything that is to be timed, by name: our kinds, their peers, and the user's own."""
-    kinds = [checks.choice("a kind", kind, BY_NAME) for kind in as_list("kinds", kinds)]
-    found = {kind: lexicon_rival(partial(build, kind=kind)) for kind in kinds}
+    found = {kind: OURS[checks.choice("a kind", kind, OURS)] for kind in as_list("kinds", kinds)}
     if peers:
         found |= installed_peers()
     if others is not None:
-        checks.instance("others", others, Mapping)  # type: ignore[type-abstract]
-        for name, given in others.items():
+        for name, given in checks.instance("others", others, Mapping).items():  # type: ignore[type-abstract]
             if name in found:
                 raise InputError(f"the name {name!r} in others is taken by a kind or a peer")
             found[name] = users_rival(name, given)
@@ -232,7 +221,7 @@ def frontier(table: pd.DataFrame) -> pd.DataFrame:
     setting = _settings(table)
     rows = table.sort_values([*setting, "bytes", "ns"])
     fastest_yet = rows.groupby(setting, dropna=False).ns.cummin()
-    unbeaten: pd.DataFrame = rows[rows.ns.to_numpy() == fastest_yet.to_numpy()]
+    unbeaten: pd.DataFrame = rows[rows.ns == fastest_yet]
     return unbeaten.drop_duplicates([*setting, "ns"])
 
 
@@ -258,24 +247,23 @@ def recommend(table: pd.DataFrame, budget: float) -> pd.DataFrame:
                kind   ns tied_with
         1  middling  100     small
     """
-    rows = frontier(table)
+    setting = _settings(table)
     budget = checks.number("budget", budget, 0)
-    smallest = rows.drop_duplicates(_settings(table)).sort_values("bytes").tail(1)
-    for kind, size in zip(smallest.kind, smallest.bytes, strict=True):
-        if size > budget:
-            needs = f"the smallest, {kind}, needs {bytes_text(size)}"
+    rows = frontier(table)
+    for _, row in rows.drop_duplicates(setting).sort_values("bytes").tail(1).iterrows():
+        if row.bytes > budget:
+            needs = f"the smallest, {row.kind}, needs {bytes_text(row.bytes)}"
             raise InputError(f"nothing fits in {bytes_text(budget)}: {needs}")
-    best = rows[rows.bytes <= budget].drop_duplicates(_settings(table), keep="last")
-    fitting = table[table.bytes <= budget]
-    return best.assign(tied_with=[_tied_with(row, fitting) for _, row in best.iterrows()])
+    best = rows[rows.bytes <= budget].drop_duplicates(setting, keep="last")
+    fitting = table[table.bytes <= budget].sort_values(["ns", "bytes"])
+    return best.assign(
+        tied_with=[_tied_with_first(rivals) for _, rivals in fitting.groupby(setting, dropna=False)]
+    )
 
 
-def _tied_with(best: "pd.Series[Any]", table: pd.DataFrame) -> str | float:
+def _tied_with_first(rows: pd.DataFrame) -> str | float:
+    best = rows.iloc[0]
     if pd.isna(best.get("ns_high")):
         return math.nan
-    setting = _settings(table)
-    is_blank = table[setting].isna() & best[setting].isna()  # as when only some rows have a length
-    is_rival = ((table[setting] == best[setting]) | is_blank).all(axis=1)
-    is_close = table.ns_low.fillna(table.ns) <= best.ns_high
-    tied = table[is_rival & is_close & (table.kind != best.kind)].sort_values("ns")
-    return ", ".join(tied.kind.unique())
+    is_close = rows.ns_low.fillna(rows.ns) <= best.ns_high
+    return ", ".join(rows.kind[is_close & (rows.kind != best.kind)].unique())

@@ -9,8 +9,7 @@ import sys
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -21,8 +20,8 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.timing.stopwatch import calibrate, in_turn
 from puzzlelab.lab.timing.summary import median_interval
 from puzzlelab.lab.units import seconds_text
-from puzzlelab.words.lexicon import BY_NAME, Lexicon
-from puzzlelab.words.timing.peers import Rival, past, with_own_methods
+from puzzlelab.words.lexicon import Lexicon
+from puzzlelab.words.timing.peers import OURS, Rival, past, with_own_methods
 from puzzlelab.words.timing.workloads import Source
 
 ROUNDS = 11
@@ -41,15 +40,11 @@ def _fresh(texts: list[str]) -> list[str]:
     return [(text + ".")[:-1] for text in texts]
 
 
-def _count_listed(with_prefix: Callable[[str], list[str]], prefixes: list[str]) -> list[int]:
-    return [len(with_prefix(prefix)) for prefix in prefixes]
-
-
 class BuiltLexicon:
     """A rival's structure for one word list, and what it cost."""
 
     def __init__(self, name: str, rival: Rival, words: list[str]) -> None:
-        if name in BY_NAME:
+        if name in OURS:
             rival.make(["a"])  # so that compiling is not counted as building
         own = _fresh(words)
         started = _now()
@@ -63,37 +58,31 @@ class BuiltLexicon:
             raise InputError(f"it failed to build, with {_described(error)}") from error
         self.name = name
         self.rival = rival if rival.is_peer else with_own_methods(rival, self.held, words[0])
-        is_ours = isinstance(self.held, Lexicon)
+        self._is_ours = isinstance(self.held, Lexicon)
         self.facts = {
             "kind": name,
             "bytes": size,
             "bytes_per_word": size / len(words),
-            "bits_per_word": self.held.bits / len(words) if is_ours else np.nan,
+            "bits_per_word": self.held.bits / len(words) if self._is_ours else np.nan,
             "build_seconds": seconds,
         }
 
-    def clocks(self, inputs: list[str], prefixes: bool) -> list["Clock"]:
+    def clocks(self, inputs: list[str], prefixes: bool) -> Iterator["Clock"]:
         """A clock for each of the inputs that it can take. If there is none, an error says why."""
-        contains, with_prefix = self.rival.contains, self.rival.with_prefix
-        ways: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {}
-        if prefixes and with_prefix:
-            ways["str"] = _fresh, partial(_count_listed, partial(with_prefix, self.held))
-        if not prefixes and "str" in inputs and contains:
-            ways["str"] = _fresh, partial(contains, self.held)
-        if not prefixes and "encoded" in inputs and isinstance(self.held, Lexicon):
-            ways["encoded"] = self.held.encode, self.held.contains
-        if not ways and not prefixes and "str" not in inputs:
-            raise InputError('it takes only "str" queries')
-        if not ways and not self.rival.is_peer:  # a peer leaves such a row to its twin
+        rival = self.rival
+        if not prefixes and "str" not in inputs:
+            if not self._is_ours:
+                raise InputError('it takes only "str" queries')
+        elif rival.with_prefix if prefixes else rival.contains:
+            yield Clock(self, "str", _fresh, rival.count_listed if prefixes else rival.contains)
+        elif not rival.is_peer:  # a peer leaves such a row to its twin
             lacks = "`with_prefix` to list words by" if prefixes else "`in` or `contains`"
             raise InputError(f"it has no {lacks}")
-        return [
-            Clock(self.facts | {"input": form}, prepare, answer, self.rival.is_peer)
-            for form, (prepare, answer) in ways.items()
-        ]
+        if not prefixes and "encoded" in inputs and self._is_ours:
+            yield Clock(self, "encoded", self.held.encode, Lexicon.contains)
 
 
-class _AnswerError(Exception):
+class _AnswerError(InputError):
     """A rival could not answer, so its row is left out."""
 
 
@@ -101,89 +90,81 @@ def _described(error: Exception) -> str:
     return f"{type(error).__name__}: {str(error)[:200]}"
 
 
-@dataclass
 class Clock:
-    """Times one row. `prepare` is not timed."""
+    """Times one row, which is `answer(structure, prepare(queries))`. `prepare` is not timed."""
 
-    facts: dict[str, Any]
-    prepare: Callable[[list[str]], Any]
-    answer: Callable[[Any], Any]
-    is_peer: bool
-    slice: int = 1
-    turn: int = CHUNK  # the most queries that it takes before the next rival's turn
-    hits: int = 0
-    failure: str = ""
-    seconds: np.ndarray = field(default_factory=partial(np.zeros, ROUNDS))
-    queries: np.ndarray = field(default_factory=partial(np.zeros, ROUNDS, np.int64))
+    def __init__(self, built: BuiltLexicon, form: str, prepare: Any, answer: Any) -> None:
+        self.built = built
+        self.failure: InputError | None = None
+        self._form = form
+        self._prepare = prepare
+        self._answer = answer
+        self._seconds, self._queries, self._hits = np.zeros((3, ROUNDS))
 
     def _calibrate(self, texts: list[str], count: int | None) -> None:
+        """Set `_slice`, and `_turn`: the most queries that it takes before the next rival."""
+
         def pace_of(size: int) -> float:
-            return self._timed(self.prepare(texts[:size]))[0] / size
+            return self._timed(self._prepare(texts[:size]))[0] / size
 
         pace_of(1)  # it may compile
-        self.slice, pace = calibrate(pace_of, SLICE_SECONDS, min(LONGEST_SLICE, len(texts)))
-        if count is None:
-            self.turn = math.ceil(QUICK_SECONDS / ROUNDS / pace / self.slice) * self.slice
-        elif count * pace > MAX_SECONDS:
+        self._slice, pace = calibrate(pace_of, SLICE_SECONDS, min(LONGEST_SLICE, len(texts)))
+        self._turn = count or math.ceil(QUICK_SECONDS / ROUNDS / pace / self._slice) * self._slice
+        if count and count * pace > MAX_SECONDS:
             cost = f"{seconds_text(count * pace)} for {count:,} queries"
-            raise InputError(f"{self.facts['kind']} would take {cost}, and the limit is an hour")
+            raise InputError(f"{self.built.name} would take {cost}, and the limit is an hour")
 
     def take_turn(
-        self,
-        lap: int,
-        earlier: list[str],
-        texts: list[str],
-        expected: np.ndarray | None,
-        count: int | None,
+        self, lap: int, earlier: list[str], texts: list[str], right: np.ndarray, count: int | None
     ) -> Iterator[None]:
-        """Time the queries, and check them if their answers are given. Yields after each slice.
+        """Time the queries, and check them if the `right` answers are given. Yields for each slice.
 
         Some `earlier` ones go first, untimed, since the rivals have taken over the caches.
         """
         try:
-            if not self.queries.any():
+            if not self._queries.any():
                 self._calibrate(earlier, count)
-            starts = range(0, min(len(texts), self.turn), self.slice)
-            pieces = [self.prepare(texts[start : start + self.slice]) for start in starts]
-            self._timed(self.prepare(earlier[-self.slice :]))
-            for start, piece in zip(starts, pieces, strict=True):
+            starts = range(0, min(len(texts), self._turn), self._slice)
+            pieces = {start: self._prepare(texts[start : start + self._slice]) for start in starts}
+            self._timed(self._prepare(earlier[-self._slice :]))
+            for start, piece in pieces.items():
                 seconds, answers = self._timed(piece)
-                if expected is not None:
-                    self._check(texts[start:], expected[start : start + len(piece)], answers)
-                self.seconds[lap] += seconds
-                self.queries[lap] += len(piece)
-                self.hits += int(np.sum(answers))
+                if right.size:
+                    self._check(texts[start:], right[start : start + len(piece)], answers)
+                self._seconds[lap] += seconds
+                self._queries[lap] += len(piece)
+                self._hits[lap] += np.sum(answers)
                 yield
         except _AnswerError as error:
-            self.failure = str(error)
+            self.failure = error
 
     def _timed(self, piece: Any) -> tuple[float, Any]:
         started = _now()
         try:
-            answers = self.answer(piece)
+            answers = self._answer(self.built.held, piece)
         except Exception as error:  # such as a lone surrogate, for a library that uses UTF-8
             raise _AnswerError(f"it failed on a query, with {_described(error)}") from error
         return _now() - started, answers
 
-    def _check(self, texts: list[str], expected: np.ndarray, answers: Any) -> None:
+    def _check(self, texts: list[str], right: np.ndarray, answers: Any) -> None:
         """A peer's wrong answer is a limit of that library. Anyone else's is a fault to mend."""
-        wrong = np.flatnonzero(expected != answers)
-        if wrong.size:
-            fault = f"{self.facts['kind']} is wrong about {checks.brief(texts[wrong[0]])}"
-            raise _AnswerError(fault) if self.is_peer else InputError(fault)
+        for wrong in np.flatnonzero(right != answers):
+            fault = f"{self.built.name} is wrong about {checks.brief(texts[wrong])}"
+            raise _AnswerError(fault) if self.built.rival.is_peer else InputError(fault)
 
     def row(self) -> dict[str, Any]:
         if self.failure:
-            raise InputError(self.failure)
-        timed = self.queries > 0
-        paces = 1e9 * self.seconds[timed] / self.queries[timed]
+            raise self.failure
+        timed = self._queries > 0
+        paces = 1e9 * self._seconds[timed] / self._queries[timed]
         low, high = median_interval(paces)
-        return self.facts | {
+        return self.built.facts | {
+            "input": self._form,
             "ns": np.median(paces),
             "ns_low": low,
             "ns_high": high,
-            "queries": int(self.queries.sum()),
-            "hits": self.hits / self.queries.sum(),
+            "queries": int(self._queries.sum()),
+            "hits": self._hits.sum() / self._queries.sum(),
         }
 
 
@@ -204,10 +185,9 @@ def run_clocks(
     for lap, (first, last) in enumerate(pairwise(ends)):
         for start in range(first, last, CHUNK):
             texts = queries(start, min(CHUNK, last - start))
-            is_checked = count is None or start < CHUNK
-            expected = np.array(list(map(truth, texts))) if is_checked else None
+            right = np.array(list(map(truth, texts)) if count is None or start < CHUNK else [])
             running = [clock for clock in clocks if not clock.failure]
             for place, clock in enumerate(in_turn(running, lap)):
-                for _ in clock.take_turn(lap, earlier, texts, expected, count):
+                for _ in clock.take_turn(lap, earlier, texts, right, count):
                     yield (start + len(texts) * place / len(running)) / total
             earlier = texts

@@ -6,6 +6,7 @@ import sys
 from bisect import bisect_left
 from collections.abc import Callable, Container
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ import pandas as pd
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.words.coding.keys import MAX_LENGTH
+from puzzlelab.words.lexicon import BY_NAME, Lexicon, build
 
 _LAST = chr(sys.maxunicode)
 
@@ -26,19 +28,8 @@ def past(prefix: str) -> str:
     return stem[:-1] + chr(ord(stem[-1]) + 1) if stem else _LAST * (MAX_LENGTH + 1)
 
 
-def _each_in(held: Container[str], queries: list[str]) -> list[bool]:
+def each_in(held: Container[str], queries: list[str]) -> list[bool]:
     return [query in held for query in queries]
-
-
-class Rival(NamedTuple):
-    """`make` builds the structure from a list. The other functions take the structure first."""
-
-    make: Callable[[list[str]], Any]
-    contains: Callable[[Any, Any], Any] | None = _each_in
-    with_prefix: Callable[[Any, str], list[str]] | None = None
-    nbytes: Callable[[Any], int] = lambda held: size_of(held)
-    ready_made: bool = False  # so its build cannot be timed
-    is_peer: bool = False
 
 
 def size_of(held: object) -> int:
@@ -48,8 +39,7 @@ def size_of(held: object) -> int:
         return int(stated)
     seen: dict[int, int] = {}
     todo = [held]
-    while todo:
-        item = todo.pop()
+    for item in todo:  # which grows as more is found
         if id(item) not in seen and not isinstance(item, type | ModuleType | FunctionType):
             seen[id(item)] = sys.getsizeof(item)
             todo += gc.get_referents(item)
@@ -60,9 +50,26 @@ def size_of(held: object) -> int:
     return sum(seen.values())
 
 
-def lexicon_rival(make: Callable[[list[str]], Any]) -> Rival:
-    """One of our own lexicons, which answers a whole list in one call."""
-    return Rival(make, _all_at_once)
+class Rival(NamedTuple):
+    """`make` builds the structure from a list. The other functions take the structure first."""
+
+    make: Callable[[list[str]], Any]
+    contains: Callable[..., Any] | None = each_in
+    with_prefix: Callable[..., Any] | None = None
+    nbytes: Callable[[Any], int] = size_of
+    ready_made: bool = False  # so its build cannot be timed
+    is_peer: bool = False
+
+    def count_listed(self, held: Any, prefixes: list[str]) -> list[int]:
+        """How many words each prefix lists."""
+        with_prefix: Any = self.with_prefix
+        return [len(with_prefix(held, prefix)) for prefix in prefixes]
+
+
+OURS = {
+    kind: Rival(partial(build, kind=kind), Lexicon.contains, Lexicon.with_prefix)
+    for kind in BY_NAME
+}
 
 
 def _all_at_once(held: Any, queries: list[str]) -> Any:
@@ -78,23 +85,14 @@ def _listed(held: Any, prefix: str) -> list[str]:
     return found if type(found) is list else list(found)  # a generator has done no work yet
 
 
-def _answers_lists(held: Any, word: str) -> bool:
-    """Whether `contains` takes a list, as a lexicon's does. Many a class's takes one word."""
-    try:
-        return bool(np.shape(held.contains([word, word])) == (2,))
-    except Exception:
-        return False
-
-
 def with_own_methods(rival: Rival, held: Any, word: str) -> Rival:
     """`rival`, asked in the quickest way that its structure offers. `word` is one that it holds."""
-    contains: Callable[[Any, list[str]], Any] | None = None
-    if _answers_lists(held, word):
-        contains = _all_at_once
-    elif isinstance(held, Container):
-        contains = _each_in
-    elif hasattr(held, "contains"):
-        contains = _one_by_one
+    contains: Any = _one_by_one if hasattr(held, "contains") else None
+    if isinstance(held, Container):
+        contains = each_in
+    with suppress(Exception):  # a lexicon's `contains` takes a list, but many a class's one word
+        if np.shape(held.contains([word, word])) == (2,):
+            contains = _all_at_once
     with_prefix = _listed if hasattr(held, "with_prefix") else None
     return rival._replace(contains=contains, with_prefix=with_prefix)
 
@@ -127,7 +125,7 @@ def _bisect_prefix(words: list[str], prefix: str) -> list[str]:
 
 def _pandas_index(words: list[str]) -> Any:
     index = pd.Index(words, dtype=object)
-    index.get_indexer(pd.Index([""], dtype=object))  # the hash table is built on first use
+    _pandas_contains(index, [""])  # the hash table is built on first use
     return index
 
 

@@ -56,8 +56,7 @@ def workload(
     checks.choice("name", name, WORKLOADS)
     count = checks.integer("count", count)
     checks.require_memory(f"{count:,} queries", count * STR_BYTES)
-    queries = source(as_word_list(words), name, length, resolve_seed(seed))
-    return queries(0, count)
+    return source(as_word_list(words), name, length, resolve_seed(seed))(0, count)
 
 
 def as_word_list(words: Iterable[str]) -> WordList:
@@ -81,15 +80,11 @@ def source(words: WordList, name: str | list[str], length: int | None, seed: int
         texts = _telling_prefixes(texts, PREFIX_LENGTH if len(letters) <= MANY_LETTERS else 1)
     candidates = np.array(_of_length(texts, length, "word"), object)
     pool = np.random.default_rng(seed).permutation(candidates)
-    weights = np.cumsum(_commonness(pool, words.frequencies)) if name == "zipf" else None
+    chances = _commonness(pool, words.frequencies) if name == "zipf" else None
 
     def pick(start: int, count: int) -> list[str]:
         rng = _generator(seed, start)
-        if weights is None:
-            ranks = rng.integers(pool.size, size=count)
-        else:
-            ranks = weights.searchsorted(rng.random(count) * weights[-1], "right")
-        chosen: list[str] = pool[ranks].tolist()
+        chosen: list[str] = rng.choice(pool, count, p=chances).tolist()
         return _misspelt(chosen, letters, rng) if name == "near-misses" else chosen
 
     return pick
@@ -102,7 +97,8 @@ def _generator(seed: int, start: int) -> np.random.Generator:
 def _commonness(pool: np.ndarray, frequencies: Mapping[str, float] | None) -> np.ndarray:
     """The words' frequencies, or if those tell none apart, Zipf's law for the order given."""
     known = np.array([frequencies.get(word, 0) for word in pool] if frequencies else [0], float)
-    return known if np.ptp(known) else 1 / np.arange(1, pool.size + 1)
+    weights = known if np.ptp(known) else 1 / np.arange(1, pool.size + 1)
+    return np.asarray(weights / weights.sum())
 
 
 def _telling_prefixes(words: list[str], shortest: int) -> list[str]:
@@ -134,18 +130,18 @@ def _of_length(texts: list[str], length: int | None, what: str) -> list[str]:
 
 def _typed(letters: str, lengths: range, count: int, rng: np.random.Generator) -> list[str]:
     ends = rng.integers(lengths.start, lengths.stop, count).cumsum().tolist()
-    points = np.array(list(map(ord, letters)), "<u4")
-    pressed = points[rng.integers(points.size, size=ends[-1] if ends else 0)]
+    pressed = rng.choice(np.fromiter(map(ord, letters), "<u4"), max(ends, default=0))
     text = str(pressed.data, "utf-32-le", "surrogatepass")
     return [text[start:end] for start, end in pairwise([0, *ends])]
 
 
 def _misspelt(words: list[str], letters: str, rng: np.random.Generator) -> list[str]:
-    codes = {letter: code for code, letter in enumerate(letters)}
-    places = rng.integers(np.array(list(map(len, words)), np.int64)).tolist()
+    places = rng.integers(np.fromiter(map(len, words), int)).tolist()
     shifts = rng.integers(1, max(len(letters), 2), len(words)).tolist()
     return [
-        word[:place] + letters[(codes[word[place]] + shift) % len(letters)] + word[place + 1 :]
+        word[:place]
+        + letters[(letters.index(word[place]) + shift) % len(letters)]
+        + word[place + 1 :]
         for word, place, shift in zip(words, places, shifts, strict=True)
     ]
 
@@ -189,7 +185,5 @@ def resized(words: Iterable[str], size: int, *, seed: int | None = None) -> Word
 
 
 def _spliced(words: Sequence[str], count: int, rng: np.random.Generator) -> list[str]:
-    if not words:
-        return []
-    pairs = ((words[a], words[b]) for a, b in rng.integers(len(words), size=(count, 2)).tolist())
+    pairs = rng.choice(np.array(words, object), (count, 2)) if words else []
     return [head[: len(head) // 2] + tail[len(tail) // 2 :] for head, tail in pairs]
