@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from statistics import mode
@@ -44,7 +44,7 @@ MAX_CELLS = 200  # in a line
 MAX_LABELS = 4  # numbers beside the cards, such as a ticket's own
 SAMPLE_LINES = 3000  # enough to tell how the cards are laid out
 TEXT = 254  # a cell is one byte: 0 for a blank, a ball, NOT_A_BALL, or this
-_BLANK = re.compile(rf"[-_x ]+|\\n|blank|{numerals.GAP.pattern}", re.IGNORECASE)
+_BLANK = re.compile(rf"[-_x# ]+|\\n|blank|{numerals.GAP.pattern}", re.IGNORECASE)
 _QUOTED_LINE = re.compile(r'^ *"([^"\n]*)",? *$', re.MULTILINE)
 _JSON = re.compile(r'\s*(\{|(\[\s*)+[{"]|(\[\s*)+([-\d.]+|null)\s*,[^N\'(]*\Z)')  # and not Python's
 _PRINTED_LIST = re.compile(
@@ -61,8 +61,9 @@ class Line(NamedTuple):
 
     place: str
     cells: bytes  # without the trailing blanks
-    texts: list[str]
+    texts: Sequence[str]  # kept only where a cell is TEXT
     numbers: int
+    has_blanks: bool
     is_caption: bool  # a blank line, a title, or a header that counts the columns
 
     def fault(self, cause: str) -> InputError:
@@ -129,7 +130,8 @@ def _line(place: str, texts: list[str]) -> Line:
         is_caption = numbers < PER_ROW - 1 or bool(TOTAL.fullmatch(texts[0]))
     else:
         is_caption = numbers < 2 and sum(map(texts.count, ("0", "None", "null"))) < COLUMNS - 1
-    return Line(place, cells, texts, numbers, is_caption or _COUNTING in cells)
+    kept, has_blanks = texts if TEXT in cells else (), 2 * len(texts) > 3 * numbers
+    return Line(place, cells, kept, numbers, has_blanks, is_caption or _COUNTING in cells)
 
 
 def _lines(text: str, name: str) -> list[Line]:
@@ -189,7 +191,7 @@ def _lists_in(value: Any, place: str) -> list[Line]:
 def _likeness(lines: list[Line]) -> int:
     """Most like cards are lists with blanks, then several lists, then one, then flags."""
     data = [line for line in lines if not line.is_caption and max(line.cells, default=0) > 9]
-    return 3 if any(2 * len(line.texts) > 3 * line.numbers for line in data) else min(len(data), 2)
+    return 3 if any(line.has_blanks for line in data) else min(len(data), 2)
 
 
 def _find_tickets(lines: list[Line], numbering: str | None) -> Cards:

@@ -27,9 +27,7 @@ def as_path(path: object) -> Path:
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise InputError(f"expected the path of a file, not {checks.brief(path)}")
-    with suppress(RuntimeError):  # "~name" that is nobody's home is an ordinary name
-        return Path(text).expanduser()
-    return Path(text)
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises if "~name" is no home)
 
 
 def locate(source: object, named: Mapping[str, Path]) -> Path:
@@ -85,8 +83,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     with explained("write", path):
         exists = target.exists()
         if exists and not target.is_file():
-            what = "a folder" if target.is_dir() else "not a plain file"
-            raise InputError(f"cannot write {path}: it is {what}")
+            raise InputError(f"cannot write {path}: it is a folder, or not a plain file")
         if not target.parent.is_dir():
             raise InputError(f"cannot write {path}: its folder does not exist")
         # The new version of a private file is private while it is written, too.

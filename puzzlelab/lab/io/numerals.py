@@ -8,7 +8,8 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab.io.delimited import Row
 
 GAP = re.compile(
-    r"\W*|#?n[./]?a\.?|<na>|nan|null|none|nil|unknown|missing|tbd|#.+[!?]|н/д|нет|-?inf(inity)?",
+    r"[^\w#%]*|#?n[./]?a\.?|<na>|nan|null|none|nil|unknown|missing|tbd|#.+[!?]|н/д|нет"
+    r"|[-+]?inf(inity)?",
     re.IGNORECASE,
 )
 OTHER_MARK = {".": ",", ",": "."}

@@ -88,7 +88,8 @@ def word_place(table: Table) -> int:
     numeric = numeric_places(table.rows)
     texts = [at for at in range(table.width) if at not in numeric] or [0]
     places = named or [at for at in texts if _SHORT_TEXT.fullmatch(first.at(at))] or texts[:1]
-    may_be_header = not (table.headings or numeric)
+    recurs = any(first.at(at) == row.at(at) for at in places[:4] for row in some[1:])
+    may_be_header = not (table.headings or numeric or recurs)
     varied = [at for at in places if 2 * len({row.at(at) for row in some}) > len(some)]
     places = places if may_be_header else varied or places  # tags, such as "noun", repeat
     if len(places) == 1:
