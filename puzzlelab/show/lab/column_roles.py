@@ -9,9 +9,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab.timing.summary import CONTEXT, is_estimate, parameters
 
 MOST_LINES = 12
-NOTHING_TO_PLOT = (
-    "this table has nothing to plot: it needs rows, and two columns, one of them numbers"
-)
+NOTHING_TO_PLOT = "this table has nothing to plot: it needs two columns, one of numbers that vary"
 SIZE_NAME = re.compile(r"n|(.*[ _.])?size|param(eter)?s?([ _.:].*)?", re.IGNORECASE)
 _COUNTER_NAME = re.compile(r"rep(eat)?|run|trial|seed|id|(.*_)?index|column 1", re.IGNORECASE)
 
