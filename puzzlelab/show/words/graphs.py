@@ -8,13 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from puzzlelab.words.kinds.radix import FINAL, FORK, PLACE_BYTES
 from puzzlelab.words.kinds.ternary import EQUAL, HIGHER, LABEL, LOWER
+from puzzlelab.words.lexicon import build
 
 Point = tuple[float, float]
 
 RUN = "run"  # the link between two letters of one node of a radix trie
 RUN_STEP = 0.6  # of a column
+
+
+class LookUp(NamedTuple):
+    """What is drawn: a lexicon's tables, its sorted words and letters, and the query."""
+
+    tables: Any
+    words: list[str]
+    letters: str
+    query: str
 
 
 class Graph(NamedTuple):
@@ -33,56 +42,35 @@ def dotted(letter: object, final: object) -> str:
     return f"{letter}•" if final else str(letter)
 
 
-def _follow(labels: list[str], children: list[list[int]], query: str) -> list[int]:
+def _trie(look: LookUp, *, joins_runs: bool = False) -> Graph:
+    codes, firsts, counts, finals = (table.tolist() for table in look.tables)
+    children = [list(range(first, first + n)) for first, n in zip(firsts, counts, strict=True)]
+    labels = ["", *map(dotted, [look.letters[code] for code in codes[1:]], finals[1:])]
+    runs = zip(firsts, counts, finals, strict=True)
+    links = {first: RUN for first, n, final in runs if joins_runs and n == 1 and not final}
     path = [0]
-    for letter in query:
+    for letter in look.query:
         matching = [child for child in children[path[-1]] if labels[child][0] == letter]
         if not matching:
             break
         path += matching
-    return path
+    return Graph(labels, children, _branches(children, links), path, links)
 
 
-def _trie(tables: Any, letters: str, query: str) -> Graph:
-    runs = zip(tables.first.tolist(), tables.children.tolist(), strict=True)
-    children = [list(range(first, first + length)) for first, length in runs]
-    labels = ["", *map(dotted, [letters[code] for code in tables.letter[1:]], tables.final[1:])]
-    return Graph(labels, children, _branches(children, {}), _follow(labels, children, query))
-
-
-def _dawg(tables: Any, letters: str, query: str) -> Graph:
-    graph = _trie(tables, letters, query)
+def _dawg(look: LookUp) -> Graph:
+    graph = _trie(look)
     ways = _layers(graph.children)
     return graph._replace(places=np.array([ways[node][-1] for node in sorted(ways)]), ways=ways)
 
 
-def _radix(tables: Any, letters: str, query: str) -> Graph:
-    data = tables.nodes.tobytes()
-    labels: list[str] = []
-    children: list[list[int]] = []
-    links = {}
-
-    def add(letter: str, at: int) -> int:
-        node = len(labels)
-        labels.append(dotted(letter, data[at] == FINAL))
-        children.append([])
-        if data[at] < FORK:
-            links[node + 1] = RUN
-            children[node] = [add(letters[data[at]], at + 1)]
-        else:
-            codes = data[at + 2 : at + 2 + data[at + 1]]
-            places = np.frombuffer(data, f"<u{PLACE_BYTES}", len(codes), at + 2 + len(codes))
-            children[node] = list(map(add, [letters[code] for code in codes], places.tolist()))
-        return node
-
-    add("", 0)
-    path = _follow(labels, children, query)
-    return Graph(labels, children, _branches(children, links), path, links)
+def _radix(look: LookUp) -> Graph:
+    """It is laid out from a trie, and so is its drawing."""
+    return _trie(look._replace(tables=build(look.words, "trie").tables), joins_runs=True)
 
 
-def _ternary(tables: Any, letters: str, query: str) -> Graph:
-    rows = tables.nodes.tolist()
-    labels = ["", *(dotted(letters[row[LABEL] >> 1], row[LABEL] & 1) for row in rows[1:])]
+def _ternary(look: LookUp) -> Graph:
+    rows, query = look.tables.nodes.tolist(), look.query
+    labels = ["", *(dotted(look.letters[row[LABEL] >> 1], row[LABEL] & 1) for row in rows[1:])]
     children = [[row[side] for side in (LOWER, EQUAL, HIGHER) if row[side]] for row in rows]
     sides = {LOWER: "<", HIGHER: ">"}
     links = {row[side]: mark for row in rows for side, mark in sides.items() if row[side]}
@@ -95,31 +83,22 @@ def _ternary(tables: Any, letters: str, query: str) -> Graph:
             node, query = rows[node][EQUAL], query[1:]
         else:
             node = rows[node][LOWER if wanted < letter else HIGHER]
-    places = np.zeros((len(rows), 2))
-    free_lines = count()
-
-    def place(node: int, depth: int) -> float:
-        """In sorted order, and on the line of the next letter."""
-        lower, equal, higher = (rows[node][side] for side in (LOWER, EQUAL, HIGHER))
-        if lower:
-            place(lower, depth + 1)
-        places[node] = depth, place(equal, depth + 1) if equal else next(free_lines)
-        if higher:
-            place(higher, depth + 1)
-        return float(places[node, 1])
-
-    place(0, 0)
-    return Graph(labels, children, places, path, links)
+    return Graph(labels, children, _branches(children, links), path, links)
 
 
 def _branches(children: list[list[int]], links: dict[int, str]) -> np.ndarray:
-    """A tree's (x, y): each leaf has its own line, and a parent is midway between its children."""
+    """A tree's (x, y), in sorted order. A node is midway between the letters that may follow it."""
     places = np.zeros((len(children), 2))
     free_lines = count()
 
     def place(node: int, x: float) -> float:
-        below = [place(child, x + (RUN_STEP if child in links else 1)) for child in children[node]]
-        places[node] = x, (below[0] + below[-1]) / 2 if below else next(free_lines)
+        def branch(link: str | None, step: float = 1) -> list[float]:
+            return [place(child, x + step) for child in children[node] if links.get(child) == link]
+
+        branch("<")
+        lines = branch(None) or branch(RUN, RUN_STEP) or [next(free_lines)]
+        branch(">")
+        places[node] = x, (lines[0] + lines[-1]) / 2
         return float(places[node, 1])
 
     place(0, 0)
@@ -148,7 +127,7 @@ def _layers(children: list[list[int]]) -> dict[int, list[Point]]:
     return ways
 
 
-GRAPHS: dict[str, Callable[[Any, str, str], Graph]] = {
+GRAPHS: dict[str, Callable[[LookUp], Graph]] = {
     "trie": _trie,
     "radix": _radix,
     "ternary": _ternary,

@@ -16,7 +16,7 @@ from puzzlelab.show import style
 from puzzlelab.show.axes import entitle, size_in_points, write
 from puzzlelab.show.lettering import breadth
 from puzzlelab.show.words.array_tables import ARRAY_TABLES, ArrayTable
-from puzzlelab.show.words.graphs import GRAPHS, RUN, Graph, Point
+from puzzlelab.show.words.graphs import GRAPHS, RUN, Graph, LookUp, Point
 from puzzlelab.words.coding.alphabet import Alphabet
 from puzzlelab.words.lexicon import KINDS, build
 from puzzlelab.words.rules import sorted_words
@@ -56,32 +56,29 @@ class Drawing:
 
     def __init__(self, words: Iterable[str], kind: str, query: str) -> None:
         ordered = sorted_words(words)
-        self._query = checks.instance("query", query, str)
+        checks.instance("query", query, str)
         checks.integer("the number of words to draw", len(ordered), 1, MAX_WORDS)
         longest = max(map(len, [*ordered, query]))
         checks.integer("the length of a word or a query to draw", longest, 1, MAX_WORD_LENGTH)
         self.lexicon = build(ordered, checks.choice("kind", kind, KINDS))
-        self._alphabet = Alphabet.of(ordered)
-        self._table: ArrayTable | None = None
+        look = LookUp(self.lexicon.tables, ordered, Alphabet.of(ordered).letters, query)
+        verdict = f": “{query}” is {'a' if query in ordered else 'no'} word"
+        self._title = kind + verdict if query else kind
         width, height = INCHES
         if kind in ARRAY_TABLES:
-            table = ARRAY_TABLES[kind](self.lexicon.tables, ordered, self._alphabet, query)
-            self._table = table if query else table._replace(lit=set())
+            table = ARRAY_TABLES[kind](look)
             height = max(height, ROW_INCHES * len(table.rows))
+            self._draw = partial(_draw_table, table if query else table._replace(lit=set()))
+        else:
+            graph = GRAPHS[kind](look)
+            self._draw = partial(_draw_graph, graph if query else graph._replace(path=[]))
         self.inches = (width, height)
 
     def draw(self, ax: Axes) -> Axes:
-        """Draw it as a table, or else as a graph."""
-        title = kind = self.lexicon.kind
+        """Draw it, as a table or as a graph."""
         ax.set_axis_off()
-        if self._table:
-            _draw_table(ax, self._table)
-        else:
-            graph = GRAPHS[kind](self.lexicon.tables, self._alphabet.letters, self._query)
-            _draw_graph(ax, graph if self._query else graph._replace(path=[]))
-        if self._query:
-            title += f": “{self._query}” is {'a' if self._query in self.lexicon else 'no'} word"
-        entitle(ax, title)
+        self._draw(ax)
+        entitle(ax, self._title)
         return ax
 
 
@@ -91,7 +88,7 @@ def _write(ax: Axes, x: float, y: float, text: str, **look: Any) -> None:
         write(ax.text(x, y, "", ha="center", va="center", in_layout=False, **look), text)
 
 
-def _draw_table(ax: Axes, table: ArrayTable) -> None:
+def _draw_table(table: ArrayTable, ax: Axes) -> None:
     """One unit across is a character, and one down is a row."""
     lines = [table.headings, *table.rows]
     widths = [2 + max(map(breadth, column)) for column in zip_longest(*lines, fillvalue="")]
@@ -115,7 +112,7 @@ def _draw_table(ax: Axes, table: ArrayTable) -> None:
     ax.set_ylim(max(len(lines), down / POINTS / 2.2) - 1, -1)
 
 
-def _draw_graph(ax: Axes, graph: Graph) -> None:
+def _draw_graph(graph: Graph, ax: Axes) -> None:
     """A circle is a node, and leads to its children. The letters of a run share one outline."""
     places = graph.places
     across, down = size_in_points(ax)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from puzzlelab import InputError, show, words
 from puzzlelab.show.lettering import lettering
 from puzzlelab.show.words.array_tables import ARRAY_TABLES
-from puzzlelab.show.words.graphs import GRAPHS, RUN
+from puzzlelab.show.words.graphs import GRAPHS, RUN, LookUp
 from puzzlelab.show.words.structures import INCHES, LIT
 from puzzlelab.words.coding.alphabet import Alphabet
 
@@ -20,8 +20,13 @@ WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 FEW = ["bar", "bars", "bat", "bats", "cab", "car", "cars", "cat", "cats"]
 
 
+def look_up(kind, held, query):
+    held = sorted(held)
+    return LookUp(words.build(held, kind).tables, held, Alphabet.of(held).letters, query)
+
+
 def array_table(kind, held, query):
-    return ARRAY_TABLES[kind](words.build(held, kind).tables, held, Alphabet.of(held), query)
+    return ARRAY_TABLES[kind](look_up(kind, held, query))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +73,7 @@ def test_every_kind_is_drawn_with_its_verdict(kind):
 @given(st.sets(st.text("abcde", min_size=1, max_size=4), min_size=1, max_size=8))
 def test_a_graph_spells_its_words(kind, held):
     last = max(held)
-    graph = GRAPHS[kind](words.build(held, kind).tables, Alphabet.of([*held]).letters, last)
+    graph = GRAPHS[kind](look_up(kind, held, last))
 
     def spelt(node, before):
         word = before + graph.labels[node][:1]
@@ -111,7 +116,7 @@ def test_one_zero_is_singular():
 
 
 def test_a_radix_trie_joins_the_letters_that_offer_no_choice():
-    graph = GRAPHS["radix"](words.build(["abc", "abcde", "abx"], "radix").tables, "abcdex", "")
+    graph = GRAPHS["radix"](look_up("radix", ["abc", "abcde", "abx"], ""))
     joined = [graph.labels[node] for node, link in graph.links.items() if link == RUN]
     assert joined == ["a", "b", "e•"]
 
