@@ -1,7 +1,9 @@
 """A run of the benchmarks as ratios, and as text."""
 
+import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from puzzlelab.errors import InputError
@@ -13,7 +15,6 @@ LEGEND = (
     "A ratio is a time over the last variant's in the same repeat. "
     "* marks a time scaled up from a sample."
 )
-_ALIGNMENTS = "<<<>>><"  # of the columns of `_lines`
 
 
 def ratios(table: pd.DataFrame) -> pd.DataFrame:
@@ -52,35 +53,20 @@ def rounded(ratio: float) -> str:
     return f"{shown:,.10g}"
 
 
-def size_text(row: dict[Any, Any]) -> str:
+def size_text(row: Any) -> str:
     return f"{row['size']:,} {row['unit']}".replace(" %", "%")
 
 
-def _lines(table: pd.DataFrame) -> list[list[str]]:
-    """The cells of a table of ratios, under their headings. A task and a size are named once."""
-    found = [["task", "size", "variant", "time", "ratio", "range", "result"]]
-    rows = ratios(table)
-    rows["same_task"] = rows.duplicated(["puzzle", "task"])
-    rows["same_size"] = rows.duplicated(RACE)
-    for row in rows.to_dict("records"):
-        task = "" if row["same_task"] else row["task"]
-        size = "" if row["same_size"] else size_text(row)
-        time = seconds_text(row["seconds"])
-        if row["share"] < 1:
-            time += "*"
-        ratio = span = ""
-        if row["variant"] != row["baseline"]:
-            ratio = f"{rounded(row['ratio'])}×"
-            low, high = rounded(row["low"]), rounded(row["high"])
-            span = "" if low == high else f"{low}–{high}"
-        note = "" if pd.isna(row["note"]) else row["note"]
-        found.append([task, size, row["variant"], time, ratio, span, note])
-    return found
-
-
 def text(table: pd.DataFrame) -> str:
-    """The table of ratios, for a terminal."""
-    rows = _lines(table)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    formats = [f"{side}{width}" for side, width in zip(_ALIGNMENTS, widths, strict=True)]
-    return "\n".join("  ".join(map(format, row, formats)).rstrip() for row in rows)
+    """The table of ratios, for a terminal. A task and a size are named once."""
+    rows = ratios(table)
+    is_rival = rows.variant != rows.baseline
+    ratio, low, high = (rows[name].map(rounded) for name in ("ratio", "low", "high"))
+    cells = {
+        "time": rows.seconds.map(seconds_text) + np.where(rows.share < 1, "*", ""),
+        "ratio": ratio[is_rival] + "×",
+        "range": (low + "–" + high)[is_rival & (low != high)],
+        "result": rows.note.fillna(""),
+    }
+    lines = pd.DataFrame(cells).set_index([rows.task, rows.apply(size_text, axis=1), rows.variant])
+    return re.sub(r"(?m) +$", "", lines.to_string(na_rep="", index_names=False))

@@ -1,5 +1,6 @@
 """The article's monkeys: random strings of 4 to 24 letters, and how many of them are words."""
 
+import math
 import threading
 from collections import Counter
 from collections.abc import Iterable
@@ -18,7 +19,7 @@ from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.lab.units import seconds_text
-from puzzlelab.words.coding.alphabet import Alphabet, Codes, Encoded, numerals
+from puzzlelab.words.coding.alphabet import Alphabet, Codes, Encoded
 from puzzlelab.words.kinds.interface import Numbers
 from puzzlelab.words.lexicon import Lexicon, Queries, build
 from puzzlelab.words.rules import POOR_BITS, POOR_FACTOR, POOR_STEP, RANDOM_LENGTHS, sorted_words
@@ -26,19 +27,17 @@ from puzzlelab.words.rules import POOR_BITS, POOR_FACTOR, POOR_STEP, RANDOM_LENG
 CHUNK = 2**18
 MAX_STRINGS = 10**12
 SECONDS_A_STRING = 4e-8
+SHORTEST, LENGTHS = RANDOM_LENGTHS.start, len(RANDOM_LENGTHS)
 
 # The strings typed by length, and how often each word was, under its length and its codes.
 Counts = tuple[Numbers, Counter[tuple[int, bytes]]]
 
 
-def random_strings(
-    letters: int, lengths: range, count: int, seed: int, chunk: int, *, poor: bool = False
-) -> Encoded:
-    """`count` strings as an `Alphabet` codes them, each length and letter equally likely."""
-    digits, radix = numerals(letters)
-    codes = np.empty(count * lengths[-1] * digits, np.uint8)
+def random_strings(alphabet: Alphabet, count: int, seed: int, chunk: int, poor: bool) -> Encoded:
+    """`count` strings in an alphabet's codes, each length and letter equally likely."""
+    codes = np.empty(count * RANDOM_LENGTHS[-1] * alphabet.digits, np.uint8)
     starts = np.zeros(count + 1, np.int64)
-    _type(letters, digits, radix, lengths.start, len(lengths), seed, chunk, poor, codes, starts)
+    _type(len(alphabet), alphabet.digits, alphabet.radix, seed, chunk, poor, codes, starts)
     return Encoded(codes[: starts[-1]], starts)
 
 
@@ -57,8 +56,6 @@ def _type(
     letters: int,
     digits: int,
     radix: int,
-    shortest: int,
-    lengths: int,
     seed: int,
     chunk: int,
     poor: bool,
@@ -67,9 +64,9 @@ def _type(
 ) -> None:
     state = stream(seed, chunk)
     for index in range(starts.size - 1):
-        state, extra = _press(state, lengths, poor)
+        state, extra = _press(state, LENGTHS, poor)
         position = starts[index]
-        for _ in range(shortest + extra):
+        for _ in range(SHORTEST + extra):
             state, number = _press(state, letters, poor)
             if digits > 1:
                 for digit in range(digits - 1, 0, -1):
@@ -129,9 +126,9 @@ def monkeys(
         )
     alphabet = Alphabet.of(ordered)
     work = partial(_type_chunk, build(ordered), alphabet, count, seed, poor)
-    chunks = range((count + CHUNK - 1) // CHUNK)
+    chunks = range(math.ceil(count / CHUNK))
     finish = partial(_table, Counter(map(len, ordered)), len(alphabet), seed)
-    nothing: Counts = np.zeros(len(RANDOM_LENGTHS), np.int64), Counter()
+    nothing: Counts = np.zeros(LENGTHS, np.int64), Counter()
     return runner.run("Typing", work, chunks, Parts(len(chunks), finish, nothing, _merged))
 
 
@@ -139,10 +136,10 @@ def _type_chunk(
     lexicon: Lexicon, alphabet: Alphabet, count: int, seed: int, poor: bool, chunk: int
 ) -> Counts:
     size = min(CHUNK, count - chunk * CHUNK)
-    strings = random_strings(len(alphabet), RANDOM_LENGTHS, size, seed, chunk, poor=poor)
+    strings = random_strings(alphabet, size, seed, chunk, poor)
     found = lexicon.contains(Queries(alphabet.letters, strings))
     lengths = np.diff(strings.starts) // alphabet.digits
-    typed = np.bincount(lengths, minlength=RANDOM_LENGTHS.stop)[RANDOM_LENGTHS.start :]
+    typed = np.bincount(lengths - SHORTEST, minlength=LENGTHS)
     codes, starts = strings
     hits = np.flatnonzero(found)
     return typed, Counter(

@@ -22,9 +22,10 @@ FEW = [word for word in words.load("en") if len(word) <= 5][::20]
 )
 def test_the_typing_kernel_matches_its_twin(letters, seed, chunk, poor):
     alphabet = Alphabet(map(chr, range(65, 65 + letters)))
-    drawn = (RANDOM_LENGTHS, 20, seed, chunk)
-    typed = alphabet.decode(random_typing.random_strings(letters, *drawn, poor=poor))
-    assert typed == reference.random_strings(alphabet.letters, *drawn, poor)
+    drawn = (20, seed, chunk, poor)
+    typed = random_typing.random_strings(alphabet, *drawn)
+    twin = alphabet.encode(reference.random_strings(alphabet.letters, RANDOM_LENGTHS, *drawn))
+    assert (typed.codes.tolist(), typed.starts.tolist()) == tuple(part.tolist() for part in twin)
 
 
 def test_monkeys_count_what_was_typed():

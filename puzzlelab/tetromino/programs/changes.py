@@ -114,28 +114,29 @@ def _changes_of(piece: str, a: Program, b: Program) -> Iterator[Change]:
 
 def _sources(first: Column, second: Column, gaps: list[tuple[range, range]]) -> dict[int, int]:
     """For patterns of `second` outside the common order, those of `first` that they came from."""
-    sources: dict[int, int] = {}
-    free = {was for gone, _ in gaps for was in gone}
-
-    def link(pairs: list[tuple[int, int]]) -> None:
-        for was, now in pairs:
-            if was in free and now not in sources:
-                sources[now] = was
-                free.remove(was)
-
-    def distance(pair: tuple[int, int]) -> int:
-        return len(first[pair[0]].cells.items() ^ second[pair[1]].cells.items())
-
-    anywhere = list(product(sorted(free), [now for _, come in gaps for now in come]))
-    alike = [(was, now) for was, now in anywhere if first[was].picture == second[now].picture]
-    link([(was, now) for was, now in alike if first[was] == second[now]])
-    link(alike)
+    all_gone = [was for gone, _ in gaps for was in gone]
+    all_come = [now for _, come in gaps for now in come]
+    pairs = [
+        (i, j) for i, j in product(all_gone, all_come) if first[i].picture == second[j].picture
+    ]
     # A new picture is an edit if it stands in the old one's place, alone or turned the same way.
     for gone, come in gaps:
-        pairs = list(product(gone, come))
-        if len(pairs) > 1:
-            pairs = [(i, j) for i, j in pairs if shape_of(first[i]) == shape_of(second[j])]
-        link(sorted(pairs, key=distance))
+        pairs += [
+            (i, j)
+            for i, j in product(gone, come)
+            if len(gone) == len(come) == 1 or shape_of(first[i]) == shape_of(second[j])
+        ]
+
+    def distance(pair: tuple[int, int]) -> tuple[int, bool]:
+        before, after = first[pair[0]], second[pair[1]]
+        return len(before.cells.items() ^ after.cells.items()), before != after
+
+    sources: dict[int, int] = {}
+    free = set(all_gone)
+    for was, now in sorted(pairs, key=distance):
+        if was in free and now not in sources:
+            sources[now] = was
+            free.remove(was)
     return sources
 
 

@@ -6,7 +6,7 @@ do. Either way sorted words have sorted codes, and a prefix's codes begin its wo
 """
 
 from collections.abc import Iterable
-from itertools import count, pairwise
+from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -59,24 +59,19 @@ class Writer(NamedTuple):
     text: Points
 
 
-def numerals(letters: int) -> tuple[int, int]:
-    """The digits in each letter of an alphabet of this size, and their radix."""
-    digits = next(digits for digits in count(1) if MAX_RADIX**digits >= letters)
-    return digits, next(radix for radix in count() if radix**digits >= letters)
-
-
 class Alphabet:
     """Any letters, each as a fixed number of `digits` below `radix`."""
 
     def __init__(self, letters: Iterable[str]) -> None:
         self.letters = "".join(sorted(set(letters)))
-        self.digits, self.radix = numerals(len(self))
+        self.digits = next(digits for digits in count(1) if MAX_RADIX**digits >= len(self))
+        self.radix = next(radix for radix in count() if radix**self.digits >= len(self))
         self._points = np.fromiter(map(ord, self.letters), np.uint32)
-        self._places = self.radix ** np.arange(self.digits)[::-1]
+        places = self.radix ** np.arange(self.digits)[::-1]
         self.lowest = ord(self.letters[:1] or "\0")
         offsets = self._points - self.lowest
         self.table: Codes = np.full((offsets.max(initial=0) + 2, self.digits), FOREIGN, np.uint8)
-        self.table[offsets] = np.arange(len(self))[:, None] // self._places % self.radix
+        self.table[offsets] = np.arange(len(self))[:, None] // places % self.radix
 
     def __reduce__(self) -> tuple[type[Self], tuple[str]]:
         return type(self), (self.letters,)
@@ -111,13 +106,6 @@ class Alphabet:
         encoded = Encoded(np.empty(starts[-1], np.uint8), starts)
         _spell_all(reader, id(texts), encoded.codes, starts)
         return encoded
-
-    def decode(self, encoded: Encoded) -> list[str]:
-        """The strings that `encode` would turn into these codes, none of them FOREIGN."""
-        points = self._points[encoded.codes.reshape(-1, self.digits) @ self._places]
-        text = str(points.astype("<u4").data, "utf-32-le", "surrogatepass")
-        ends = (encoded.starts // self.digits).tolist()
-        return [text[start:stop] for start, stop in pairwise(ends)]
 
 
 @helper

@@ -17,7 +17,7 @@ from puzzlelab.words.kinds.interface import (
     bits_in_use,
     edge,
 )
-from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents, shared_lengths
+from puzzlelab.words.kinds.trie import build_trie, parents
 
 MASK, LINK = 0, 1
 
@@ -34,11 +34,11 @@ class Bitmap(NamedTuple):
 
 
 def _build(words: Encoded, letters: int) -> Bitmap:
-    nodes = count_nodes(words, shared_lengths(words))
+    trie = build_trie(words)
+    nodes = trie.first.size
     groups = max(1, (letters + 31) // 32)
     what = f"a bitmap trie of {nodes:,} nodes and {letters} letters"
     checks.require_memory(what, nodes * (8 * groups + 32))
-    trie = build_trie(words)
     cells = np.zeros((nodes * groups, 2), np.uint32)
     rows = parents(trie) * groups + trie.letter[1:] // 32
     eldest = np.flatnonzero(np.diff(rows, prepend=-1))

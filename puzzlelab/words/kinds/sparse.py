@@ -9,7 +9,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.words.coding.alphabet import Encoded
 from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
-from puzzlelab.words.kinds.trie import build_trie, count_nodes, parents, shared_lengths
+from puzzlelab.words.kinds.trie import build_trie, parents
 
 
 class Sparse(NamedTuple):
@@ -20,10 +20,10 @@ class Sparse(NamedTuple):
 
 
 def _build(words: Encoded, letters: int) -> Sparse:
-    nodes = count_nodes(words, shared_lengths(words))
+    trie = build_trie(words)
+    nodes = trie.first.size
     what = f"a sparse trie of {nodes:,} nodes and {letters} letters"
     checks.require_memory(what, nodes * letters * 4)
-    trie = build_trie(words)
     slots = np.zeros(nodes * letters, np.uint32)
     slots[parents(trie) * letters + trie.letter[1:]] = 2 * np.arange(1, nodes) + trie.final[1:]
     return Sparse(slots, letters)

@@ -32,15 +32,10 @@ def shared_lengths(words: Encoded) -> NDArray[np.int64]:
     return shared
 
 
-def count_nodes(words: Encoded, shared: Numbers) -> int:
-    """How many nodes the trie of sorted words has, with its root, given their `shared_lengths`."""
-    return 1 + int(words.starts[-1] - words.starts[0] - shared.sum())
-
-
 def build_trie(words: Encoded) -> Trie:
     """The trie of words in the order of their codes, which are below 255. Repeats are harmless."""
     shared = shared_lengths(words)
-    nodes = count_nodes(words, shared)
+    nodes = 1 + words.codes.size - int(shared.sum())
     checks.require_memory(f"a trie of {nodes:,} nodes", nodes * (NODE_BYTES + 1))
     checks.integer("the number of a trie's nodes", nodes, 1, 2**31 - 1)
     trie = Trie(
@@ -56,11 +51,8 @@ def build_trie(words: Encoded) -> Trie:
 
 def parents(trie: Trie) -> NDArray[np.int64]:
     """The parent of each node but the root."""
-    owners = np.zeros(trie.first.size, np.int64)  # of the list that starts at each node
-    owners[trie.first] = np.arange(owners.size)
-    starts = np.zeros(owners.size, np.bool_)
-    starts[trie.first] = True
-    inner = owners[1:][starts[1:]]
+    inner = np.flatnonzero(trie.children)
+    inner = inner[trie.first[inner].argsort()]
     return np.repeat(inner, trie.children[inner])
 
 
