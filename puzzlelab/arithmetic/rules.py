@@ -1,9 +1,8 @@
 """The rules of the games, and the limits on a hand."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 from puzzlelab.errors import InputError
@@ -97,8 +96,6 @@ def whole_numbers(name: str, given: Iterable[int], most: int, *, low: int = 0) -
     if type(given) is not list and (isinstance(given, Mapping) or getattr(given, "ndim", 1) > 1):
         # Their keys or column labels could pass for numbers.
         raise InputError(f"{name} must be a flat list, not a table or a mapping")
-    if isinstance(given, range | Iterator):  # it may be endless
-        given = islice(given, most + 1)
     items = checks.collection(name, given)
     if len(items) > most:
         raise InputError(f"too many {name}: the limit is {most:,}")

@@ -1,6 +1,5 @@
 """The ladder as an experiment: counts, time and memory against the size of the hand."""
 
-import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -9,7 +8,15 @@ from numbers import Real
 
 import pandas as pd
 
-from puzzlelab.arithmetic.ladder.rungs import RUNGS, Work, admit, naive_operations, run_rung
+from puzzlelab.arithmetic.ladder.rungs import (
+    RUNGS,
+    Work,
+    admit,
+    check_limits,
+    count_work,
+    naive_operations,
+    run_rung,
+)
 from puzzlelab.arithmetic.rules import CALCULORDS, COSTS_SOUGHT, checked_hand
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -115,8 +122,7 @@ def _count(
     stop: threading.Event | None,
 ) -> pd.DataFrame:
     """An untimed climb. A rung drops out by its predicted cost, never by the clock."""
-    memory = checks.number("memory", memory, 1e7)  # here, or it would pass for a refusal
-    budget = math.inf if budget == math.inf else checks.number("budget", budget, 0)
+    check_limits(budget, memory)  # here, or a bad one would pass for a refusal
     works: Works = {}
     dropped: dict[str, str] = {}
 
@@ -130,15 +136,11 @@ def _count(
         for done, (size, rung) in enumerate(runs):
             if rung in dropped:
                 continue
-            share = done / len(runs)
-            watch.step(share)
-
-            def tick(_operations: int, share: float = share) -> None:
-                watch.step(share, news=False)
-
+            watch.step(done / len(runs))
             try:
-                admit(hand[:size], rung, budget, memory)
-                works[rung, size] = run_rung(rung, hand[:size], tick, memory)
+                works[rung, size] = count_work(
+                    hand[:size], rung, budget=budget, memory=memory, progress=False, stop=stop
+                )
             except InputError as refusal:
                 dropped[rung] = str(refusal)
     return table()

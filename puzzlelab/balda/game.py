@@ -16,12 +16,8 @@ class Referee:
     """The part of a `Solver` that games need: it lists moves, and sets up positions."""
 
     def __init__(self, words: Iterable[str], *, diagonal: bool = False) -> None:
-        self.engine = Engine(words, checks.flag("diagonal", diagonal))
-
-    @property
-    def diagonal(self) -> bool:
-        """Whether paths may step diagonally."""
-        return self.engine.diagonal
+        self.diagonal = checks.flag("diagonal", diagonal)
+        self.engine = Engine(words, self.diagonal)
 
     def moves(
         self, board: Iterable[Sequence[str]], used: Iterable[str] = (), *, method: str = "gaddag"
@@ -37,7 +33,8 @@ class Referee:
         Returns:
             The moves, longest first, and then by (word, row, column, letter).
         """
-        return self.engine.moves(board, self.engine.spelling.words("used", used), method)
+        game = self.position(board, used)
+        return self.engine.moves(game.board, game.used, method)
 
     def start(self, word: str) -> "Game":
         """Start a game.

@@ -3,13 +3,22 @@
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from puzzlelab.balda.engine import alpha_beta
+from puzzlelab.balda.engine.alpha_beta import (
+    ALL_MOVES,
+    DONE,
+    FRAME,
+    INFINITY,
+    PAUSED,
+    SEARCH,
+    UNSTARTED,
+    advance,
+)
 from puzzlelab.balda.engine.position import CELLS, NO_MOVE
-from puzzlelab.balda.engine.walk import FULL, Workspace, with_room
+from puzzlelab.balda.engine.walk import FULL, workspaces
 from puzzlelab.balda.game import Game
 from puzzlelab.balda.rules import BLANK, TIE_BREAKS, Move
 from puzzlelab.errors import InputError
@@ -113,7 +122,8 @@ class LookAhead:
         Returns:
             The best move found, or None to pass.
         """
-        return Search(game, self.nodes).run(lambda _: None).move
+        *_, advice = search(game, self.nodes)
+        return advice.move
 
     def analyse(
         self, game: Game, *, progress: Progress = True, stop: threading.Event | None = None
@@ -128,63 +138,50 @@ class LookAhead:
         Returns:
             An `Advice`: the move, its value, and whether that is exact.
         """
-        search = Search(game, self.nodes)
-        with Watch("Looking ahead", lambda: search.advice, progress, stop) as watch:
-            return search.run(watch.step)
+        advice = None
+        with Watch("Looking ahead", lambda: advice, progress, stop) as watch:
+            for advice in search(game, self.nodes):
+                watch.step(advice.nodes / self.nodes)
+        return cast(Advice, advice)
 
 
-class Search:
-    """Ever deeper sweeps over the longest few moves, and then one over all, to the game's end."""
+def search(game: Game, budget: int) -> Iterator[Advice]:
+    """The advice so far, a few hundredths of a second apart.
 
-    def __init__(self, game: Game, budget: int) -> None:
-        self._game = game
-        self._budget = budget
-        self._moves = _moves_of(game)
-        self._empty = "".join(game.board).count(BLANK)
-        longest = self._moves[0]
-        self._greedy = Advice(longest, len(longest.word), depth=1, nodes=0, exact=self._empty == 1)
-        self.advice = self._greedy
-
-    def _sweeps(self) -> Iterator[tuple[int, int]]:
-        if self._empty > 1:
-            yield from ((depth, WIDTH) for depth in range(2, self._empty + 1))
-            yield self._empty, alpha_beta.ALL_MOVES
-
-    def run(self, step: Callable[[float], None]) -> Advice:
-        """Search, telling `step` now and then what share of the budget is spent."""
-        with_room(lambda work: self._attempt(work, step))
-        return self.advice
-
-    def _attempt(self, work: Workspace, step: Callable[[float], None]) -> int:
-        engine = self._game.solver.engine
-        position = engine.position(self._game.board, self._game.used | self._game.banned)
-        frames = np.zeros(CELLS, alpha_beta.FRAME)
-        searches = np.zeros(1, alpha_beta.SEARCH)
-        search, root = searches[0], frames[0]
-        search["budget"] = self._budget
-        search["choice"] = NO_MOVE
-        self.advice = self._greedy
-        for depth, width in self._sweeps():
-            search["depth"], search["width"] = depth, width
-            search["ply"] = alpha_beta.UNSTARTED
-            status = alpha_beta.PAUSED
-            while status == alpha_beta.PAUSED:
-                step(search["nodes"] / self._budget)
-                status = alpha_beta.advance(engine.index, position, work, frames, searches)
-            if status == FULL:
-                return FULL
-            self.advice = self.advice._replace(nodes=int(search["nodes"]))
+    It makes ever deeper sweeps over the longest few moves, and then one over all, to the end.
+    """
+    moves = _moves_of(game)
+    engine = game.solver.engine
+    empty = "".join(game.board).count(BLANK)
+    sweeps = [(depth, WIDTH) for depth in range(2, empty + 1)] + [(empty, ALL_MOVES)] * (empty > 1)
+    for work in workspaces():
+        advice = Advice(moves[0], len(moves[0].word), depth=1, nodes=0, exact=empty == 1)
+        position = engine.position(game.board, game.used | game.banned)
+        frames, states = np.zeros(CELLS, FRAME), np.zeros(1, SEARCH)
+        state = states[0]
+        state["budget"], state["choice"] = budget, NO_MOVE
+        status = DONE
+        for depth, width in sweeps:
+            state["depth"], state["width"], state["ply"] = depth, width, UNSTARTED
+            status = PAUSED
+            while status == PAUSED:
+                yield advice
+                status = advance(engine.index, position, work, frames, states)
+                advice = advice._replace(nodes=int(state["nodes"]))
+            value = int(frames[0]["best"])
             # Half a sweep counts, since it began with the old choice.
-            if root["best"] > -alpha_beta.INFINITY:
-                chosen = engine.move(int(search["choice"]))
-                move = next(move for move in self._moves if move[:4] == chosen[:4])
-                exact = status == alpha_beta.DONE and width == alpha_beta.ALL_MOVES
-                self.advice = Advice(move, int(root["best"]), depth, self.advice.nodes, exact)
-                if width == alpha_beta.ALL_MOVES and root["best"] < 0:
-                    self.advice = self.advice._replace(move=None, value=0)
-            if status == alpha_beta.SPENT:
+            if status != FULL and value > -INFINITY:
+                chosen = engine.move(int(state["choice"]))
+                move: Move | None = next(move for move in moves if move[:4] == chosen[:4])
+                if width == ALL_MOVES and value < 0:
+                    move, value = None, 0
+                exact = status == DONE and width == ALL_MOVES
+                advice = Advice(move, value, depth, advice.nodes, exact)
+            if status != DONE:
                 break
-        return alpha_beta.DONE
+        if status != FULL:
+            yield advice
+            return
 
 
 def _moves_of(game: Game) -> list[Move]:

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from puzzlelab.balda.game import Game
-from puzzlelab.balda.players import Greedy, LookAhead, Player, Search
+from puzzlelab.balda.players import Greedy, LookAhead, Player, search
+from puzzlelab.balda.rules import Move
 from puzzlelab.balda.solver import Solver
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -161,7 +162,7 @@ def _start_words(solver: Solver, starts: int | Iterable[str], seed: int) -> list
     if isinstance(starts, Iterable):
         words = solver.engine.spelling.words("starts", starts)
         for word in words:
-            solver.start(word)
+            solver.start(word)  # a bad one is refused before any game is played
     else:
         known = solver.start_words()
         if checks.integer("starts", starts, 1) > len(known):
@@ -176,13 +177,16 @@ def _start_words(solver: Solver, starts: int | Iterable[str], seed: int) -> list
 def _stoppable(player: Player, *stops: threading.Event) -> Player:
     """Not through `analyse`, whose partial result would replace the match's as the last one."""
 
-    def step(_fraction: float) -> None:
-        if any(stop.is_set() for stop in stops):
-            raise KeyboardInterrupt
+    def choose(game: Game, rng: np.random.Generator) -> Move | str | None:
+        if type(player) is not LookAhead:
+            return player(game, rng)
+        for advice in search(game, player.nodes):
+            if any(stop.is_set() for stop in stops):
+                raise KeyboardInterrupt
+            move = advice.move
+        return move
 
-    if type(player) is LookAhead:
-        return lambda game, _: Search(game, player.nodes).run(step).move
-    return player
+    return choose
 
 
 @dataclass(frozen=True)

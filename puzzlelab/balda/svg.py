@@ -4,40 +4,34 @@ import html
 
 from puzzlelab.balda.rules import BLANK, Board, Move
 
-CELL = 34
-PATH_COLOUR, NEW_COLOUR = "#0077bb", "#ee7733"
+CELL_PIXELS = 34
+PATH_COLOUR, NEW_COLOUR = "#0077bb", "#ee773373"
 
 
 def board_html(board: Board, move: Move | None, caption: str) -> str:
-    """The board with the path of the move that led to it, which starts at the dot."""
-    shapes = [] if move is None else _trail(move)
+    """The board with the path of the move that led to it, which starts at the dot.
+
+    The unit is a cell, and the middle of the first is at the origin.
+    """
+    shapes = ""
+    if move:
+        points = [f"{column},{row}" for row, column in move.path]
+        shapes = (
+            f'<g stroke="{PATH_COLOUR}" opacity="0.3" fill="none" stroke-linecap="round">'
+            f'<path d="M{" ".join(points)}" stroke-width="0.35" stroke-linejoin="round"/>'
+            f'<path d="M{points[0]}h0" stroke-width="0.76"/></g>'
+        )
     for row, letters in enumerate(board):
         for column, letter in enumerate(letters):
-            shapes.append(_square(row, column, 'fill="none" stroke="#999"'))
-            if letter != BLANK:
-                shapes.append(_letter(row, column, letter))
-    side = len(board) * CELL + 2
-    frame = f'width="{side}" height="{side}" viewBox="-1 -1 {side} {side}"'
-    picture = f"<svg {frame}>{''.join(shapes)}</svg>"
-    return f'<div class="mathjax_ignore">{picture}<div>{html.escape(caption)}</div></div>'
-
-
-def _letter(row: int, column: int, letter: str) -> str:
-    place = f'x="{(column + 0.5) * CELL}" y="{(row + 0.5) * CELL}" dy="0.3em" text-anchor="middle"'
-    return f'<text {place} font-size="20" fill="currentColor">{html.escape(letter)}</text>'
-
-
-def _square(row: int, column: int, look: str) -> str:
-    return f'<rect x="{column * CELL}" y="{row * CELL}" width="{CELL}" height="{CELL}" {look}/>'
-
-
-def _trail(move: Move) -> list[str]:
-    centres = [((column + 0.5) * CELL, (row + 0.5) * CELL) for row, column in move.path]
-    points = " ".join(f"{x},{y}" for x, y in centres)
-    ends = 'stroke-linejoin="round" stroke-linecap="round"'
-    line = f'stroke="{PATH_COLOUR}" stroke-width="12" {ends}'
-    return [
-        _square(move.row, move.column, f'fill="{NEW_COLOUR}" opacity="0.45"'),
-        f'<g opacity="0.3"><polyline points="{points}" fill="none" {line}/>',
-        f'<circle cx="{centres[0][0]}" cy="{centres[0][1]}" r="13" fill="{PATH_COLOUR}"/></g>',
-    ]
+            fill = NEW_COLOUR if move and move[1:3] == (row, column) else "none"
+            shapes += (
+                f'<rect x="{column - 0.5}" y="{row - 0.5}" width="1" height="1" fill="{fill}" '
+                f'stroke="#999" stroke-width="0.03"/><text x="{column}" y="{row + 0.18}">'
+                f"{html.escape(letter.strip(BLANK))}</text>"
+            )
+    side = len(board) + 0.1
+    return (
+        f'<div class="mathjax_ignore"><svg width="{side * CELL_PIXELS:.0f}" font-size="0.6" '
+        f'viewBox="-0.55 -0.55 {side} {side}" text-anchor="middle" fill="currentColor">{shapes}'
+        f"</svg><div>{html.escape(caption)}</div></div>"
+    )

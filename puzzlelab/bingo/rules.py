@@ -26,7 +26,6 @@ STRIP, BALLS = 6, 90
 MAX_ROWS, MAX_COLUMNS, MAX_RETRIES = 16, 60, 10**9
 READABLE_DENOMINATOR = 10**6
 NOT_A_BALL = 255  # stands for any number outside 0 to 90
-BLOCK = 6 * 8192  # tickets examined at a time, which keeps temporary arrays small
 
 # Each column's first number, and then the end.
 NUMBERINGS = {"uk": (1, *range(10, 90, 10), 91), "tambola": tuple(range(1, 92, 10))}
@@ -156,11 +155,6 @@ def flat(cards: Cards) -> Cards:
     return cards.reshape(-1, ROWS, COLUMNS)
 
 
-def blocks(tickets: Cards) -> list[Cards]:
-    """The tickets in pieces of whole strips. There is always at least one piece."""
-    return [tickets[start : start + BLOCK] for start in range(0, max(len(tickets), 1), BLOCK)]
-
-
 def misplaced(tickets: Cards, numbering: str) -> Flags:
     """Which cells hold a number from outside their column's range."""
     edges = column_edges(numbering).astype(np.uint8)
@@ -169,37 +163,30 @@ def misplaced(tickets: Cards, numbering: str) -> Flags:
 
 def likeliest_numbering(cards: Cards) -> str:
     """The numbering under which the fewest numbers are in a wrong column; "uk" in a tie."""
-
-    def strays(numbering: str) -> int:
-        pieces = blocks(flat(cards))
-        return sum(int(np.count_nonzero(misplaced(piece, numbering))) for piece in pieces)
-
-    return min(NUMBERINGS, key=strays)
+    return min(NUMBERINGS, key=lambda numbering: int(misplaced(cards, numbering).sum()))
 
 
 def distinct_balls(tickets: Cards, group: int) -> Ints:
     """How many different numbers from 1 to 90 each whole `group` of consecutive tickets holds."""
-    numbers = tickets[: len(tickets) // group * group].reshape(-1, group * CELLS)
-    seen = np.zeros((len(numbers), 256), np.bool_)
-    seen[np.arange(len(numbers))[:, np.newaxis], numbers] = True
-    return np.asarray(seen[:, 1 : BALLS + 1].sum(axis=1), np.int64)
+    groups = tickets[: len(tickets) // group * group].reshape(-1, group * CELLS)
+    numbers = np.sort(groups, kind="stable")  # which for bytes is a radix sort
+    is_new = np.diff(numbers, prepend=np.uint8(0)) > 0
+    return np.asarray((is_new & (numbers <= BALLS)).sum(axis=1))
 
 
 def are_strips(cards: Cards) -> bool:
     """Whether consecutive sixes are meant as strips, even faulty ones."""
     if cards.ndim == 4:
         return True
-    balls = distinct_balls(cards[:BLOCK], STRIP)
+    balls = distinct_balls(cards, STRIP)
     return len(balls) > 0 and bool(np.median(balls) >= 80)  # six unrelated tickets hold about 60
 
 
 def faults(cards: Cards, numbering: str) -> dict[str, Flags]:
     """For each rule, which tickets break it. All six of a faulty strip break the strip's rule."""
-    pieces = blocks(flat(cards))
-    broken = np.hstack([ticket_faults(piece, numbering) for piece in pieces])
-    found = dict(zip(RULES, broken, strict=True))
+    found = dict(zip(RULES, ticket_faults(flat(cards), numbering), strict=True))
     if are_strips(cards):
-        found[STRIP_RULE] = np.concatenate([_strip_faults(piece) for piece in pieces])
+        found[STRIP_RULE] = _strip_faults(flat(cards))
     return found
 
 
@@ -211,7 +198,7 @@ def ticket_faults(tickets: Cards, numbering: str) -> Flags:
     return np.array(
         [
             (filled.sum(axis=2) != PER_ROW).any(axis=1),
-            (filled.sum(axis=1) == 0).any(axis=1),
+            ~filled.any(axis=1).all(axis=1),
             misplaced(tickets, numbering).any(axis=(1, 2)),
             ((above > below) & (below > 0)).any(axis=(1, 2)),
             distinct_balls(tickets, 1) < balls,

@@ -163,10 +163,16 @@ def run_rung(rung: str, hand: list[int], tick: Tick = lambda _: None, memory: fl
     return _RUNGS[rung].run(hand, tick, memory)
 
 
+def check_limits(budget: float, memory: float) -> None:
+    """Refuse what is no budget of seconds, or of bytes."""
+    if budget != math.inf:
+        checks.number("budget", budget, 0)
+    checks.number("memory", memory, 1e7)
+
+
 def admit(hand: list[int], rung: str, budget: float, memory: float) -> float:
     """The predicted operations, if the rung fits the limits."""
-    budget = math.inf if budget == math.inf else checks.number("budget", budget, 0)
-    memory = checks.number("memory", memory, 1e7)
+    check_limits(budget, memory)
     operations, states = predict(hand, rung)
     seconds = operations * _RUNGS[rung].seconds_per_operation
     size = states * _RUNGS[rung].bytes_per_state

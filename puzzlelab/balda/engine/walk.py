@@ -8,7 +8,7 @@ letter. A reading is `node << 8 | the letter for the empty cell`.
 Unsigned indices spare numba its test for negative ones.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,14 +51,11 @@ class Workspace(NamedTuple):
     pool: Numbers
 
 
-def with_room(attempt: Callable[[Workspace], Any]) -> Any:
-    """What `attempt` returns in the first workspace that is large enough."""
+def workspaces() -> Iterator[Workspace]:
+    """Ever larger ones, to try in turn until the work is not FULL."""
     room = FIRST_ROOM
     while room <= MAX_ROOM:
-        work = Workspace(np.empty(room, PATH), np.empty(room, np.int64), np.empty(room, np.int64))
-        outcome = attempt(work)
-        if outcome != FULL:
-            return outcome
+        yield Workspace(np.empty(room, PATH), np.empty(room, np.int64), np.empty(room, np.int64))
         room *= 4
     raise InputError(f"this board can be read in too many ways: the limit is {MAX_ROOM:,}")
 

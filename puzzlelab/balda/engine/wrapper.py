@@ -1,7 +1,7 @@
 """A word list made ready for the kernels: boards become arrays, and numbers become moves."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -23,8 +23,8 @@ from puzzlelab.balda.engine.position import (
     neighbour_sets,
     word_of,
 )
-from puzzlelab.balda.engine.walk import FULL, Workspace, with_room
-from puzzlelab.balda.rules import BLANK, MAX_SIZE, TIE_BREAKS, Board, Move, Spelling, read_board
+from puzzlelab.balda.engine.walk import FULL, workspaces
+from puzzlelab.balda.rules import BLANK, MAX_SIZE, TIE_BREAKS, Board, Move, Spelling
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.words.coding.alphabet import MAX_RADIX, Alphabet
@@ -59,8 +59,7 @@ class Engine:
         at = bisect_left(self.words, word)
         return at if self.words[at : at + 1] == [word] else len(self.words)
 
-    def position(self, board: Iterable[Any], used: Iterable[str]) -> Position:
-        rows = read_board(board, self.spelling)
+    def position(self, rows: Sequence[str], used: Iterable[str]) -> Position:
         cells = np.full(CELLS, EMPTY, np.uint8)
         letters = "".join(row.ljust(MAX_SIZE, BLANK) for row in rows)
         filled = [cell for cell, letter in enumerate(letters) if letter != BLANK]
@@ -74,22 +73,16 @@ class Engine:
         row, column = _PAIRS[cell_of(number)]
         return Move(self.words[word_of(number)], row, column, self.letters[letter_of(number)])
 
-    def moves(
-        self, board: Iterable[Any], used: Iterable[str], method: str = "gaddag"
-    ) -> list[Move]:
+    def moves(self, board: Board, used: Iterable[str], method: str = "gaddag") -> list[Move]:
         position = self.position(board, used)
         root = self._root(method)
-
-        def attempt(work: Workspace) -> list[Move] | int:
+        for work in workspaces():
             trails = np.empty((work.pool.size, self._longest), np.uint8)
-            count = list_moves(self.index, position, work, root, trails)
-            if count == FULL:
-                return FULL
-            numbers, rows = np.unique(work.pool[:count], return_index=True)
-            unused = ~position.used[word_of(numbers)]  # type: ignore[arg-type]
-            return self._with_paths(numbers[unused], trails[rows[unused]])
-
-        return with_room(attempt)  # type: ignore[no-any-return]
+            if (count := list_moves(self.index, position, work, root, trails)) != FULL:
+                break
+        numbers, rows = np.unique(work.pool[:count], return_index=True)
+        unused = ~position.used[word_of(numbers)]  # type: ignore[arg-type]
+        return self._with_paths(numbers[unused], trails[rows[unused]])
 
     def _with_paths(self, numbers: Any, trails: Any) -> list[Move]:
         """Making the objects costs more than finding the moves, so each column is made at once."""
@@ -111,20 +104,17 @@ class Engine:
     def greedy_games(self, starts: list[str], tie_break: str, seed: int, method: str) -> Numbers:
         """A row of moves for each start word, all of one length. NO_MOVE pads a short game."""
         size = len(starts[0])
-        empty: Board = (BLANK * size,) * size
         codes = [self.codes.get(letter, UNKNOWN) for letter in "".join(starts)]
         letters = np.array(codes, np.uint8).reshape(-1, size)
         numbers = np.array([self.number(start) for start in starts], np.int64)
-        out = np.empty((len(starts), size * (size - 1)), np.int64)
         root = self._root(method)
         ties = TIE_BREAKS.index(tie_break)
-
-        def attempt(work: Workspace) -> int:
-            out.fill(NO_MOVE)
-            position = self.position(empty, ())
-            return play_games(self.index, position, work, root, letters, numbers, ties, seed, out)
-
-        with_room(attempt)
+        for work in workspaces():
+            out = np.full((len(starts), size * (size - 1)), NO_MOVE, np.int64)
+            position = self.position([BLANK * size] * size, ())
+            games = play_games(self.index, position, work, root, letters, numbers, ties, seed, out)
+            if games != FULL:
+                break
         return out
 
     def _root(self, method: str) -> int:

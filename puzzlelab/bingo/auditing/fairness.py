@@ -35,12 +35,12 @@ from puzzlelab.bingo.rules import (
     STRIP,
     Cards,
     Floats,
-    blocks,
     column_sizes,
     flat,
 )
 
 FALSE_ALARMS = 0.001
+BLOCK = 8192  # cards counted at a time, which keeps temporary arrays small
 ROW_PAIRS = ((0, 1), (0, 2), (1, 2))
 _ONES = ROW_CELLS.sum(axis=1)
 
@@ -70,7 +70,8 @@ def summarise(cards: Cards) -> Sample:
     rows = []
     balls = np.zeros(places * BALLS)
     together = np.zeros(BALLS * BALLS)
-    for tickets in blocks(flat(cards)):
+    for start in range(0, max(len(cards), 1), BLOCK):
+        tickets = flat(cards[start : start + BLOCK])
         rows.append(pack((tickets > 0).astype(np.int64), 1).astype(np.int16))
         numbers = tickets[tickets > 0].reshape(-1, PER_TICKET).T.astype(np.int64, order="C") - 1
         place = np.arange(len(tickets)) % places

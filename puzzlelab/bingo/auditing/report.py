@@ -128,7 +128,14 @@ def audit(cards: Any, *, numbering: str | None = None, encoding: str | None = No
     valid = tickets[: whole * size].reshape(whole, size, ROWS, COLUMNS)[~invalid[:whole]]
     duplicates = _repeats(tickets)
     repeats = _repeats(flat(valid)) if duplicates else 0
-    verdict, uniform_over, tests = _judge(valid, repeats, numbering, kind)
+    sample = summarise(valid if kind == "strips" else flat(valid))
+    tests = run_tests(sample, repeats, numbering, numbered=True)
+    enough = len(flat(valid)) >= MIN_TICKETS
+    if _pass(tests):
+        verdict, uniform_over = ("consistent", kind) if enough else ("too few", None)
+    else:
+        fits_layouts = enough and _pass(run_tests(sample, repeats, numbering, numbered=False))
+        verdict, uniform_over = "biased", "layouts" if fits_layouts else None
     table = pd.DataFrame.from_dict(broken, orient="index", columns=[kind, "first"])
     return Report(
         kind=kind,
@@ -143,18 +150,6 @@ def audit(cards: Any, *, numbering: str | None = None, encoding: str | None = No
     )
 
 
-def _judge(
-    valid: Cards, repeats: int, numbering: str, kind: str
-) -> tuple[str, str | None, pd.DataFrame]:
-    sample = summarise(valid if kind == "strips" else flat(valid))
-    enough = len(flat(valid)) >= MIN_TICKETS
-    tests = run_tests(sample, repeats, numbering, numbered=True)
-    if _pass(tests):
-        return ("consistent", kind, tests) if enough else ("too few", None, tests)
-    fits_layouts = enough and _pass(run_tests(sample, repeats, numbering, numbered=False))
-    return "biased", "layouts" if fits_layouts else None, tests
-
-
 def _pass(tests: pd.DataFrame) -> bool:
     return bool(tests["p"].min() >= FALSE_ALARMS)
 
@@ -164,11 +159,5 @@ def _any_in_each(flags: Flags, size: int) -> Flags:
 
 
 def _repeats(tickets: Cards) -> int:
-    """A cheap hash finds the few tickets that may be equal, and only those are compared."""
-    cells = tickets.reshape(-1, CELLS)
-    keys = np.zeros(len(cells), np.uint64)
-    for start in (0, 8, 16, CELLS - 8):
-        words = np.ascontiguousarray(cells[:, start : start + 8]).view(np.uint64).ravel()
-        keys = pd.util.hash_array(keys ^ words)
-    suspects = cells[pd.Series(keys).duplicated(keep=False).to_numpy()]
-    return int(pd.DataFrame(suspects).duplicated().sum())
+    whole = tickets.reshape(-1, CELLS).view(f"V{CELLS}")  # each ticket as one item
+    return len(whole) - len(np.unique(whole))

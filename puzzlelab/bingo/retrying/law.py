@@ -57,10 +57,10 @@ class RetryLaw:
         reached = reduce(np.matmul, ways[:-1], np.ones((1, 1), object))[0]  # before the last piece
         valid = ways[-1][:, 1]
         self.chance: Fraction = Exact(reached @ valid, choices ** len(ways))
-        stuck = Fraction(reached[valid == 0].sum(), reached.sum())
+        stuck = Exact(reached[valid == 0].sum(), reached.sum())
         if retries is None and stuck:
             raise InputError(
-                f"{self._name} can hang: with probability {_short(stuck)} "
+                f"{self._name} can hang: with probability {stuck} "
                 "it reaches a last step that can never succeed. Set a retry limit"
             )
         most_draws = sum((retries or 1) ** depth for depth in range(len(ways)))
@@ -256,10 +256,6 @@ def _log(chance: Any) -> float:
     if 2 * chance > 1:
         return math.log1p(float(chance - 1))
     return math.log(chance) if float(chance) else -1e6
-
-
-def _short(chance: Fraction) -> str:
-    return str(chance) if chance.denominator < 10**6 else f"{float(chance):.3g}"
 
 
 def _whole_numbers(attempts: ArrayLike) -> Floats:

@@ -148,19 +148,16 @@ def _page(
 def is_our_pdf(path: PathLike) -> bool:
     """Whether `print_pages` wrote it, and no other program has saved or annotated it since.
 
-    Other PDFs from matplotlib have a date, no title, another size or another font.
+    Other PDFs from matplotlib have a date, no title, or another font.
     """
     content = read_bytes(path, limit=MAX_PDF_BYTES)
     fonts = set(re.findall(rb"/BaseFont\s/(?:\w+\+)?([\w-]+)", content))
-    boxes = set(re.findall(rb"/MediaBox\s\[\s0\s0\s([0-9.]+)\s([0-9.]+)", content))
-    sizes = {tuple(sorted(map(float, box))) for box in boxes}
     return (
         content.startswith(MATPLOTLIB_HEADER)
         and b"/Title" in content
         and b"/CreationDate" not in content
         and content.count(b"%%EOF") == 1
         and fonts == {b"DejaVuSans-Bold"}
-        and any(sizes == {paper} for paper in PAPERS.values())
     )
 
 

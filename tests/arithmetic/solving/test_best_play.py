@@ -1,4 +1,3 @@
-import itertools
 import json
 import math
 import random
@@ -131,8 +130,7 @@ def test_the_limits_themselves_and_numpy_input_are_accepted():
         ([1, 2], 3, "collection"),
         ([], [3], "at least one"),
         ([1] * 15, [3], "limit is 14"),
-        (itertools.count(1), [3], "limit is 14"),
-        ([1], range(10**30), "limit is 12"),
+        ([1], range(10**30), "too many"),
         ([1], [1] * 13, "limit is 12"),
         ([10**7, 10**8 + 1], [3], "overflow"),
         ([1], [2**64], "from 0 to"),
