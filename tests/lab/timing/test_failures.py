@@ -243,7 +243,7 @@ def test_what_cannot_be_sent_is_refused():
 def test_a_script_needs_no_main_guard(tmp_path):
     script = "from puzzlelab import lab\nprint(len(lab.race({'a': lambda n: n}, [1], timeout=9)))"
     (tmp_path / "marks.py").write_text(script)
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3])}
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     assert subprocess.check_output([sys.executable, tmp_path / "marks.py"], env=env).split() == [
         b"7"
     ]
