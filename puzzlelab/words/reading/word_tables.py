@@ -9,7 +9,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.io.delimited import SPACES, WHOLE, Row, find_delimiter
 from puzzlelab.lab.io.tables import Table, numeric_places, read_table, sample
 from puzzlelab.lab.io.text import COMMENT, json_value
-from puzzlelab.words.reading.line_shapes import word_fault
+from puzzlelab.words.reading.line_shapes import trimmed, word_fault
 
 _WORDS = r"(head)?words?|lemma|term|token|слов[оа]|лемма|wort|mot|palabra"
 _NOUNS = r"nouns?|существительное"  # beside a word, this is its part of speech
@@ -83,7 +83,7 @@ def word_place(table: Table) -> int:
     if table.width == 1 or not table.rows:
         return 0
     some = sample(table.rows)
-    first, last = some[0], some[-1]
+    first = some[0]
     named = [at for at, heading in enumerate(table.headings) if _WORD_HEADING.fullmatch(heading)]
     numeric = numeric_places(table.rows)
     texts = [at for at in range(table.width) if at not in numeric] or [0]
@@ -92,18 +92,22 @@ def word_place(table: Table) -> int:
     may_be_header = not (table.headings or numeric or recurs)
     varied = [at for at in places if 2 * len({row.at(at) for row in some}) > len(some)]
     places = places if may_be_header else varied or places  # tags, such as "noun", repeat
-    if len(places) == 1:
+
+    def has_words(at: int) -> bool:
+        faults = map(word_fault, trimmed([row.at(at) for row in some]))
+        return 2 * sum(map(bool, faults)) <= len(some)
+
+    if len(places) == 1 and has_words(places[0]):
         return places[0]
 
     def options(headings: Sequence[str]) -> str:
         labels = dict(enumerate(headings))
         return " or ".join(
-            f"column={checks.brief(labels.get(at) or at)}"
-            + (", raw=True" if word_fault(last.at(at)) else "")
+            f"column={checks.brief(labels.get(at) or at)}" + ("" if has_words(at) else ", raw=True")
             for at in places[:4]
         )
 
     advice = options(table.headings)
     if may_be_header:
         advice = f"{options(first.cells)} if line {first.line} is a header, or else pass {advice}"
-    raise InputError(f"{table.name} has text in several columns: pass {advice}")
+    raise InputError(f"{table.name} has several columns, and no one column of words: pass {advice}")

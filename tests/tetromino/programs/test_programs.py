@@ -43,10 +43,18 @@ def test_the_first_release_of_the_text_format_still_opens():
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
     (tmp_path / "mine.txt").write_bytes(COMMENTED.replace("\n", " \t\r\n").encode(encoding))
     assert str(tetromino.load(tmp_path / "mine.txt")) == COMMENTED
+
+
+def test_a_comment_in_a_code_page_is_never_garbled_and_survives_saving(tmp_path):
+    (path := tmp_path / "mine.txt").write_bytes(COMMENTED.encode("cp1251"))
+    with pytest.raises(InputError, match="'Мой' with encoding='cp1251'"):
+        tetromino.load(path)
+    tetromino.load(path, encoding="cp1251").save(path)
+    assert str(tetromino.load(path)) == COMMENTED
 
 
 def test_random_programs_survive_both_formats(tmp_path):

@@ -101,12 +101,17 @@ def test_shuffled_ranks_are_no_frequencies_but_small_falling_counts_are():
         (["1,234.5", "7.25", "3"], [1234.5, 7.25, 3]),
         (["7.5%", "2 %", ".5%"], [7.5, 2, 0.5]),
         (["9", "N/A", "0"], [9, None, 0]),
-        (["9", "1e999", "3"], [9, None, 3]),
     ],
 )
 def test_numbers_as_people_write_them(texts, numbers):
     held = load(lines("{word}\t{n}", uses=dict(zip("abc", texts, strict=True))))
     assert list(map(held.frequencies.get, held)) == numbers
+
+
+@pytest.mark.parametrize("cell", ["1e999", "many"])
+def test_a_frequency_that_is_no_number_is_pointed_out(cell):
+    with pytest.warns(UserWarning, match=f"line 3 has '{cell}'"):
+        assert load(f"word,count\nox,9\nyak,{cell}\nemu,3\n").frequencies == {"ox": 9, "emu": 3}
 
 
 def test_a_heading_outweighs_how_the_numbers_look():

@@ -148,6 +148,7 @@ def test_a_shape_takes_off_only_its_own_part(load, pattern):
 @pytest.mark.parametrize(
     "missing", ["N/A", "NaN", "null", "-", "?", "#DIV/0!", "", "inf", "~12", "about 12"]
 )
+@pytest.mark.filterwarnings("ignore:.*which is no frequency")
 def test_a_missing_number_does_not_make_a_header(load, missing):
     assert list(load(f"plum\t{missing}\nfig\t3\npear\t4\n")) == ["fig", "pear", "plum"]
 
@@ -174,6 +175,7 @@ def test_the_advice_for_a_table_of_addresses_gives_the_addresses(load):
     text = (CASES / "url_table.csv").read_text()
     addresses = sorted(line.split(",")[0] for line in text.splitlines()[1:])
     assert followed(load, text, "urls.csv")[0] == addresses
+    assert followed(load, "page,hits\n/a?b=1,7\n/c,3\n", "pages.csv") == [["/a?b=1", "/c"]]
 
 
 def test_the_advice_for_keys_among_comments_gives_the_keys():
@@ -361,7 +363,7 @@ PIECES = [
 ]
 
 
-@pytest.mark.filterwarnings("ignore:.*no heading names")
+@pytest.mark.filterwarnings("ignore:.*frequenc")
 @given(st.randoms(use_true_random=True))
 def test_any_text_gives_words_or_an_input_error_and_no_line_goes_missing(rng):
     for _ in range(40):
