@@ -7,7 +7,6 @@ for each row of the coarse tables, simply added up.
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import below, child_seed, draw, stream
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, splat, store
 from puzzlelab.lab.jit.stack import spare_words
-from puzzlelab.tetromino.engine.bitboard import CompiledRules, compile_rules, land, landing_row
+from puzzlelab.tetromino.engine.bitboard import CompiledRules, land, landing_row
 from puzzlelab.tetromino.engine.dealing import NO_PIECE, pick_bit
 from puzzlelab.tetromino.engine.moves import (
     CompiledPlayer,
@@ -43,6 +42,7 @@ Weights = NDArray[np.int64]
 
 ONE = 1 << 28  # a weight of 1
 GAMES = 256  # played in turn, so that successive boards are unrelated
+OUTCOME_WORDS, RISK_WORDS = len(PIECES) * LANES, len(PIECES) * 2
 MOVES_A_BOARD = 8
 DISCOUNT_MOVES = 16
 BATCH = 512  # boards between two looks for an interrupt
@@ -80,54 +80,20 @@ def log_risk(rules: CompiledRules, weights: Weights, board: Lanes) -> int:
     return _weighed(rules, weights, describe(rules, board, picks, COARSE_TABLES), picks)
 
 
-class TrainingGames(NamedTuple):
-    """The games that the model learns from."""
-
-    boards: Words  # a row for each game
-    outcomes: Words  # the board after each piece; empty if the game is lost
-    risks: NDArray[np.float64]  # and its risk
-    scratch: Scratch
-
-
-def new_training_games(rules: CompiledRules) -> TrainingGames:
-    return TrainingGames(
-        boards=np.zeros((GAMES, LANES), np.uint32),
-        outcomes=np.zeros((len(PIECES), LANES), np.uint32),
-        risks=np.zeros(len(PIECES)),
-        scratch=new_scratch(rules),
-    )
-
-
-@helper
-def _try_each_piece(
-    player: CompiledPlayer, weights: Weights, board: Lanes, bits: np.uint64, training: TrainingGames
-) -> float:
-    """Fill `training.outcomes` and `training.risks`, and return the sum of the risks."""
-    rules = player.rules
-    summed = 0.0
-    for at, piece in enumerate(rules.dealt):
-        _, shape, xs = choose(player, board, piece, NO_PIECE, training.scratch)
-        x = pick_bit(xs, bits)
-        y = landing_row(training.scratch.heights, shape, x)
-        after, _, lost = land(rules, board, shape, x, y)
-        store(training.outcomes, at * LANES, splat(0) if lost else after)
-        risk = 1.0 if lost else exp(min(log_risk(rules, weights, after), 0))
-        training.risks[at] = risk
-        summed += risk
-    return summed
-
-
 @kernel
 def train(
     player: CompiledPlayer,
     weights: Weights,
     rate: float,
     seed: int,
-    training: TrainingGames,
+    games: Words,
+    scratch: Scratch,
     seen: Words,
 ) -> None:
-    """Make a move for each row of `seen`, put the board before it there, and learn from it."""
+    """Move the `games` in turn, once for each row of `seen`, which gets the board before that."""
     rules, picks = player.rules, spare_words(PICK_ROOM)
+    outcomes = spare_words(OUTCOME_WORDS)  # the board after each piece; empty if the game is lost
+    risks = spare_words(RISK_WORDS).view(np.float64)
     state = stream(seed, 0)
     discount = 1.0
     for move in range(len(seen)):
@@ -136,9 +102,16 @@ def train(
             usual = 1 - 2 / (rules.width * rules.height)
             discount = max(usual - IMPATIENCE * alarm, DEEPEST_DISCOUNT)
         state, bits = draw(state)
-        board = load(training.boards, move % GAMES * LANES)
+        board = load(games, move % GAMES * LANES)
         store(seen, move * LANES, board)
-        summed = _try_each_piece(player, weights, board, bits << np.uint64(32), training)
+        summed = 0.0
+        for at, piece in enumerate(rules.dealt):
+            _, shape, xs = choose(player, board, piece, NO_PIECE, scratch)
+            x = pick_bit(xs, bits << np.uint64(32))
+            after, _, lost = land(rules, board, shape, x, landing_row(scratch.heights, shape, x))
+            store(outcomes, at * LANES, splat(0) if lost else after)
+            risks[at] = 1.0 if lost else exp(min(log_risk(rules, weights, after), 0))
+            summed += risks[at]
 
         target = discount * summed / rules.dealt.size
         counts = describe(rules, board, picks, COARSE_TABLES)
@@ -155,10 +128,10 @@ def train(
 
         dealt = 0
         rest = summed * below(bits, 1 << 30) / (1 << 30)
-        while dealt + 1 < rules.dealt.size and rest >= training.risks[dealt]:
-            rest -= training.risks[dealt]
+        while dealt + 1 < rules.dealt.size and rest >= risks[dealt]:
+            rest -= risks[dealt]
             dealt += 1
-        store(training.boards, move % GAMES * LANES, load(training.outcomes, dealt * LANES))
+        store(games, move % GAMES * LANES, load(outcomes, dealt * LANES))
 
 
 class RiskModel:
@@ -171,20 +144,21 @@ class RiskModel:
         self.rules = rules
         self.weights = first_weights(rules)
         self._latest = self.weights.copy()
-        self._training = new_training_games(compile_rules(rules))
+        self._games = np.zeros((GAMES, LANES), np.uint32)
 
     def watch(
         self, program: Program, count: int, seed: int, step: Callable[[], None], *, learns: bool
     ) -> Words:
         """`count` boards from the program's play. It calls `step` often."""
         player = compile_player(program, self.rules)
+        scratch = new_scratch(player.rules)
         boards = np.empty((count // BATCH, BATCH, LANES), np.uint32)
         seen = np.empty((BATCH // GAMES, MOVES_A_BOARD, GAMES, LANES), np.uint32)
         rows = seen.reshape(-1, LANES)
         rate = RATE * math.sqrt(min(RATE_BOARDS / count, 1)) if learns else 0.0
         summed = np.zeros_like(self.weights)
         for number, batch in enumerate(boards):
-            train(player, self._latest, rate, child_seed(seed, number), self._training, rows)
+            train(player, self._latest, rate, child_seed(seed, number), self._games, scratch, rows)
             batch[:] = seen[:, -1].reshape(-1, LANES)
             summed += self._latest
             step()

@@ -10,7 +10,7 @@ from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.lab.jit.simd import load
 from puzzlelab.tetromino import reference
 from puzzlelab.tetromino.engine.bitboard import cells_in, columns_of, compile_rules
-from puzzlelab.tetromino.engine.moves import compile_player
+from puzzlelab.tetromino.engine.moves import compile_player, new_scratch
 from puzzlelab.tetromino.rules import STANDARD
 from puzzlelab.tetromino.searching import risk_model
 from puzzlelab.tetromino.searching.risk_model import ONE, RiskModel
@@ -55,7 +55,6 @@ def test_a_move_of_training_learns_and_deals_as_its_plain_twin_does():
         rules, seed = random_rules(rng), rng.randrange(1000)
         filled = frozenset((x, y) for x, y in random_cells(rng, rules) if y < rules.height - 1)
         weights = random_weights(rng, rules)
-        training = risk_model.new_training_games(compile_rules(rules))
 
         high, low = divmod(Stream(seed, 0).draw(), 2**32)
         options = [reference.placements(MEDIUM, filled, piece, rules) for piece in rules.pieces]
@@ -77,11 +76,11 @@ def test_a_move_of_training_learns_and_deals_as_its_plain_twin_does():
         reach = len(entries) + risk_model.PACES @ np.square(counts)
         expected = weights + change * 0.5 * ONE * error / reach
 
-        training.boards[0] = columns_of(filled)
-        seen = np.zeros_like(training.boards[:1])
-        risk_model.train(compile_player(MEDIUM, rules), weights, 0.5, seed, training, seen)
+        games = columns_of(filled).reshape(1, -1)
+        seen, player = np.zeros_like(games), compile_player(MEDIUM, rules)
+        risk_model.train(player, weights, 0.5, seed, games, new_scratch(player.rules), seen)
         assert cells_in(seen[0]) == filled
-        assert cells_in(training.boards[0]) == (frozenset() if dealt.lost else dealt.filled)
+        assert cells_in(games[0]) == (frozenset() if dealt.lost else dealt.filled)
         assert np.abs(weights - expected).max() <= rules.width  # each pick of a weight rounds
 
 
