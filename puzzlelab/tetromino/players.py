@@ -3,6 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -42,6 +43,7 @@ PUBLISHED_WEIGHTS = {
     "dt10": (-2.18, 2.42, -2.17, -3.31, 0.95, 0, -0.81, -9.65, 1.27, -2.22),
     "dt20": (-2.68, 1.38, -2.41, -6.32, 2.03, 0, -0.43, -9.48, 0.89, -2.71),
 }
+FEWEST_LISTED = 6  # a shorter list is far likelier to be meant for other features
 MAX_WEIGHT = 1e100  # keeps every score finite
 
 
@@ -83,19 +85,7 @@ class Heuristic(Weighted):
         features: The names of those that it was given.
     """
 
-    features: tuple[str, ...] = field(default=(), compare=False)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        count = len(self.weights)
-        if not 1 <= count <= len(FEATURES):
-            raise InputError(
-                f"expected up to {len(FEATURES)} weights, for {', '.join(FEATURES)}; got {count}"
-            )
-        vars(self).update(  # past the frozen class's __setattr__
-            weights=self.weights + (0.0,) * (len(FEATURES) - count),
-            features=self.features or FEATURES[:count],
-        )
+    features: tuple[str, ...] = field(compare=False)
 
     @property
     def free_weights(self) -> tuple[float, ...]:
@@ -106,9 +96,7 @@ class Heuristic(Weighted):
         return super().with_free_weights(named.get(name, 0.0) for name in FEATURES)
 
     def __repr__(self) -> str:
-        # Zeros after the ninth are left out, since stored sweeps know a heuristic by this text.
-        count = max(NINE, len(np.trim_zeros(self.weights, "b")))
-        return f"Heuristic(weights={self.weights[:count]})"
+        return f"heuristic({dict(zip(self.features, self.free_weights, strict=True))})"
 
 
 class After(NamedTuple):
@@ -132,7 +120,7 @@ class Evaluator(Weighted):
     function: Snapshot
 
     def __repr__(self) -> str:
-        return f"Evaluator({self.function.name}, weights={self.weights})"
+        return f"Evaluator({self.function.__wrapped__.__name__}, weights={self.weights})"
 
 
 class Chooser(NamedTuple):
@@ -170,7 +158,7 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
 
     Args:
         weights: A published player ("dellacherie", "bcts", "dt10" or "dt20"), or your own
-            weights, by name or in the order above. Missing ones are 0.
+            weights: by name, or a list of at least six in the order above. Missing ones are 0.
 
     Returns:
         The player, for `simulate` and the other calls. Its `weights` has all fourteen.
@@ -186,12 +174,19 @@ def heuristic(weights: str | Mapping[str, float] | Iterable[float]) -> Heuristic
         weights = {f: w for f, w in zip(FEATURES, PUBLISHED_WEIGHTS[name], strict=False) if w}
     if isinstance(weights, pd.Series) and not pd.api.types.is_integer_dtype(weights.index):
         weights = dict(weights)  # its labels name the features
-    if isinstance(weights, Mapping):
-        for name in weights:
-            checks.choice("a feature", name, FEATURES)
-        given = tuple(name for name in FEATURES if name in weights)
-        return Heuristic(tuple(weights.get(name, 0.0) for name in FEATURES), given)
-    return Heuristic(tuple(checks.collection("weights", weights)))
+    if not isinstance(weights, Mapping):
+        listed = checks.collection("weights", weights)
+        weights = dict(zip(FEATURES, listed, strict=False))
+        if not FEWEST_LISTED <= len(listed) <= len(FEATURES):
+            raise InputError(
+                f"a list needs from {FEWEST_LISTED} up to {len(FEATURES)} weights, for "
+                f"{', '.join(FEATURES)} in that order; got {len(listed)}. Name them instead, as in "
+                "{'aggregate_height': -0.51, 'lines': 0.76, 'holes': -0.36, 'bumpiness': -0.18}"
+            )
+    for name in weights:
+        checks.choice("a feature", name, FEATURES)
+    given = tuple(name for name in FEATURES if name in weights)
+    return Heuristic(tuple(weights.get(name, 0.0) for name in FEATURES), given)
 
 
 def check_player(player: Player) -> Player:
@@ -212,19 +207,13 @@ def with_next_piece(function: Function) -> Callable[[Field, str, list[Cells], st
         signature = inspect.signature(function)
     except ValueError:  # some built-in functions have none
         return lambda *move: function(*move[:3])
-    parameters = signature.parameters
-    if "next_piece" in parameters:
+    if "next_piece" in signature.parameters:
         return lambda *move: function(*move[:3], next_piece=move[3])
-    needed = [
-        each
-        for each in parameters.values()
-        if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
-    ]
-    try:
-        signature.bind(*range(4 if len(needed) == 4 else 3))
-    except TypeError:
-        raise InputError(
-            "a function player must take (field, piece, options). One that scores a board, as "
-            "f(after, weights), goes through tetromino.evaluator(f) first"
-        ) from None
-    return function if len(needed) == 4 else lambda *move: function(*move[:3])
+    for count in (3, 4):
+        with suppress(TypeError):
+            signature.bind(*range(count))
+            return lambda *move: function(*move[:count])
+    raise InputError(
+        "a function player must take (field, piece, options). One that scores a board, as "
+        "f(after, weights), goes through tetromino.evaluator(f) first"
+    )

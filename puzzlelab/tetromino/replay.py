@@ -4,8 +4,8 @@ import html
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, overload
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, cast, overload
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from puzzlelab.tetromino.engine.bitboard import cells_in
 from puzzlelab.tetromino.engine.dealing import NO_PIECE
 from puzzlelab.tetromino.engine.games import MOVE, Engine, Position, Records
 from puzzlelab.tetromino.engine.matching import NO_PATTERN
-from puzzlelab.tetromino.players import Strategy, Weighted
+from puzzlelab.tetromino.evaluators.compiled import compiled
+from puzzlelab.tetromino.players import Evaluator, Strategy, Weighted
 from puzzlelab.tetromino.programs import svg
 from puzzlelab.tetromino.programs.pattern import Pattern
 from puzzlelab.tetromino.programs.program import Program, numbers_in_use
@@ -133,6 +134,8 @@ class Move:
         """
         player, rules = self._engine.player, self._engine.rules
         filled = cells_of(self.field, "#")
+        if isinstance(player, Evaluator):  # the scores that were played
+            player = replace(player, function=cast(Any, compiled(player.function)))
         if isinstance(player, Weighted):
             if self.lost:
                 return Explanation((), "Every placement loses.")

@@ -32,7 +32,7 @@ from puzzlelab.tetromino.engine.dealing import deal_piece, pick_bit
 from puzzlelab.tetromino.engine.matching import NO_PATTERN, Matcher, match, matcher_of, new_planes
 from puzzlelab.tetromino.engine.python_player import Asked
 from puzzlelab.tetromino.engine.scoring import heuristic_chooser
-from puzzlelab.tetromino.evaluators.compiled import evaluator_chooser
+from puzzlelab.tetromino.evaluators.chooser import evaluator_chooser
 from puzzlelab.tetromino.players import (
     Chooser,
     Evaluator,

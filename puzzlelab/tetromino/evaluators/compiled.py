@@ -1,200 +1,60 @@
-"""An evaluator's chooser: it describes each placement, and calls the user's code by its address."""
+"""A user's function, compiled once for as long as it is in use."""
 
-import dis
-from functools import partial
-from itertools import pairwise
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+import math
+from collections import deque
+from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from puzzlelab.lab.inspection import fingerprint
-from puzzlelab.lab.jit.calls import Bytes, Interface, call_python, handle_of
-from puzzlelab.lab.jit.decorators import helper, kernel
-from puzzlelab.lab.jit.simd import LANES, Lanes, Words, bit_lengths, load, store
-from puzzlelab.tetromino.engine.bitboard import (
-    FIRST_SHAPES,
-    SHAPE_WIDTHS,
-    CompiledRules,
-    landing_row,
-)
-from puzzlelab.tetromino.engine.features import (
-    NINE_WANTED,
-    Moves,
-    all_features,
-    note_cells,
-    note_field,
-    place,
-)
-from puzzlelab.tetromino.engine.lookahead import (
-    HEIGHTS_WORDS,
-    NOWHERE,
-    PREVIEW_COST,
-    Best,
-    Spot,
-    looking_ahead,
-    note_heights,
-)
+from puzzlelab.lab.jit.calls import Interface
+from puzzlelab.lab.jit.user_jit import LOOP_SECONDS, user_jit
 from puzzlelab.tetromino.evaluators import faults
-from puzzlelab.tetromino.evaluators.snapshot import Snapshot
-from puzzlelab.tetromino.players import NINE, After, Chooser, Evaluator
-from puzzlelab.tetromino.rules import MAX_HEIGHT, MAX_WIDTH, STANDARD, Rules
+from puzzlelab.tetromino.evaluators.snapshot import Snapshot, constant, copied
+from puzzlelab.tetromino.players import After
+from puzzlelab.tetromino.rules import Rules
 
-SHORT_CALL = 20_000
-SPARE, SHOWN = HEIGHTS_WORDS, HEIGHTS_WORDS + LANES  # in the room: a vector, and what `After` views
-VIEWED = np.dtype(
-    [
-        ("heights", np.int64, MAX_WIDTH),
-        ("lines", np.int64),
-        ("features", np.float64, NINE),
-        ("field", np.uint8, MAX_HEIGHT * MAX_WIDTH),
-        ("cells", np.int64, (4, 2)),
-    ]
-)
-VIEWED_WORDS = VIEWED.itemsize // 4
-SEES_FEATURES, SEES_FIELD, WEIGHTS = 1, 2, 3  # places in the data, after the handle
+_EXAMPLE = After(np.zeros(0, np.int64), 0, np.zeros(0), np.eye(2) > 0, np.eye(2, dtype=np.int64))
+SCORES = Interface(0.0, *constant((_EXAMPLE, np.zeros(0))))
 
 
-class _Scorer(NamedTuple):
-    address: int
-    data: Bytes
+class Compiled:
+    """Calling it gives the score that is played, or NaN where the function fails."""
+
+    def __init__(self, function: Snapshot) -> None:
+        self.plain = function.__wrapped__
+        self.checked: set[Rules] = set()
+        try:
+            self._function = inner = copied(self.plain, user_jit)
+            if self.plain.__code__.co_argcount > 2:  # only a call fills in the defaults
+                self._function = numba.njit(lambda after, weights: inner(after, weights))
+            self.address = SCORES.address(self._function)
+        except Exception as error:  # numba raises many kinds
+            raise faults.not_compiled(self.plain, error) from None
+
+    def __call__(self, after: After, weights: Any) -> float:
+        try:
+            return float(self._function(*constant((after, np.array(weights)))))
+        except TimeoutError as error:
+            cause = f"this loop ran for over {LOOP_SECONDS} s {faults.given(after, weights)}"
+            raise faults.fault(self.plain, cause, [error.args]) from None
+        except Exception:
+            return math.nan
 
 
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
-    return array
+_by_contents = WeakValueDictionary[frozenset[tuple[str, str]], Compiled]()
+_by_snapshot = WeakKeyDictionary[Snapshot, Compiled]()
+_latest = deque[Compiled](maxlen=2)  # a worker keeps no player from one task to the next
 
 
-def _after_in(message: bytes, rules: Rules) -> After:
-    """What the compiled function was given, from a copy of the room. Its arrays are read-only."""
-    shown = np.frombuffer(message, VIEWED)
-    field = shown["field"][0, : rules.height * rules.width].view(np.bool_)
-    field = field.reshape(rules.height, rules.width)
-    heights = shown["heights"][0, : rules.width]
-    return After(heights, int(shown["lines"][0]), shown["features"][0], field, shown["cells"][0])
-
-
-SCORES = Interface(0.0, _after_in(bytes(VIEWED.itemsize), STANDARD), _read_only(np.zeros(0)))
-_score_or_nan = SCORES.caller(on_error=np.nan)
-
-
-@helper(inline=False)
-def _best_placement(
-    rules: CompiledRules,
-    scorer: _Scorer,
-    board: Lanes,
-    piece: int,
-    first: Spot,
-    earlier: Moves,
-    _to_beat: float,
-    room: Words,
-) -> Best:
-    numbers = scorer.data.view(np.float64)
-    message = room[SHOWN : SHOWN + VIEWED_WORDS]
-    shown = message.view(VIEWED)[0]
-    heights, features, cells = shown["heights"], shown["features"], shown["cells"]
-    field = shown["field"][: rules.height * rules.width].view(np.bool_)
-    field = field.reshape((rules.height, rules.width))
-    note_heights(board, room)
-    best = Best(-np.inf, NOWHERE, 0)
-    for shape in range(FIRST_SHAPES[piece], FIRST_SHAPES[piece + 1]):
-        for x in range(rules.width - SHAPE_WIDTHS[shape] + 1):
-            y = landing_row(room, shape, x)
-            after, moves, lost = place(rules, board, shape, x, y, earlier)
-            if lost:
-                continue
-            in_hand = Spot(shape, x, y) if first.shape == NOWHERE else first
-            note_cells(in_hand.shape, in_hand.x, in_hand.y, cells)
-            store(room, SPARE, bit_lengths(after))
-            for column in range(LANES):
-                heights[column] = room[SPARE + column]
-            if numbers[SEES_FEATURES]:
-                counted = all_features(rules, after, moves, NINE_WANTED)
-                for at in range(NINE):
-                    features[at] = counted[at]
-            if numbers[SEES_FIELD]:
-                store(room, SPARE, after)
-                note_field(room, SPARE, field)
-            seen = After(heights[: rules.width], moves.lines, features, field, cells)
-            score = _score_or_nan(scorer.address, (seen, numbers[WEIGHTS:]))
-            if np.isnan(score):
-                shown["lines"] = moves.lines
-                call_python(scorer.data, message)  # which raises
-            if best.shape == NOWHERE or score > best.score:
-                best = Best(score, shape, x)
-    return best
-
-
-_search = looking_ahead(_best_placement)
-
-
-@kernel
-def _by_function(
-    rules: CompiledRules,
-    data: Bytes,
-    address: int,
-    columns: Words,
-    piece: int,
-    coming: int,
-    room: Words,
-) -> tuple[int, int]:
-    return _search(rules, _Scorer(address, data), load(columns, 0), piece, coming, room)
-
-
-class _Code(NamedTuple):
-    """A compiled function, and the members of `After` that it may look at."""
-
-    function: Any
-    address: int
-    sees: set[str]
-
-
-_by_contents: dict[frozenset[tuple[str, str]], _Code] = {}
-_by_snapshot = WeakKeyDictionary[Snapshot, _Code]()
-
-
-def compiled(function: Snapshot) -> _Code:
-    """The same code with the same values is compiled once in each process."""
+def compiled(function: Snapshot) -> Compiled:
+    """Snapshots of the same code and the same values share one compilation."""
     if function not in _by_snapshot:
         contents = frozenset(fingerprint.uses(function).items())
-        if contents not in _by_contents:
-            _by_contents[contents] = _compile(function)
-        _by_snapshot[function] = _by_contents[contents]
+        code = _by_contents.get(contents) or Compiled(function)
+        _by_snapshot[function] = _by_contents[contents] = code
+        if code not in _latest:
+            _latest.append(code)
     return _by_snapshot[function]
-
-
-def _compile(function: Snapshot) -> _Code:
-    try:
-        checked = function.rebuilt(partial(numba.njit, boundscheck=True))
-        if function.__wrapped__.__code__.co_argcount > 2:  # only a call fills in the defaults
-            inner = checked
-            checked = numba.njit(lambda after, weights: inner(after, weights))
-        return _Code(checked, SCORES.address(checked), _members_seen(function))
-    except Exception as error:  # numba raises many kinds
-        raise faults.not_compiled(function, error) from None
-
-
-def _members_seen(function: Snapshot) -> set[str]:
-    """All of them, unless `after` is only ever followed by a dot."""
-    code = function.__wrapped__.__code__
-    after = code.co_varnames[0]
-    members = set()
-    for step, following in pairwise(dis.get_instructions(code)):
-        if after in (step.argval if isinstance(step.argval, tuple) else [step.argval]):
-            if step.argval != after or following.opname not in ("LOAD_ATTR", "LOAD_METHOD"):
-                return set(After._fields)
-            members.add(following.argval)
-    return members
-
-
-def evaluator_chooser(player: Evaluator, rules: Rules) -> Chooser:
-    code = compiled(player.function)
-
-    def complain(message: bytes) -> int:
-        weights = _read_only(np.array(player.weights))
-        raise faults.no_score(player.function, _after_in(message, rules), weights)
-
-    data = handle_of(complain, "features" in code.sees, "field" in code.sees, *player.weights)
-    return Chooser(_by_function, data, SHORT_CALL // PREVIEW_COST**rules.preview, code.address)

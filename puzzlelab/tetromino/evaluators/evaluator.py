@@ -1,13 +1,19 @@
 """`evaluator`: a player from the user's own scoring function."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.tetromino.evaluators.compiled import compiled
-from puzzlelab.tetromino.evaluators.snapshot import plain_function, snapshot
+from puzzlelab.tetromino.evaluators.checking import refuse_differences, refuse_failures
+from puzzlelab.tetromino.evaluators.snapshot import Snapshot, plain_function
 from puzzlelab.tetromino.players import Evaluator
+from puzzlelab.tetromino.rules import STANDARD
+
+# While a function lives so does its compilation, for the next weights that it is given.
+_latest_of = WeakKeyDictionary[Any, Evaluator]()
 
 
 def evaluator(f: Callable[[Any, Any], Any], weights: Iterable[float] = ()) -> Evaluator:
@@ -23,6 +29,9 @@ def evaluator(f: Callable[[Any, Any], Any], weights: Iterable[float] = ()) -> Ev
         cells      the piece's four x and y, where it came to rest
 
     With a preview, `after` is what both pieces leave, and `cells` is the first one's.
+
+    The function is tried on a few dozen boards, both in Python and compiled. If it fails, or the
+    two differ, an `InputError` names the line.
 
     Args:
         f: A function `f(after, weights)` that returns a number, in the Python and NumPy that numba
@@ -42,7 +51,7 @@ def evaluator(f: Callable[[Any, Any], Any], weights: Iterable[float] = ()) -> Ev
         26 (23 to 31)
     """
     function = plain_function(f)
-    if function is None:
+    if not inspect.isfunction(function):
         raise InputError(f"f must be a function made by def or lambda, not {checks.brief(f)}")
     code = function.__code__
     needed = code.co_argcount - len(function.__defaults__ or ())
@@ -50,6 +59,8 @@ def evaluator(f: Callable[[Any, Any], Any], weights: Iterable[float] = ()) -> Ev
         raise InputError(f"{function.__name__} must take two arguments: (after, weights)")
     if isinstance(weights, Mapping):
         raise InputError("an evaluator's weights have no names: give a list of numbers")
-    player = Evaluator(tuple(checks.collection("weights", weights)), snapshot(function))
-    compiled(player.function)
+    player = Evaluator(tuple(checks.collection("weights", weights)), Snapshot(function))
+    refuse_differences(player, STANDARD)
+    refuse_failures(player)
+    _latest_of[function] = player
     return player

@@ -1,81 +1,103 @@
 """What went wrong in an evaluator's function, and on which of its lines."""
 
+import inspect
 import linecache
+import math
 import re
 import traceback
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.tetromino.evaluators.snapshot import Snapshot, nested_code
+from puzzlelab.tetromino.evaluators.snapshot import as_declared, constant, copied, steps_of
 from puzzlelab.tetromino.players import After
-
-Place = tuple[str, int]  # a file and a line
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(r'File "(.+)", line (\d+)')
 _PREAMBLE = re.compile(r"Failed in \w+ mode|During:|\s*$")
-# numba's words for the usual mistakes, and ours.
-_MISTAKES = {
+# numba's and NumPy's words for the usual mistakes, and ours.
+_ADVICE = {
     r"setitem\(readonly|Cannot modify readonly": (
         "`after`, the weights and globals are read-only, so change a .copy()"
     ),
     r"No conversion from .* to float64": "it must return one number",
     r"yield in a closure": "numba can't compile a generator here, so put it in [brackets]",
-    r"unsupported dtype for <BLAS|only supported on float": (
-        "numba's @ and dot need floats, so use .astype(np.float64)"
+    r"unsupported dtype for <BLAS|only supported on float|must all have the same dtype": (
+        "numba's @ and dot need floats of one type, so give both sides .astype(np.float64)"
     ),
+    r">>> abs\((readonly )?array": "numba's abs takes no array, so use np.abs",
     r"Unknown attribute .* of type After": f"`after` has only {', '.join(After._fields)}",
+    r"draws random numbers|RandomGenerator": (
+        "a score can't be random, or no seed would repeat its games. A function player can be"
+    ),
+    r"numpy boolean": "NumPy does no arithmetic on bools, so put int() around each",
+    r"negative integer powers": "compiled, 2 ** -1 is 0, so make the base a float, as in 2.0 **",
 }
 
 
-def _lines_of(function: Snapshot) -> dict[Place, str]:
-    """Each line of the function and its helpers, and the name of the function that it is in."""
+def fault(function: Any, cause: str, places: list[tuple[str, Any]]) -> InputError:
+    """It names the first of the files and lines that is the user's, or else the function's first.
+
+    A name that the `cause` calls undefined is looked for too, since numba gives it no line.
+    """
     functions: list[Any] = []
-    function.rebuilt(functions.append)
-    return {
-        (code.co_filename, line): each.__name__
-        for each in functions
-        for code in nested_code(each.__code__)
-        for line in [code.co_firstlineno, *(line for *_, line in code.co_lines() if line)]
-    }
+    copied(function, functions.append)
+    lines = {}
+    for each in functions:
+        for code, step in steps_of(each.__code__):
+            place = code.co_filename, step.positions.lineno
+            lines[Path(code.co_filename).resolve(), place[1]] = each.__name__, *place
+            if step.opname == "LOAD_GLOBAL" and f"name '{step.argval}' is not" in cause:
+                places = [place, *places]
+    places = [*places, (function.__code__.co_filename, function.__code__.co_firstlineno)]
+    known = (lines.get((Path(file).resolve(), int(line))) for file, line in places)
+    name, file, line = next(filter(None, known))
+    return InputError(f"{name}, line {line}: {cause}\n    {linecache.getline(file, line).strip()}")
 
 
-def _fault(function: Snapshot, places: list[Place], cause: str) -> InputError:
-    """It names the first of the places that is the user's, or else the function's first line."""
-    lines = _lines_of(function)
-    code = function.__wrapped__.__code__
-    first = code.co_filename, code.co_firstlineno
-    resolved = {(Path(file).resolve(), line): (file, line) for file, line in lines}
-    known = (resolved.get((Path(file).resolve(), line)) for file, line in places)
-    file, line = next(filter(None, known), first)
-    source = linecache.getline(file, line).strip()
-    quoted = f"\n    {source}" if source else ""
-    return InputError(f"{lines[file, line]}, line {line}: {cause}{quoted}")
+def _advice(text: str, otherwise: str) -> str:
+    return next((ours for theirs, ours in _ADVICE.items() if re.search(theirs, text)), otherwise)
 
 
-def not_compiled(function: Snapshot, error: Exception) -> InputError:
+def not_compiled(function: Any, error: Exception) -> InputError:
     text = _COLOURS.sub("", str(error))
-    places = [(file, int(line)) for file, line in _PLACE.findall(text)]
     said = [line.strip() for line in text.splitlines() if not _PREAMBLE.match(line)]
     cause = " ".join(said[:2] if said and said[0].endswith(":") else said[:1])
-    ours = (words for theirs, words in _MISTAKES.items() if re.search(theirs, text))
-    return _fault(function, places, next(ours, f"numba can't compile this. {cause}"))
+    cause = _advice(text, f"numba can't compile this. {cause}")
+    return fault(function, cause, _PLACE.findall(text))
 
 
-def no_score(function: Snapshot, after: After, weights: NDArray[np.float64]) -> InputError:
-    """Compiled code keeps no line numbers, so the call that failed is made again in Python."""
-    given = f"heights {after.heights.tolist()} and weights {checks.brief(weights.tolist())}"
+def _in_64_bits(value: Any) -> Any:
+    """Code whose whole numbers are NumPy's, which complain where numba's go wrong in silence."""
+    if inspect.iscode(value):
+        return value.replace(co_consts=tuple(map(_in_64_bits, value.co_consts)))
+    return np.int64(value) if type(value) is int and value.bit_length() < 64 else value
+
+
+def given(after: After, weights: Any) -> str:
+    return f"for heights {after.heights.tolist()} and weights {checks.brief(weights)}"
+
+
+def wrong_score(function: Any, after: After, weights: Any, score: float) -> InputError:
+    """Compiled code keeps no line numbers, so the call that went wrong is made again in Python."""
+
+    def strict(each: Any) -> Any:
+        if not math.isnan(score):
+            each.__code__ = _in_64_bits(each.__code__)
+        return as_declared(each)
+
     try:
-        with np.errstate(divide="raise", invalid="raise"):
-            score = function(after, weights)
+        with np.errstate(
+            all="raise" if math.isnan(score) else "ignore", over="raise", under="ignore"
+        ):
+            plain = copied(function, strict)(*constant((after, np.array(weights))))
     except Exception as error:
         frames = reversed(traceback.extract_tb(error.__traceback__))
-        places = [(frame.filename, frame.lineno or 0) for frame in frames]
-        return _fault(function, places, f"{type(error).__name__}: {error}, with {given}")
-    what = "None" if score is None else "NaN"
-    return _fault(function, [], f"it must return a number, and gave {what} with {given}")
+        cause = _advice(str(error), f"{type(error).__name__}: {error}")
+        places = [(frame.filename, frame.lineno) for frame in frames]
+        return fault(function, f"{cause}, {given(after, weights)}", places)
+    cause = f"it must return one number, and gave {plain} in Python and {score} compiled"
+    return fault(function, f"{cause}, {given(after, weights)}", [])

@@ -1,5 +1,6 @@
 """The compiled players against the stored cases and the cell-by-cell reference."""
 
+import ast
 from itertools import islice
 
 import numpy as np
@@ -97,7 +98,7 @@ def test_numpy_values_serve_as_python_ones():
         (lambda: tetromino.heuristic("best"), "dellacherie"),
         (lambda: tetromino.heuristic({"hole": -1}), "holes"),
         (lambda: tetromino.heuristic([1] * 15), "up to 14"),
-        (lambda: tetromino.heuristic([float("nan")]), "finite"),
+        (lambda: tetromino.heuristic([float("nan")] * 6), "finite"),
     ],
 )
 def test_bad_arguments_are_refused_with_their_cause(call, cause):
@@ -107,12 +108,27 @@ def test_bad_arguments_are_refused_with_their_cause(call, cause):
 
 def test_weights_may_be_named():
     named = tetromino.heuristic({"eroded_cells": 2, "landing_height": -1})
-    assert named == tetromino.heuristic([-1, 2])
+    assert named == tetromino.heuristic([-1, 2, 0, 0, 0, 0])
+
+
+def test_a_short_list_is_refused_and_the_advice_gives_the_hobby_player():
+    with pytest.raises(InputError, match=r"landing_height, eroded_cells.*got 4") as caught:
+        tetromino.heuristic([-0.51, 0.76, -0.36, -0.18])
+    hobby = tetromino.heuristic(ast.literal_eval(str(caught.value).partition("as in ")[2]))
+    assert hobby.weights == (0, 0, 0, 0, -0.36, 0, 0, 0, 0, 0, -0.51, 0.76, -0.18, 0)
+
+
+def test_a_heuristic_shows_the_names_of_its_weights():
+    player = tetromino.heuristic({"holes": -4, "landing_height": -1})
+    assert repr(player) == "heuristic({'landing_height': -1.0, 'holes': -4.0})"
 
 
 def test_a_series_of_weights_goes_by_its_labels_if_it_has_any():
-    named, plain = pd.Series({"eroded_cells": 2, "landing_height": -1}), pd.Series([-1, 2])
-    assert tetromino.heuristic(named) == tetromino.heuristic(plain) == tetromino.heuristic([-1, 2])
+    named, plain = (
+        pd.Series({"eroded_cells": 2, "landing_height": -1}),
+        pd.Series([-1, 2, 0, 0, 0, 0]),
+    )
+    assert tetromino.heuristic(named) == tetromino.heuristic(plain) == tetromino.heuristic([*plain])
 
 
 def test_deep_wells_count_the_empty_cells_under_a_well_down_to_a_filled_one():

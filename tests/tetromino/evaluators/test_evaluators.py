@@ -1,14 +1,21 @@
 """A user's scoring function, compiled, against itself in plain Python."""
 
+import gc
 import pickle
+import random
+import threading
+import weakref
 from dataclasses import replace
 from itertools import islice
+from types import ModuleType
 
+import numba
 import numpy as np
 import pytest
 
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.tetromino import Rules, evaluator, heuristic, reference
+from puzzlelab.tetromino.evaluators.checking import sample_boards
 from puzzlelab.tetromino.evaluators.compiled import compiled
 from puzzlelab.tetromino.rules import field_of
 from tests.tetromino import samples
@@ -80,8 +87,47 @@ def test_it_and_a_function_over_outcomes_have_the_exact_mean_that_their_games_sh
 
 
 def test_new_weights_compile_nothing():
-    first, second = evaluator(hobby, [1, 2, 3, 4]), evaluator(hobby, [4, 3, 2, 1])
-    assert compiled(first.function) is compiled(second.function)
+    first = weakref.ref(compiled(evaluator(hobby, [1, 2, 3, 4]).function))
+    gc.collect()
+    assert compiled(evaluator(hobby, [4, 3, 2, 1]).function) is first()
+
+
+def test_discarded_evaluators_are_freed_but_for_the_latest_two():
+    def made(number):
+        table = np.full(200_000, float(number))
+        player = evaluator(lambda after, weights: table[after.lines])
+        return weakref.ref(player.function.__wrapped__.__closure__[0].cell_contents)
+
+    tables = [made(number) for number in range(4)]
+    for _ in range(3):  # numba's finalizers let go in stages
+        gc.collect()
+    assert [table() is None for table in tables] == [True, True, False, False]
+
+
+def test_a_changed_default_is_noticed_though_another_helper_has_that_value():
+    def rightmost(default):
+        notebook = {"__name__": "__main__"}
+        exec(
+            f"def a(k=1): return k\ndef b(k={default}): return k\ndef c(k=4): return k\n"
+            "def score(after, _): return (a() + b() + c() - 7) * after.cells[0, 0]",
+            notebook,
+        )
+        return min(tetromino.placements(evaluator(notebook["score"]), [], "O")[0])
+
+    assert (rightmost(1), rightmost(4)) == ((0, 0), (8, 0))
+
+
+@numba.njit("int64(int64[:], int64)")
+def whole_thirds(heights, extra):
+    return (heights.max() + extra) / 3
+
+
+def test_a_helpers_own_signature_holds():
+    own = evaluator(lambda after, weights: whole_thirds(after.heights, weights[0]), [0.9])
+    after = next(sample_boards(SMALL))._replace(heights=np.array([8, 0, 0, 0, 0, 0]))
+    assert whole_thirds(after.heights, 0.9) == 2
+    for player in (own, pickle.loads(pickle.dumps(own))):
+        assert compiled(player.function)(after, [0.9]) == player.function(after, [0.9]) == 2
 
 
 def test_it_reads_globals_as_they_were_when_it_was_made():
@@ -95,7 +141,9 @@ def test_it_reads_globals_as_they_were_when_it_was_made():
 
 
 def test_one_that_no_file_holds_plays_in_other_processes(process_pool):
-    own = evaluator(lambda after, weights: weights[0] * roughness(after.heights), [-1])
+    helpers = ModuleType("helpers")
+    helpers.roughness = roughness
+    own = evaluator(lambda after, weights: weights[0] * helpers.roughness(after.heights), [-1])
     options = {"rules": SMALL, "games": 300, "seed": 1}
     far = tetromino.simulate(own, executor=process_pool, **options)
     assert far.games.equals(tetromino.simulate(own, **options).games)
@@ -133,7 +181,7 @@ def returns_many(after, weights):
 
 
 def overruns(after, weights):
-    return sum([after.heights[x + 1] for x in range(10)])
+    return sum([after.heights[x + 1] for x in range(len(after.heights))])
 
 
 def second_of(weights):
@@ -160,6 +208,68 @@ def is_nan(after, weights):
     return np.nan
 
 
+def raises_to_a_height(after, weights):
+    height = after.heights.max()
+    return -(2 ** (height - 20))
+
+
+def hides_a_power(after, weights):
+    danger = 2 ** (int(after.heights.max()) - 20)
+    return (weights[0] - 1) * after.lines + weights[0] * danger
+
+
+def overflows(after, weights):
+    product = (int(after.heights.max()) + 1) * 10**9 * 10**9
+    return product / 1e18
+
+
+def leaves_unset(after, weights):
+    if after.lines != 3:
+        bonus = 1.0
+    return bonus * after.lines
+
+
+def adds_noise(after, weights):
+    noise = 1e-12 * np.random.random()  # noqa: NPY002
+    return noise - after.heights.sum()
+
+
+def coin():
+    return random.random() < 0.5
+
+
+def is_seldom_random(after, weights):
+    return after.heights.sum() == 1000 and coin()
+
+
+def overruns_flat(after, weights):
+    return after.field.flat[10**9 * after.lines]
+
+
+def never_ends(after, weights):
+    height = after.heights.max()
+    while height != 1:
+        for _ in range(2):
+            height = abs(height - 2) + 2
+    return height
+
+
+def mistypes(after, weights):
+    heights = after.heights
+    return heights.max() + heigths.sum()  # noqa: F821
+
+
+def takes_abs(after, weights):
+    return abs(after.heights - 3).sum()
+
+
+LAYER = np.array([[1, 0], [0, 4]], np.float32)
+
+
+def mixes_floats(after, weights):
+    return -(np.array([after.heights.sum(), after.features[4]]) @ LAYER).sum()
+
+
 @pytest.mark.parametrize(
     ("function", "faulty", "line", "cause"),
     [
@@ -172,13 +282,87 @@ def is_nan(after, weights):
         (overruns, overruns, 1, "IndexError"),
         (lacks_a_weight, second_of, 1, "IndexError"),
         (divides, divides, 1, "ZeroDivisionError"),
-        (is_nan, is_nan, 0, "NaN"),
+        (is_nan, is_nan, 0, "nan compiled"),
+        (raises_to_a_height, raises_to_a_height, 2, r"2\.0 \*\*"),
+        (hides_a_power, hides_a_power, 1, r"2\.0 \*\*"),
+        (overflows, overflows, 1, "overflow"),
+        (leaves_unset, leaves_unset, 3, "UnboundLocalError"),
+        (adds_noise, adds_noise, 1, "can't be random"),
+        (is_seldom_random, coin, 1, "can't be random"),
+        (overruns_flat, overruns_flat, 1, "IndexError"),
+        (never_ends, never_ends, 2, "this loop ran"),
+        (mistypes, mistypes, 2, "heigths"),
+        (takes_abs, takes_abs, 1, r"np\.abs"),
+        (mixes_floats, mixes_floats, 1, "floats of one type"),
     ],
 )
-def test_a_fault_is_reported_with_its_line(function, faulty, line, cause):
+def test_a_fault_is_refused_at_once_with_its_line(function, faulty, line, cause):
     place = f"{faulty.__name__}, line {faulty.__code__.co_firstlineno + line}"
     with pytest.raises(InputError, match=f"{place}: .*{cause}"):
-        tetromino.simulate(evaluator(function, [1]), games=2, workers=2)
+        evaluator(function, [0])
+
+
+def test_the_sample_boards_run_from_empty_to_nearly_lost():
+    boards = list(sample_boards(Rules()))
+    assert 24 <= len(boards) <= 100
+    assert {after.lines for after in boards} == {0, 1, 2, 3, 4}
+    assert min(after.field.sum() for after in boards) <= 5
+    assert max(after.heights.max() for after in boards) == 19
+
+
+def test_float32_is_not_taken_for_a_difference():
+    layer = np.random.default_rng(1).normal(size=(200, 16)).astype(np.float32)
+    own = evaluator(lambda after, _: np.tanh(after.field.ravel().astype(np.float32) @ layer).sum())
+    assert own.weights == ()
+
+
+def test_one_for_another_field_plays_there_and_is_refused_on_the_standard_one():
+    def by_column(after, weights):
+        return -(after.heights * weights).sum()
+
+    own, same = evaluator(by_column, [1] * 6), heuristic({"aggregate_height": -1})
+    runs = [tetromino.simulate(player, rules=SMALL, games=20, seed=1) for player in (own, same)]
+    assert runs[0].games.equals(runs[1].games)
+    with pytest.raises(InputError, match=r"by_column, line .*ValueError"):
+        tetromino.simulate(own, games=2, workers=2)
+
+
+def test_a_difference_that_only_a_higher_field_shows_is_refused_there():
+    own = evaluator(lambda after, _: 2 ** (20 - after.heights.max()))
+    with pytest.raises(InputError, match=r"2\.0 \*\*"):
+        tetromino.simulate(own, rules=Rules(height=24), games=1)
+
+
+def test_cells_count_as_numbers_and_a_replay_gives_the_scores_that_were_played():
+    def edges(after, weights):
+        score = 0
+        for row in range(after.field.shape[0]):
+            for x in range(after.field.shape[1] - 1):
+                score -= abs(after.field[row, x] - after.field[row, x + 1])
+        return score - after.field.flat[0]
+
+    run = tetromino.simulate(evaluator(edges), rules=SMALL, games=1, seed=1)
+    for move in run.replay(0)[:5]:
+        after = tetromino.outcomes(move.field, move.piece, rules=SMALL)
+        best = -np.diff(after.fields[~after.lost]).sum(axis=(1, 2)).min()
+        assert move.explain().summary == f"No placement scores above {best}."
+
+
+def seldom_ends(after, weights):
+    while after.heights.sum() == 4 and after.heights[9] == 4:
+        pass
+    return -after.heights.sum()
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_loop_that_only_a_rare_board_traps_ends_the_run_and_its_threads(workers):
+    own, threads = evaluator(seldom_ends), set(threading.enumerate())
+    line = seldom_ends.__code__.co_firstlineno + 1
+    with pytest.raises(InputError, match=rf"line {line}: this loop ran .*0, 0, 4\]"):
+        tetromino.simulate(own, games=200, seed=1, workers=workers)
+    for thread in set(threading.enumerate()) - threads:
+        if thread.name.startswith("puzzlelab"):
+            thread.join()
 
 
 def test_a_score_that_was_not_made_an_evaluator_is_told_so():
