@@ -54,7 +54,7 @@ class Goal:
         return self.pieces <= MAX_PIECES
 
 
-class _Chunk(NamedTuple):
+class Chunk(NamedTuple):
     position: Position
     games: int
     pieces: int
@@ -67,12 +67,12 @@ class _Played(NamedTuple):
     choices: bytes  # of a function, in every move of these games
 
 
-def _play_chunk(engine: Engine, chunk: _Chunk) -> _Played | Paused:
+def play_chunk(engine: Engine, chunk: Chunk) -> _Played | Paused:
     """The chunk's games. If its pieces run out, the last record is the game that was under way."""
     pieces = min(engine.stride, chunk.pieces)
     log = np.empty(pieces, MOVE) if callable(engine.player) else NO_LOG
     ended, position, dropped = engine.play(chunk.position, pieces, chunk.games, log)
-    rest = _Chunk(
+    rest = Chunk(
         position=position,
         games=chunk.games - len(ended),
         pieces=chunk.pieces - dropped,
@@ -96,17 +96,17 @@ class _Games:
         if earlier:
             self._append(earlier.records)
             self.choices += earlier.choices[: CHOICE_BYTES * self.pieces]
-        self.overshoot: _Chunk | None = None  # a last game, to be played again on a smaller budget
+        self.overshoot: Chunk | None = None  # a last game, to be played again on a smaller budget
         self.expected_games = float(goal.games)
         self._looked = self._lines = 0
         self._squares = 0.0
 
-    def chunks(self) -> Iterator[_Chunk]:
+    def chunks(self) -> Iterator[Chunk]:
         first = self.count
         while first < self.goal.games and self.cut < self.goal.cut_games:
             fitting = self.engine.short_call * self.count // max(self.pieces, 1)
             size = max(1, min(fitting, 8 * self.count, self.goal.games - first))
-            yield _Chunk(Position(first), size, self.goal.pieces - self.pieces)
+            yield Chunk(Position(first), size, self.goal.pieces - self.pieces)
             first += size
 
     def add(self, played: _Played) -> bool:
@@ -119,7 +119,7 @@ class _Games:
         if done and spent[last] > self.goal.pieces:
             # The chunk began before the budget left for it was known.
             before = int(spent[last] - part["pieces"][last])
-            self.overshoot = _Chunk(Position(self.count + last), 1, self.goal.pieces - before)
+            self.overshoot = Chunk(Position(self.count + last), 1, self.goal.pieces - before)
             last -= 1
         self._append(part[: last + 1])
         del self.choices[CHOICE_BYTES * self.pieces :]
@@ -195,7 +195,7 @@ def play_games(engine: Engine, goal: Goal, runner: Runner, earlier: Run | None =
     """Play until the goal is reached, going on from an `earlier` run of whole games."""
     games = _Games(engine, goal, earlier)
     engine.short_call  # noqa: B018  (made once, here, and not by every worker)
-    work = partial(_play_chunk, engine)
+    work = partial(play_chunk, engine)
     run = runner.run("games", work, games.chunks(), games)
     if games.overshoot:
         run = runner.run("games", work, [games.overshoot], games)

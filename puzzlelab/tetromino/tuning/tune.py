@@ -7,28 +7,29 @@ under a ceiling, which starts low and is kept where they lose often enough to be
 import math
 import threading
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from cmaes import CMA
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.jit.random_streams import child_seed
-from puzzlelab.lab.running.progress import Progress
+from puzzlelab.lab.running.progress import Progress, Watch
 from puzzlelab.lab.running.runner import Paused, Runner
 from puzzlelab.lab.running.tallies import Parts
 from puzzlelab.lab.seeds import resolve_seed, with_seed
 from puzzlelab.tetromino.engine.games import Engine, Position
 from puzzlelab.tetromino.engine.moves import CompiledPlayer, compile_player
-from puzzlelab.tetromino.means.plain_games import MAX_PIECES, engine_for
+from puzzlelab.tetromino.means.plain_games import DEFAULT_CAP, Chunk, play_chunk
 from puzzlelab.tetromino.means.sampler import mean_within
-from puzzlelab.tetromino.players import Heuristic, Weighted
+from puzzlelab.tetromino.players import Weighted
 from puzzlelab.tetromino.rules import STANDARD, Rules
-from puzzlelab.tetromino.tuning.cmaes import Evolution
 
 P = TypeVar("P", bound=Weighted)
 
@@ -40,7 +41,9 @@ AVERAGED = 1 / 3  # the last generations, whose centres' mean is the answer
 ENOUGH_GAMES = 64  # a candidate stops there
 FIRST_CEILING, LOWEST_CEILING = 6, 3
 FEW_LOSSES, MANY_LOSSES = 4, 16  # the ceiling moves if the median candidate's are outside these
-FINAL_CANDIDATES = 200  # the final mean may take the work of so many
+FINAL_CANDIDATES = 200  # each mean at the end may take the work of so many
+EVOLVING_SHARE = 0.8  # of the time
+CURVE = ("generation", "pieces", "ceiling", "lines")  # its columns before the weights
 
 
 @dataclass(frozen=True)
@@ -55,88 +58,92 @@ class _Lowered(Engine):
         return player._replace(rules=player.rules._replace(ceiling=self.ceiling))
 
 
-class _Trial(NamedTuple):
-    """A candidate's games so far."""
-
-    engine: Engine
-    budget: int
-    position: Position = Position(0)
-    pieces: int = 0
-    lines: int = 0  # of the games that are over
-
-
-class _Result(NamedTuple):
-    pieces: int
-    lines: int
-    losses: int
-
-
-def _play(trial: _Trial) -> _Result | Paused:
-    engine, budget, position, pieces, lines = trial
-    step = min(engine.stride, budget - pieces)
-    ended, position, dropped = engine.play(position, step, ENOUGH_GAMES - position.game)
-    pieces, lines = pieces + dropped, lines + int(ended["lines"].sum())
-    if pieces < budget and position.game < ENOUGH_GAMES:
-        return Paused(_Trial(engine, budget, position, pieces, lines))
-    return _Result(pieces, lines + position.lines, position.game)
+def _play(trial: tuple[Engine, Chunk]) -> list[int] | Paused:
+    """The pieces, lines and losses. A candidate whose score fails has none, and so ranks last."""
+    try:
+        played = play_chunk(*trial)
+    except InputError:
+        return [0, 0, FEW_LOSSES]  # which leaves the ceiling where it is
+    if isinstance(played, Paused):
+        return Paused((trial[0], played.rest))
+    return [played.games[name].sum() for name in ("pieces", "lines", "finished")]
 
 
 class _Tuning:
-    """A tuning under way."""
+    """A tuning under way. `best` is the player so far."""
 
     def __init__(self, start: Weighted, rules: Rules, effort: float, seed: int) -> None:
         self.start, self.rules, self.seed = start, rules, seed
-        self.mean = Estimate.of([])
+        self.best, self.mean = start, Estimate.of([])
         compiled = compile_player(start, rules)
         self.generations = math.ceil(GENERATIONS * effort**0.25)
         self._budget = math.ceil(SHORT_CALLS * compiled.short_call * effort**0.75)
         self._top = compiled.rules.ceiling
-        self._ceiling = min(FIRST_CEILING, self._top)
-        weights = np.array(start.free_weights)
+        self._rows: list[list[float]] = []
+
+    def evolve(self, runner: Runner, watch: Watch) -> None:
+        weights = np.array(self.start.free_weights)
         step = math.sqrt(np.square(weights).mean()) / 2 or 1.0
-        self._evolution = Evolution(weights, step, CANDIDATES, seed)
-        self._rows: list[tuple[Any, ...]] = []
-        self._centres: list[Any] = []
-        self._pieces = 0
-
-    def breed(self, runner: Runner) -> None:
-        """One generation, whose candidates all get the same pieces."""
-        seed = child_seed(self.seed, 1 + len(self._rows))
-        players = map(self.start.with_free_weights, self._evolution.ask())
-        engines = (
-            _Lowered(p, self.rules, seed, MAX_PIECES, ceiling=self._ceiling) for p in players
+        # It evolves offsets from the start, in steps, so the size of the weights is no matter.
+        evolution = CMA(
+            np.zeros_like(weights), 1.0, population_size=CANDIDATES, seed=self.seed % 2**32
         )
-        trials = (_Trial(engine, self._budget) for engine in engines)
-        results = runner.run("", _play, trials, Parts[list[_Result]](CANDIDATES, list))
-        pieces, lines, losses = np.transpose(results)
-        # Pieces rank the candidates that clear nothing.
-        self._evolution.tell((lines + pieces / 100) / np.maximum(losses, 0.5))
+        ceiling, spent = min(FIRST_CEILING, self._top), 0
+        games = Chunk(Position(0), ENOUGH_GAMES, self._budget)
+        for generation in range(1, self.generations + 1):
+            offsets = np.array([evolution.ask() for _ in range(CANDIDATES)])
+            players = map(self.start.with_free_weights, weights + step * offsets)
+            trials = [(self._engine(player, ceiling, generation), games) for player in players]
+            pieces, lines, losses = np.transpose(
+                runner.run("", _play, trials, Parts[list[Any]](CANDIDATES, list))
+            )
+            # Pieces rank the candidates that clear nothing.
+            costs = -(lines + pieces / 100) / np.maximum(losses, 0.5)
+            evolution.tell(list(zip(offsets, costs, strict=True)))
 
-        self._pieces += int(pieces.sum())
-        typical = np.median(lines / np.maximum(losses, 1))
-        self._rows.append((len(self._rows) + 1, self._pieces, self._ceiling, typical))
-        self._centres.append(self._evolution.centre)
-        if np.median(losses) > MANY_LOSSES:
-            self._ceiling = min(self._ceiling + 1, self._top)
-        elif np.median(losses) < FEW_LOSSES:
-            self._ceiling = max(self._ceiling - 1, LOWEST_CEILING)
+            spent += pieces.sum()
+            typical = np.median(lines / np.maximum(losses, 1))
+            self._rows.append(
+                [generation, spent, ceiling, typical, *weights + step * evolution.mean]
+            )
+            latest = np.mean(self._rows[-math.ceil(AVERAGED * generation) :], axis=0)
+            self.best = self.start.with_free_weights(latest[len(CURVE) :])
+            if np.median(losses) > MANY_LOSSES:
+                ceiling = min(ceiling + 1, self._top)
+            elif np.median(losses) < FEW_LOSSES:
+                ceiling = max(ceiling - 1, LOWEST_CEILING)
+            watch.step(EVOLVING_SHARE * generation / self.generations)
 
-    def measure(self, runner: Runner) -> None:
-        """Find the answer's mean under the real rules, on games of its own."""
-        engine = engine_for(self.result(), self.rules, child_seed(self.seed, 0), None)
-        self.mean = mean_within(engine, FINAL_CANDIDATES * self._budget, runner)
+    def choose(self, runner: Runner) -> None:
+        """Go back to the start unless it is clearly beaten, and measure the choice on new games.
+
+        Where the start loses too seldom to be measured, the two meet under ever lower ceilings.
+        """
+
+        def mean(player: Weighted, ceiling: int, games: int) -> Estimate:
+            engine = self._engine(player, ceiling, games)
+            return mean_within(engine, FINAL_CANDIDATES * self._budget, runner)
+
+        tuned, self.best = self.best, self.start
+        with suppress(InputError):  # the start's own failure is met again below
+            for ceiling in range(self._top, 0, -2):
+                old, new = (mean(p, ceiling, self.generations + 1) for p in (self.start, tuned))
+                if new.low > old.high:
+                    self.best, self.mean = tuned, mean(tuned, self._top, 0)
+                    return
+                if new.high < old.low or old.high <= 2 * old.low:
+                    break
+        self.mean = mean(self.start, self._top, 0)
+
+    def _engine(self, player: Weighted, ceiling: int, games: int) -> Engine:
+        """Players that are given the same number for their `games` get the same pieces."""
+        seed = child_seed(self.seed, games)
+        return _Lowered(player, self.rules, seed, DEFAULT_CAP, ceiling=ceiling)
 
     def result(self) -> Weighted:
-        player, count = self.start, len(self.start.free_weights)
-        names = player.features if isinstance(player, Heuristic) else range(count)
-        centres = np.reshape(self._centres, (-1, count))
-        curve = pd.DataFrame(self._rows, columns=["generation", "pieces", "ceiling", "lines"])
-        curve = curve.join(pd.DataFrame(centres, columns=[f"weight_{name}" for name in names]))
-        if len(centres):
-            player = player.with_free_weights(
-                centres[-math.ceil(AVERAGED * len(centres)) :].mean(0)
-            )
-        return replace(player, curve=with_seed(curve, self.seed), mean=self.mean, seed=self.seed)
+        names = getattr(self.start, "features", range(len(self.start.weights)))
+        curve = pd.DataFrame(self._rows, columns=[*CURVE, *(f"weight_{name}" for name in names)])
+        return replace(self.best, curve=with_seed(curve, self.seed), mean=self.mean, seed=self.seed)
 
 
 def tune(
@@ -161,13 +168,14 @@ def tune(
         workers: How many threads. By default one for each core.
         executor: A `concurrent.futures.Executor` to play on instead. The result is the same.
         progress: Whether to show a bar, or a function that is given the player so far.
-        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the player so far.
+        stop: A `threading.Event`. Setting it raises `lab.Interrupted`, with the player so far,
+            which has not yet been compared with the start.
 
     Returns:
-        A player of the same kind, with new `weights`, its `seed`, and its `mean` from games that
-        played no part in the tuning. Its `curve` has a row for each `generation`: the `pieces`
-        so far, the `ceiling` that stacks had to stay under, the median candidate's `lines` a game
-        under it, and the weights then reached.
+        A player of the same kind, with its `seed`, and its `mean` from games that played no part
+        in the tuning. Its `weights` are the start's unless the new ones clearly beat them. Its
+        `curve` has a row for each `generation`: the `pieces` so far, the `ceiling` that stacks had
+        to stay under, the median candidate's `lines` a game under it, and the weights then reached.
 
     Example:
         >>> from puzzlelab import tetromino
@@ -187,8 +195,6 @@ def tune(
     runner = Runner(workers, executor, progress, stop)
     tuning = _Tuning(player, rules, effort, resolve_seed(seed))
     with runner.watch("tuning", tuning.result) as watch:
-        for done in range(1, tuning.generations + 1):
-            tuning.breed(runner.quiet())
-            watch.step(0.9 * done / tuning.generations)
-        tuning.measure(runner.quiet())
+        tuning.evolve(runner.quiet(), watch)
+        tuning.choose(runner.quiet())
     return cast(P, tuning.result())

@@ -5,20 +5,15 @@ import pytest
 
 from puzzlelab import InputError, lab, tetromino
 from puzzlelab.tetromino import Rules, evaluator, heuristic, tune
-from puzzlelab.tetromino.tuning.cmaes import Evolution
 from tests.tetromino.samples import MEDIUM
 
 SMALL = Rules(width=6, height=7, ending="overflow")
 TWO = heuristic({"holes": 0, "bumpiness": 0})
 
 
-def test_evolution_finds_the_top_of_a_long_slanting_ridge():
-    top = np.arange(5.0)
-    stretch = np.linalg.qr(np.random.default_rng(1).normal(size=(5, 5)))[0] * 4.0 ** np.arange(5)
-    evolution = Evolution(np.zeros(5), 1.0, 48, seed=1)
-    for _ in range(120):
-        evolution.tell(-np.square((evolution.ask() - top) @ stretch).sum(axis=1))
-    assert evolution.centre == pytest.approx(top, abs=0.01)
+def test_one_weight_is_tuned_whatever_its_size():
+    tuned = tune(heuristic({"holes": 1e50}), rules=SMALL, effort=0.002, seed=10**14)
+    assert tuned.weights[4] < 0
 
 
 def test_only_the_given_features_are_tuned_and_the_workers_change_nothing():
@@ -38,6 +33,29 @@ def test_an_evaluator_gets_better_and_its_mean_is_that_of_the_real_rules(changes
     assert after.mean.low > 5 * before.mean.high
     assert tuned.mean.low < after.mean.high
     assert after.mean.low < tuned.mean.high
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_start_that_is_not_beaten_comes_back(seed):
+    start = heuristic("dt10")
+    tuned = tune(start, rules=Rules(height=10, ending="overflow"), effort=0.002, seed=seed)
+    assert tuned.weights == start.weights
+    assert len(tuned.curve) == 15
+
+
+def test_a_start_too_strong_to_measure_is_compared_under_a_ceiling():
+    start = heuristic("dt20")
+    assert tune(start, effort=0.001, seed=1).weights == start.weights
+
+
+def test_candidates_whose_score_fails_are_passed_over():
+    def rooted(after, weights):
+        return -np.sqrt(weights[0]) * after.features[4] + weights[1] * after.features[0]
+
+    start = evaluator(rooted, [0.0, 1])
+    tuned = tune(start, rules=SMALL, effort=0.002, seed=1)
+    assert tuned.weights[0] > 0 > tuned.weights[1]
+    assert tuned.mean.low > tetromino.simulate(start, rules=SMALL, games=200, seed=1).mean.high
 
 
 def test_stopping_keeps_the_player_so_far():
