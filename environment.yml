@@ -8,7 +8,6 @@ dependencies:
   - anywidget>=0.9.13
   - chardet>=7.4
   - cloudpickle>=3.0
-  - cmaes>=0.11
   - distributed>=2025.1
   - filelock>=3.13
   - ipykernel>=6.29,!=7.0.0
@@ -26,4 +25,5 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
+      - cmaes>=0.11
       - --editable .[peers,test]

@@ -130,7 +130,7 @@ def test_an_unfit_python_is_told_what_to_do(checkout, disguise, advice):
 
 def test_conda_gets_the_same_packages_as_pip():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    listed = re.findall(r"^  - (\S+)$", (ROOT / "environment.yml").read_text("utf-8"), re.MULTILINE)
+    listed = re.findall(r"^ +- (\S+)$", (ROOT / "environment.yml").read_text("utf-8"), re.MULTILINE)
     assert set(project["dependencies"]) <= {
         name.replace("matplotlib-base", "matplotlib") for name in listed
     }

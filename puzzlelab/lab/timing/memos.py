@@ -7,6 +7,7 @@ alone, as it would not leave a counter or a log, and takes far more steps to fil
 import copy
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -64,12 +65,13 @@ class Memos:
         reached = user_code.variables(function, MOST_VARIABLES)
         self._caches = [value for value in reached if hasattr(value, "cache_clear")]
         self._can_store = any(map(user_code.stores_items, reached))
-        self._containers = [
-            Container(value)
-            for value in reached
-            if isinstance(value, dict | list | set | np.ndarray)
-            and getattr(value, "nbytes", sys.getsizeof(value)) < MOST_BYTES
-        ]
+        self._containers: list[Container] = []
+        for value in reached:
+            is_array = isinstance(value, np.ndarray) and value.ndim
+            size = value.nbytes if is_array else sys.getsizeof(value)
+            if (is_array or isinstance(value, dict | list | set)) and size < MOST_BYTES:
+                with suppress(RecursionError):  # nested too deep to be copied
+                    self._containers.append(Container(value))
         self._blanks: dict[Container, Snapshot] = {}
 
     def __bool__(self) -> bool:
@@ -118,12 +120,13 @@ class Memos:
                 suspect.fill(blank.copy())
                 size = len(suspect.value)
                 more, again = self._counted(trial())
-                refills = (
-                    again and len(suspect.value) > size and fingerprint.digest(again) == answered
-                )
+                if blank is suspect.start:  # it may be `setup` that has changed it since
+                    refills = suspect.has_changed() or more == MOST_STEPS
+                else:
+                    refills = len(suspect.value) > size and fingerprint.digest(again) == answered
                 for each in others:
                     each.restore()
-                if more >= MORE_STEPS * steps > 0 and (refills or blank is suspect.start):
+                if refills and more >= MORE_STEPS * steps > 0:
                     self._blanks[suspect] = blank
                     return
         finally:

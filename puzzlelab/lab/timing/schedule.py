@@ -133,8 +133,7 @@ class Race:
             with self._answering(each, size):
                 # A slow call is made again only if it was the very first: it may have built tables.
                 if not is_slow or len(each.measures) == 1:
-                    is_first = lap == 0 and not self._was_killed
-                    found = self._ask_of_variant(Track.time, each.name, found, is_first)
+                    found = self._ask_of_variant(Track.time, each.name, found)
                 for measure in self.counts if lap == 0 else []:
                     found = self._ask_of_variant(Track.count, each.name, found, measure)
                 each.measures[size] = found
@@ -162,7 +161,7 @@ class Race:
                     error.args = (f"timed out: no answer within {limit}",)
                 if not self.track.records_errors:
                     raise
-                self._was_killed |= not isinstance(error, Failure)
+                self._was_killed = not isinstance(error, Failure)
                 each.fail(size, str(error))
 
     def _text(self, size: Size) -> str:

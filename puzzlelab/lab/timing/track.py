@@ -42,7 +42,7 @@ class Track:
     records_errors: bool
     _held: dict[Size, Input] = field(default_factory=dict)
     _trials: dict[str | None, Trial] = field(default_factory=dict)
-    _settled: set[tuple[str, Size]] = field(default_factory=set)
+    _is_timed: dict[tuple[Any, ...], bool] = field(default_factory=dict)  # once tried out
 
     @cached_property
     def _memos(self) -> dict[str | None, Memos]:
@@ -59,6 +59,7 @@ class Track:
 
     def try_out(self, name: str | None, found: Measures, may_refuse: bool) -> Measures | str:
         """Call a variant once, and keep its answer. If it refuses the size, give its reason."""
+        self._is_timed[name, *self._held] = False
         try:
             self._trials[name] = self._calls(name, found).try_out()
         except InputError as error:
@@ -89,16 +90,13 @@ class Track:
                 raise
             return f"comparing {first or 'reference'!r} with {other!r} raised {_described(error)}"
 
-    def time(self, name: str, found: Measures, is_first: bool) -> Measures:
+    def time(self, name: str, found: Measures) -> Measures:
         """Time a variant once more."""
-        calls, (size,) = self._calls(name, found), self._held
-        if (name, size) in self._settled:
-            calls.sample(self.clock)
-            return found
-        if not is_first:  # this worker replaces the one that tried it out
+        calls, key = self._calls(name, found), (name, *self._held)
+        if key not in self._is_timed:  # this worker replaces the one that tried it out
             calls.try_out()
-        calls.first_sample(self.clock)
-        self._settled.add((name, size))
+        (calls.sample if self._is_timed.get(key) else calls.first_sample)(self.clock)
+        self._is_timed[key] = True
         return found
 
     def count(self, name: str, found: Measures, measure: str) -> Measures:

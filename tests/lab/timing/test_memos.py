@@ -1,5 +1,7 @@
 """A race measures the algorithm, and not a look-up in what an earlier call left."""
 
+import os
+
 import pytest
 
 from puzzlelab import lab
@@ -154,3 +156,25 @@ def f(n):
     assert sum(names["counts"].values()) >= table.calls.sum()
     assert len(names["log"]) >= table.calls.sum()
     assert names["SQUARES"] == {n: n * n for n in range(50)}
+
+
+def test_a_table_that_setup_fills_is_no_memo():
+    names = defined("""
+known = {}
+def setup(n):
+    known[n] = n * (n - 1) // 2
+    return n
+def f(n):
+    return known[n] if n in known else sum(i for i in range(n))
+""")
+    table = lab.race({"f": names["f"]}, SIZES, names["setup"], steps=True, repeats=1)
+    assert table.steps.tolist() == [1, 1, 1]
+
+
+@pytest.mark.slow
+def test_a_worker_that_replaces_another_finds_the_memo_again():
+    source = MEMOS["default"]
+    entries = {"f": defined(source)["f"], "exits": lambda n: os._exit(1)}
+    options = {"errors": "record", "reference": defined(source)["f"], "steps": True, "repeats": 1}
+    table = lab.race(entries, SIZES, **options)
+    assert table.steps.tolist() == [count_steps(defined(source)["f"], n) for n in SIZES]
