@@ -30,7 +30,7 @@ function render({ model, el }) {
     const [options, value] = [model.get("options"), model.get("value")];
     if (kind === "menu") input.replaceChildren(...options.map((name) => new Option(name, name)));
     if (kind === "range") Object.assign(input, { max: options.length - 1, value: options.indexOf(value) });
-    holder[held] = value;
+    if (holder[held] !== value) holder[held] = value; // which would end an input method's word
   };
   input.oninput = () => {
     if (kind === "range") readout.value = model.get("options")[input.value];

@@ -5,6 +5,7 @@ which then acts on old settings. These send messages, which keep their order.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,15 +48,15 @@ class Field(anywidget.AnyWidget):
             self._on_enter()
 
 
-def menu(description: str, options: Iterable[str] = (), value: str | None = None) -> Field:
-    """A choice among some names, by default of the first."""
-    names = list(options)
-    return Field(description, value or next(iter(names), None), kind="menu", options=names)
+def menu(
+    description: str, options: Iterable[object], value: object = None, kind: str = "menu"
+) -> Field:
+    """A choice, by default of the first option. Its value is the chosen one as text."""
+    names = list(map(str, options))
+    return Field(description, str(value or names[0]), kind=kind, options=names, live=True)
 
 
-def slider(description: str, options: Iterable[object], value: object) -> Field:
-    """A choice along a scale. Its value is the chosen option as text."""
-    return Field(description, str(value), kind="range", options=list(map(str, options)), live=True)
+slider = partial(menu, kind="range")
 
 
 def checkbox(description: str, value: bool = False) -> Field:

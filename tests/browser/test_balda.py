@@ -92,6 +92,17 @@ def test_a_refused_letter_leaves_no_hole_and_backspace_goes_back(lab):
     assert lab.value("board.game.board[:2]") == ("слон.", ".....")
 
 
+def test_interrupting_the_computer_takes_the_move_back(lab):
+    endless = "show.balda.board_widget.NODES['strong'] = 10**9"
+    page = lab.run(SETUP.format("en"), endless, "show.balda.Board(solver.start('stone'))")
+    board = page.locator(".pl-balda")
+    lab.type(board.get_by_label("A word"), "stones", then="Enter")
+    expect(board).to_contain_text("The computer is thinking")
+    lab.command("notebook:interrupt-kernel")
+    expect(board).to_contain_text("Your move")
+    expect(board.locator(".pl-played")).to_have_count(0)
+
+
 def test_an_editor_on_the_page_does_not_restyle_the_board(lab):
     page = lab.run(
         SETUP.format("en"), "show.balda.Board(solver.start('stone'))", "show.tetromino.editor()"

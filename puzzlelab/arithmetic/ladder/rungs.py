@@ -178,7 +178,7 @@ def admit(hand: list[int], rung: str, budget: float, memory: float) -> float:
     size = states * _RUNGS[rung].bytes_per_state
     limits = []
     if seconds > budget:
-        limits.append(f"`budget` (now {budget:g} seconds)")
+        limits.append(f"`budget` (now {budget:g} s)")
     if size > memory:
         limits.append(f"`memory` (now {bytes_text(memory)})")
     if limits:

@@ -101,7 +101,7 @@ def test_an_untimed_climb_counts_and_drops_rungs_by_their_predicted_cost():
         ["subsets", 7, 195_507],
     ]
     assert "seconds" not in table
-    assert "raise `budget`" in table.attrs["dropped"]["naive"]
+    assert "raise `budget` (now 1 s)" in table.attrs["dropped"]["naive"]
     assert seen[-1].equals(table)
 
 
