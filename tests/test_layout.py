@@ -22,6 +22,7 @@ PARTS = [*MAY_IMPORT, "bench"]
 # Public in spite of their underscores: a NamedTuple's, IPython's, and a numba dispatcher's cache.
 # Documented in spite of the underscore. `_getvalue` is in numba's guide to extending it.
 PROTOCOLS = {"_replace", "_asdict", "_fields", "_make", "_repr_html_", "_cache", "_getvalue"}
+PROTOCOLS.add("_exit")  # the standard library's `os._exit`
 DISPLAY_LIBRARIES = {"matplotlib", "ipywidgets", "IPython", "anywidget"}
 
 
