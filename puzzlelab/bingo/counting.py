@@ -12,16 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlelab.bingo.rules import (
-    COLUMNS,
-    PER_ROW,
-    PER_TICKET,
-    ROWS,
-    STRIP,
-    Ints,
-    column_sizes,
-    subsets,
-)
+from puzzlelab.bingo.rules import COLUMNS, PER_ROW, PER_TICKET, ROWS, STRIP, column_sizes, subsets
+from puzzlelab.lab.arrays import Ints
 
 BigInts = NDArray[Any]  # Python's own, which cannot overflow
 LayoutBits = NDArray[np.int32]

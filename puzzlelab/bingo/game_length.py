@@ -25,10 +25,10 @@ from puzzlelab.bingo.rules import (
     STRIP,
     Cards,
     Exact,
-    Ints,
 )
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import kernel
 from puzzlelab.lab.jit.random_streams import below, child_seed, draw, stream
 from puzzlelab.lab.running.progress import Progress

@@ -9,16 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Bytes, Flags, Ints
 from puzzlelab.lab.units import count_text
 
-Cards = NDArray[np.uint8]
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+Cards = Bytes
 
 ROWS, COLUMNS, PER_ROW = 3, 9, 5
 CELLS, PER_TICKET = ROWS * COLUMNS, ROWS * PER_ROW

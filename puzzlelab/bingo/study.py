@@ -12,9 +12,10 @@ from puzzlelab.bingo.counting import ALL_COLUMNS, VALID_ROWS, layouts, ticket_wa
 from puzzlelab.bingo.dealing.cards import tickets
 from puzzlelab.bingo.dealing.constructive import row_chances
 from puzzlelab.bingo.retrying.law import retry_law
-from puzzlelab.bingo.rules import ROWS, TICKET, Floats, Shape, check_retries
+from puzzlelab.bingo.rules import ROWS, TICKET, Shape, check_retries
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Floats
 from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.lab.seeds import resolve_seed, with_seed
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.display import ShownAsText
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.running.progress import Progress, Watch
@@ -40,7 +40,7 @@ class Retries(ShownAsText):
         ([1, 1, 1], 1.0)
     """
 
-    counts: NDArray[np.int64]
+    counts: Ints
     unfinished: int
     seed: int
     samples: Sequence[Any] = ()
@@ -154,7 +154,7 @@ def retries(
     return result()
 
 
-def _dispersion(counts: NDArray[np.int64]) -> float:
+def _dispersion(counts: Ints) -> float:
     """The variance of the counts, over that of a geometric law with the same mean."""
     if len(counts) < 2 or counts.max() == 1:
         return 1.0

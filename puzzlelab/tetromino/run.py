@@ -7,11 +7,11 @@ from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.display import ShownAsText
 from puzzlelab.lab.estimate import Estimate, mean_interval
 from puzzlelab.lab.seeds import with_seed
@@ -179,7 +179,7 @@ class Run(ShownAsText):
         return self.player
 
     @cached_property
-    def _counts(self) -> NDArray[np.int64]:
+    def _counts(self) -> Ints:
         """Uses and holes: first of each piece's fallback, then of each pattern."""
         size = len(PIECES) + len(self._program)
         counts = np.zeros((2, size), np.int64)
@@ -228,14 +228,14 @@ def _name_of(player: Player) -> str:
     return next(names, getattr(player, "__name__", repr(player).splitlines()[0]))
 
 
-def _mean(lines: NDArray[np.int64]) -> Estimate:
+def _mean(lines: Ints) -> Estimate:
     if len(lines) < 2:
         return Estimate.of(lines)
     mean = float(lines.mean())
     return Estimate(mean, *mean_interval(len(lines), mean, float(lines.var(ddof=1))), len(lines))
 
 
-def _lower_bound(lines: NDArray[np.int64]) -> float:
+def _lower_bound(lines: Ints) -> float:
     """The low end of a 95% interval for the mean, from games of at least these lengths.
 
     Every game that was begun counts as ended, which can only lower it. A line or a loss is then

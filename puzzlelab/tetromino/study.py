@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.estimate import mean_interval
 from puzzlelab.tetromino.run import Run
 
@@ -17,7 +17,7 @@ FIRST_POINT = 5
 POINTS = 200
 
 
-def steps(first: int, last: int) -> NDArray[np.int64]:
+def steps(first: int, last: int) -> Ints:
     """Up to 200 sample sizes that grow geometrically, or none if `last` is too small."""
     sizes = np.unique(np.geomspace(first, max(first, last), POINTS).round().astype(np.int64))
     return sizes[sizes <= last]

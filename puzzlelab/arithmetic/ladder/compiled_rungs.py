@@ -8,11 +8,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from puzzlelab.arithmetic.rules import COSTS_SOUGHT, MAX_NUMBERS
-from puzzlelab.arithmetic.solving.subsets import Ints
 from puzzlelab.errors import InputError
+from puzzlelab.lab.arrays import Flags, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import leading_zeros
 from puzzlelab.lab.jit.random_streams import mix
@@ -30,13 +29,13 @@ class Walk(NamedTuple):
     tried: Ints  # by size: how many of that hand's operations have been done
     memo: Ints
     slots: Ints  # a hash table of places in the memo
-    reached: NDArray[np.bool_]  # by cost; the last takes every larger one
+    reached: Flags  # by cost; the last takes every larger one
     state: Ints
 
 
 def explore(
     numbers: list[int], mode: int, tick: Callable[[int], None], memory: float
-) -> tuple[int, int, NDArray[np.int64]]:
+) -> tuple[int, int, Ints]:
     """The operations, the states and the costs made. `tick` hears the operations so far."""
     count = len(numbers)
     room = 0 if mode == FORGET else 256

@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from puzzlelab.arithmetic.rules import DIVISIONS, Rules, as_rules, checked_hand
-from puzzlelab.arithmetic.solving.subsets import Ints, next_part, repeats_in, skipped_repeats
+from puzzlelab.arithmetic.solving.subsets import next_part, repeats_in, skipped_repeats
 from puzzlelab.arithmetic.solving.value_sets import (
     BYTES_PER_NODE,
     FRACTIONS,
@@ -28,6 +27,7 @@ from puzzlelab.arithmetic.solving.value_sets import (
 )
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Flags, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.running.progress import Progress
@@ -39,8 +39,6 @@ MAX_HANDS = 200_000
 FIRST_ROOM = 2**23  # nodes enough for Countdown; pages that stay unused cost nothing
 SORTS_PER_STEP = 1000
 HANDS_PER_CHUNK = {"none": 512, "whole": 512, "fractions": 8}
-
-Reached = NDArray[np.bool_]
 
 
 class _Sets(NamedTuple):
@@ -139,13 +137,13 @@ def _name_groups(hands: Ints) -> tuple[Ints, int]:
     return np.ascontiguousarray(names.T), int(names[: max(2, len(names) - 1)].max()) + 1
 
 
-def _frame(hands: Ints, rules: Rules, parts: list[Reached]) -> pd.DataFrame:
+def _frame(hands: Ints, rules: Rules, parts: list[Flags]) -> pd.DataFrame:
     reached = np.concatenate([np.empty((0, len(rules.targets)), np.bool_), *parts])
     index = pd.MultiIndex.from_arrays(list(hands[: len(reached)].T))
     return pd.DataFrame(reached, index, pd.Index(rules.targets, name="target"), copy=False)
 
 
-def _try_hands(sets: _Sets, hands: Ints, names: Ints, rules: Rules, chunk: range) -> Reached:
+def _try_hands(sets: _Sets, hands: Ints, names: Ints, rules: Rules, chunk: range) -> Flags:
     rows = slice(chunk.start, chunk.stop)
     targets = slice(rules.targets[0], None, rules.targets.step)
     # What is no target counts as reached, so that it is not sought.
@@ -160,9 +158,7 @@ def _try_hands(sets: _Sets, hands: Ints, names: Ints, rules: Rules, chunk: range
 
 
 @kernel
-def _mark(
-    sets: _Sets, hands: Ints, names: Ints, division: int, use_all: bool, out: Reached
-) -> None:
+def _mark(sets: _Sets, hands: Ints, names: Ints, division: int, use_all: bool, out: Flags) -> None:
     """Set out[hand, value] where the hand makes it. Column 0, no target, takes stray marks."""
     values, starts, stops = sets
     everything = names.shape[1] - 1
@@ -197,7 +193,7 @@ def _mark(
 
 
 @helper
-def _still_open(reached: Reached, low: int, high: int) -> tuple[int, int]:
+def _still_open(reached: Flags, low: int, high: int) -> tuple[int, int]:
     """The window narrowed to its first and last open targets. They cross if there are none."""
     while low <= high and reached[low]:
         low += 1
@@ -207,14 +203,14 @@ def _still_open(reached: Reached, low: int, high: int) -> tuple[int, int]:
 
 
 @helper
-def _mark_fractions(a: int, many: Ints, reached: Reached) -> None:
+def _mark_fractions(a: int, many: Ints, reached: Flags) -> None:
     for b in many:
         for value in combine(a, b, FRACTIONS):
             reached[value if value < reached.size else 0] = True
 
 
 @helper
-def _mark_whole(a: int, rising: Ints, low: int, high: int, reached: Reached) -> None:
+def _mark_whole(a: int, rising: Ints, low: int, high: int, reached: Flags) -> None:
     """Sums, differences and products. Both searches come first, for the processor to overlap."""
     terms = _between(rising, max(low - a, a - high), a + high)
     factors = _between(rising, int((low - 1) / max(a, 1)) + 1, int(high / max(a, 1)))
@@ -226,7 +222,7 @@ def _mark_whole(a: int, rising: Ints, low: int, high: int, reached: Reached) -> 
 
 
 @helper
-def _mark_quotients(a: int, rising: Ints, low: int, high: int, reached: Reached) -> None:
+def _mark_quotients(a: int, rising: Ints, low: int, high: int, reached: Flags) -> None:
     # Dividing by 1 repeats a product, and a larger `a` could overflow below.
     if 1 < a <= rising[-1] / low:
         for place in _between(rising, a * low, a * high):
@@ -237,7 +233,7 @@ def _mark_quotients(a: int, rising: Ints, low: int, high: int, reached: Reached)
 
 
 @helper
-def _mark_if_divides(large: int, small: int, reached: Reached) -> None:
+def _mark_if_divides(large: int, small: int, reached: Flags) -> None:
     quotient = int(large / small)  # quicker than //
     reached[np.uint64(quotient)] |= quotient * small == large
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlelab.arithmetic.solving.subsets import Hand, Ints
+from puzzlelab.arithmetic.solving.subsets import Hand
 from puzzlelab.arithmetic.solving.value_sets import USED, Table, add_node, spread
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones, leading_zeros, trailing_zeros
 

@@ -23,7 +23,7 @@ from puzzlelab.arithmetic.solving.backward import (
     make,
     new_search,
 )
-from puzzlelab.arithmetic.solving.subsets import Hand, Ints, hand_of, repeats_in, skipped_repeats
+from puzzlelab.arithmetic.solving.subsets import Hand, hand_of, repeats_in, skipped_repeats
 from puzzlelab.arithmetic.solving.value_sets import (
     PAIRS,
     USED,
@@ -34,6 +34,7 @@ from puzzlelab.arithmetic.solving.value_sets import (
     term_of,
 )
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Bytes, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones, leading_zeros
 from puzzlelab.lab.running.progress import Watch
@@ -54,7 +55,7 @@ class Cards(NamedTuple):
     totals: Ints  # by choice: its cost
     answers: NDArray[np.int32]  # by card and group
     # By choice and group: bit 0 if it can't pay for them, bit 1 if not with every number.
-    dead: NDArray[np.uint8]
+    dead: Bytes
     stack: Ints  # for each card dealt to: the cards left, the free numbers, its group and its node
     best: Ints  # the nodes of the best play, dearest first
 

@@ -10,7 +10,7 @@ import numpy as np
 from puzzlelab.arithmetic.answers import Reach
 from puzzlelab.arithmetic.expressions import Value, text_of
 from puzzlelab.arithmetic.rules import MAX_FRACTION_PART, MAX_VALUE, Rules, as_rules, checked_hand
-from puzzlelab.arithmetic.solving.subsets import Ints, hand_of
+from puzzlelab.arithmetic.solving.subsets import hand_of
 from puzzlelab.arithmetic.solving.value_sets import (
     NODES_IN_A_GIGABYTE,
     USED,
@@ -20,6 +20,7 @@ from puzzlelab.arithmetic.solving.value_sets import (
     unpacked,
 )
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.running.progress import Watch
 
 MAX_NUMBERS = 8

@@ -11,12 +11,10 @@ numbers from its start, stands for them all:
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones
-
-Ints = NDArray[np.int64]
 
 
 class Hand(NamedTuple):

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from puzzlelab.arithmetic.expressions import Term, Value, joined, lone
 from puzzlelab.arithmetic.rules import DIVISIONS, Rules
-from puzzlelab.arithmetic.solving.subsets import Hand, Ints, groups_of_sizes, next_part, repeats_in
+from puzzlelab.arithmetic.solving.subsets import Hand, groups_of_sizes, next_part, repeats_in
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import leading_zeros, trailing_zeros
 from puzzlelab.lab.units import bytes_text

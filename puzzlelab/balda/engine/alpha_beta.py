@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from puzzlelab.balda.engine.gaddag import Index, Numbers, Records
+from puzzlelab.balda.engine.gaddag import Index, Records
 from puzzlelab.balda.engine.move_lists import find_all, next_move, update
 from puzzlelab.balda.engine.position import NO_MOVE, Position, length_of, make, take_back
 from puzzlelab.balda.engine.walk import FULL, Workspace
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 
 INFINITY = 10**6
@@ -84,7 +85,7 @@ def _open(frame: Any, start: int, end: int, alpha: int, beta: int, may_pass: boo
 
 
 @helper
-def _next_try(pool: Numbers, frame: Any, search: Any) -> Any:
+def _next_try(pool: Ints, frame: Any, search: Any) -> Any:
     """The ply's next move, longest first, or NO_MOVE if it has tried enough."""
     if frame["alpha"] >= frame["beta"] or frame["tried"] == search["width"]:
         return NO_MOVE
@@ -101,7 +102,7 @@ def _next_try(pool: Numbers, frame: Any, search: Any) -> Any:
 
 
 @helper
-def _leads_its_placement(pool: Numbers, frame: Any, move: int) -> bool:
+def _leads_its_placement(pool: Ints, frame: Any, move: int) -> bool:
     """Whether no earlier move writes the same letter in the same cell: a narrow sweep tries one."""
     earlier = 0
     for other in pool[frame["start"] : frame["end"]]:

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.words.coding.alphabet import Codes, Encoded
 
-Numbers = NDArray[np.int64]
 Records = NDArray[Any]
 
 SHARED_BIT = 31
@@ -32,15 +32,15 @@ class Index(NamedTuple):
     """Both tries. `singles` has the nodes of one-letter words."""
 
     nodes: Records
-    singles: Numbers
+    singles: Ints
     backward_root: int
 
 
 class _Trie(NamedTuple):
     nodes: Records
-    ends: Numbers  # the node at which each string ends
-    spots: Numbers  # for each node, a place in the text where its letter stands
-    depths: Numbers
+    ends: Ints  # the node at which each string ends
+    spots: Ints  # for each node, a place in the text where its letter stands
+    depths: Ints
 
 
 def build_index(words: Encoded) -> Index:
@@ -56,7 +56,7 @@ def build_index(words: Encoded) -> Index:
     return Index(nodes, singles=forward.ends[lengths == 1], backward_root=forward.nodes.size)
 
 
-def _grow(text: Codes, starts: Numbers, lengths: Numbers, step: int) -> _Trie:
+def _grow(text: Codes, starts: Ints, lengths: Ints, step: int) -> _Trie:
     """The trie of the strings read from `starts` in the direction `step`, a level at a time."""
     ends = np.zeros(starts.size, np.int64)
     reading = np.arange(starts.size)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, Index, Numbers
+from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, Index
 from puzzlelab.balda.engine.move_lists import find_all, next_move, update
 from puzzlelab.balda.engine.position import (
     EMPTY,
@@ -15,6 +15,7 @@ from puzzlelab.balda.engine.position import (
 )
 from puzzlelab.balda.engine.walk import FULL, Workspace
 from puzzlelab.balda.rules import MAX_SIZE, TIE_BREAKS
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import draw, mix, stream
 from puzzlelab.words.coding.alphabet import Codes
@@ -30,10 +31,10 @@ def play_games(
     work: Workspace,
     root: int,
     starts: Codes,
-    start_words: Numbers,
+    start_words: Ints,
     tie_break: int,
     seed: int,
-    out: Numbers,
+    out: Ints,
 ) -> int:
     """Fill each row of `out` with a game's moves, from a row of `starts` on the empty `position`.
 
@@ -65,7 +66,7 @@ def _play(
     root: int,
     tie_break: int,
     state: np.uint64,
-    moves: Numbers,
+    moves: Ints,
 ) -> int:
     count: int = 0
     shortest = LONG
@@ -86,7 +87,7 @@ def _play(
 
 
 @helper
-def _choose(pool: Numbers, count: int, tie_break: int, salt: np.uint64) -> int:
+def _choose(pool: Ints, count: int, tie_break: int, salt: np.uint64) -> int:
     """The longest move of highest rank. A hash is a fair rank, however often a move is listed."""
     chosen = next_move(pool, 0, count, 0)
     if tie_break != FIRST:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, Index, Numbers, Records
+from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, Index, Records
 from puzzlelab.balda.engine.position import (
     CELLS,
     EMPTY,
@@ -14,6 +14,7 @@ from puzzlelab.balda.engine.position import (
     word_of,
 )
 from puzzlelab.balda.engine.walk import FULL, Workspace, walk
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.words.coding.alphabet import Codes
 
@@ -108,7 +109,7 @@ def update(
 
 
 @helper
-def _keep_unused(position: Position, pool: Numbers, start: int, end: int) -> int:
+def _keep_unused(position: Position, pool: Ints, start: int, end: int) -> int:
     kept = start
     for at in range(start, end):
         move = pool[np.uint64(at)]
@@ -118,7 +119,7 @@ def _keep_unused(position: Position, pool: Numbers, start: int, end: int) -> int
 
 
 @helper
-def next_move(pool: Numbers, start: int, end: int, after: int) -> int:
+def next_move(pool: Ints, start: int, end: int, after: int) -> int:
     """The move listed next after another, or after 0. Few are wanted, so this beats sorting."""
     best = NO_MOVE
     for at in range(start, end):

@@ -11,10 +11,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from puzzlelab.balda.engine.gaddag import Numbers
 from puzzlelab.balda.rules import MAX_SIZE, Cell, neighbours
+from puzzlelab.lab.arrays import Flags, Ints
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.intrinsics import trailing_zeros
 from puzzlelab.words.coding.alphabet import Codes
@@ -28,22 +27,22 @@ class Position(NamedTuple):
     """What each cell holds, the set of filled cells, each cell's neighbours, and the used words."""
 
     cells: Codes
-    filled: Numbers
-    near: Numbers
-    used: NDArray[np.bool_]
+    filled: Ints
+    near: Ints
+    used: Flags
 
 
 def cell_number(cell: Cell) -> int:
     return cell[0] * MAX_SIZE + cell[1]
 
 
-def cell_set(cells: Iterable[int]) -> Numbers:
+def cell_set(cells: Iterable[int]) -> Ints:
     high, low = divmod(sum(1 << cell for cell in cells), 2**64)
     return np.array([low, high], np.uint64).view(np.int64)
 
 
 @cache
-def neighbour_sets(size: int, diagonal: bool) -> Numbers:
+def neighbour_sets(size: int, diagonal: bool) -> Ints:
     near = np.zeros((CELLS, 2), np.int64)
     for cell, others in neighbours(size, diagonal).items():
         near[cell_number(cell)] = cell_set(map(cell_number, others))

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, SHARED_BIT, Index, Numbers, Records
+from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, SHARED_BIT, Index, Records
 from puzzlelab.balda.engine.position import CELLS, EMPTY, Position, move_of, only, take_cell
 from puzzlelab.errors import InputError
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.memory import prefetch
@@ -47,8 +48,8 @@ class Workspace(NamedTuple):
     """The latest walk, and the pool of moves. A move is there once for each of its paths."""
 
     paths: Records
-    readings: Numbers
-    pool: Numbers
+    readings: Ints
+    pool: Ints
 
 
 def workspaces() -> Iterator[Workspace]:
@@ -145,7 +146,7 @@ def _extend(
 
 
 @helper
-def _fill(index: Index, readings: Numbers, path: Any, free: int) -> int:
+def _fill(index: Index, readings: Ints, path: Any, free: int) -> int:
     """Step into an empty cell: every child of the path's one node is a reading."""
     node = readings[path["start"]] >> 8
     for child in range(index.nodes[node]["first"], index.nodes[node + 1]["first"]):
@@ -155,7 +156,7 @@ def _fill(index: Index, readings: Numbers, path: Any, free: int) -> int:
 
 
 @helper
-def _sift(index: Index, readings: Numbers, path: Any, letter: int, free: int) -> int:
+def _sift(index: Index, readings: Ints, path: Any, letter: int, free: int) -> int:
     """Step into a filled cell: keep the readings that can go on with its letter."""
     if letter >= SHARED_BIT:
         return _sift_by_label(index, readings, path, letter, free)
@@ -172,7 +173,7 @@ def _sift(index: Index, readings: Numbers, path: Any, letter: int, free: int) ->
 
 
 @helper
-def _sift_by_label(index: Index, readings: Numbers, path: Any, letter: int, free: int) -> int:
+def _sift_by_label(index: Index, readings: Ints, path: Any, letter: int, free: int) -> int:
     for at in range(path["start"], path["end"]):
         node = readings[at] >> 8
         earlier = count_ones(index.nodes[node]["mask"] & ((1 << SHARED_BIT) - 1))
@@ -184,7 +185,7 @@ def _sift_by_label(index: Index, readings: Numbers, path: Any, letter: int, free
 
 
 @helper
-def _turn(index: Index, readings: Numbers, path: Any, free: int) -> int:
+def _turn(index: Index, readings: Ints, path: Any, free: int) -> int:
     """Keep the readings that are a whole prefix, as nodes of the forward trie."""
     for at in range(path["start"], path["end"]):
         reading = readings[at]
@@ -196,7 +197,7 @@ def _turn(index: Index, readings: Numbers, path: Any, free: int) -> int:
 
 
 @helper
-def _collect(index: Index, readings: Numbers, path: Any, pool: Numbers, count: int) -> int:
+def _collect(index: Index, readings: Ints, path: Any, pool: Ints, count: int) -> int:
     """Add the readings that are a whole word to the pool."""
     length = np.int64(path["length"])
     blank = np.int64(path["blank"])

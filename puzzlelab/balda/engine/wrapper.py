@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, Numbers, build_index
+from puzzlelab.balda.engine.gaddag import FORWARD_ROOT, build_index
 from puzzlelab.balda.engine.greedy_games import play_games
 from puzzlelab.balda.engine.move_lists import list_moves
 from puzzlelab.balda.engine.position import (
@@ -27,6 +27,7 @@ from puzzlelab.balda.engine.walk import FULL, workspaces
 from puzzlelab.balda.rules import BLANK, MAX_SIZE, TIE_BREAKS, Board, Move, Spelling
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.words.coding.alphabet import MAX_RADIX, Alphabet
 from puzzlelab.words.rules import WordList, folding, sorted_words
 
@@ -101,7 +102,7 @@ class Engine:
         )
         return list(map(tuple.__new__, repeat(Move), fields))  # Move._make, with no Python calls
 
-    def greedy_games(self, starts: list[str], tie_break: str, seed: int, method: str) -> Numbers:
+    def greedy_games(self, starts: list[str], tie_break: str, seed: int, method: str) -> Ints:
         """A row of moves for each start word, all of one length. NO_MOVE pads a short game."""
         size = len(starts[0])
         codes = [self.codes.get(letter, UNKNOWN) for letter in "".join(starts)]

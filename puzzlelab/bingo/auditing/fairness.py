@@ -34,10 +34,10 @@ from puzzlelab.bingo.rules import (
     ROWS,
     STRIP,
     Cards,
-    Floats,
     column_sizes,
     flat,
 )
+from puzzlelab.lab.arrays import Floats
 
 FALSE_ALARMS = 0.001
 BLOCK = 8192  # cards counted at a time, which keeps temporary arrays small

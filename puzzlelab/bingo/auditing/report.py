@@ -16,7 +16,6 @@ from puzzlelab.bingo.rules import (
     ROWS,
     STRIP,
     Cards,
-    Flags,
     are_strips,
     as_cards,
     faults,
@@ -24,6 +23,7 @@ from puzzlelab.bingo.rules import (
     likeliest_numbering,
 )
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Flags
 from puzzlelab.lab.display import ShownAsText
 from puzzlelab.lab.units import count_text
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from puzzlelab.bingo.counting import ALL_COLUMNS, ROW_CELLS, VALID_ROWS, LayoutBits, layout_of
-from puzzlelab.bingo.rules import COLUMNS, PER_ROW, ROWS, Floats, Ints
+from puzzlelab.bingo.rules import COLUMNS, PER_ROW, ROWS
+from puzzlelab.lab.arrays import Floats, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.random_streams import below, draw, stream

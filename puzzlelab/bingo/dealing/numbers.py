@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.bingo.counting import ROW_CELLS, LayoutBits, pack
-from puzzlelab.bingo.rules import CELLS, COLUMNS, ROWS, STRIP, Cards, Ints, column_edges, subsets
+from puzzlelab.bingo.rules import CELLS, COLUMNS, ROWS, STRIP, Cards, column_edges, subsets
+from puzzlelab.lab.arrays import Bytes, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import draw, stream
 
@@ -30,7 +31,7 @@ class Fillings(NamedTuple):
     """
 
     menus: NDArray[np.uint32]  # [pool << 3 | cells]: where its picks start << 8 | how many
-    picks: NDArray[np.uint8]
+    picks: Bytes
     placed: Ints  # [cells << 8 | pick]: a byte for each row's number, from 0; then the pick's mask
 
 

@@ -19,7 +19,8 @@ from puzzlelab.bingo.counting import (
     ticket_ways,
 )
 from puzzlelab.bingo.dealing.numbers import draw_fraction, is_even, next_digit
-from puzzlelab.bingo.rules import COLUMNS, ROWS, STRIP, Ints, column_sizes
+from puzzlelab.bingo.rules import COLUMNS, ROWS, STRIP, column_sizes
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import kernel
 from puzzlelab.lab.jit.random_streams import child_seed, draw, stream
 

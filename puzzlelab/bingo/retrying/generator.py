@@ -11,9 +11,10 @@ import pandas as pd
 
 from puzzlelab.bingo.counting import PATTERNS, LayoutBits, layout_of, layouts, pack
 from puzzlelab.bingo.retrying.law import page_law, retry_law
-from puzzlelab.bingo.rules import STRIP, TICKET, Ints, Shape, check_retries, column_sizes, subsets
+from puzzlelab.bingo.rules import STRIP, TICKET, Shape, check_retries, column_sizes, subsets
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.random_streams import below, draw, stream
 from puzzlelab.lab.running.progress import Progress

@@ -18,9 +18,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from puzzlelab.bingo.counting import BigInts, debts, layouts
-from puzzlelab.bingo.rules import NUMBERINGS, STRIP, TICKET, Exact, Floats, Shape, check_retries
+from puzzlelab.bingo.rules import NUMBERINGS, STRIP, TICKET, Exact, Shape, check_retries
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Floats
 
 MAX_DIGITS = 2000  # a longer Fraction is slow to work with, and soon too long for Python to print
 MAX_PATHS = 10_000_000

@@ -2,6 +2,7 @@
 
 Everything is a box, in points: a marker, a stroke of a line, a label, and each spot along the
 leader that joins a label to its point. A label goes where its boxes cover least of the others.
+A box is a row of left, bottom, right and top.
 """
 
 from itertools import pairwise
@@ -12,12 +13,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Floats
 from puzzlelab.show.axes import write
 from puzzlelab.show.lab.line_labels import shortened
-
-Array = NDArray[np.float64]  # a box is a row of left, bottom, right and top
 
 MARKER = 14  # the side of the square round a point, in which another's label would mislead
 GAPS = np.array([5.5, 14, 24, 36, 50])  # to its own label. Past the first, a leader joins them
@@ -60,8 +59,8 @@ class PointLabels(Artist):
         strokes = np.array([np.sort(ends, axis=0) for path in paths for ends in pairwise(path)])
         lines = _boxes(strokes.mean(axis=1), np.ptp(strokes, axis=1) + 1)
         markers = _boxes(points, MARKER)
-        frame = scale * ax.bbox.extents[None]
-        taken: dict[int, Array] = {}
+        frame = scale * np.array([ax.bbox.extents])
+        taken: dict[int, Floats] = {}
         for index, label in [*enumerate(self._labels)] * PASSES:
             size = scale * Text.get_window_extent(label, renderer).size + 2
             offsets = _GAPS[:, None] * _DIRECTIONS + np.sign(_DIRECTIONS.round(3)) * size / 2
@@ -76,11 +75,11 @@ class PointLabels(Artist):
             label.arrow_patch.set_visible(_GAPS[best] > GAPS[0])
 
 
-def _boxes(middles: Array, size: Array | float) -> Array:
+def _boxes(middles: Floats, size: Floats | float) -> Floats:
     return np.concatenate([middles - size / 2, middles + size / 2], axis=-1)
 
 
-def _overlaps(options: Array, others: Array) -> Array:
+def _overlaps(options: Floats, others: Floats) -> Floats:
     """The area that each option's boxes share with all the others."""
     left, bottom, right, top = options.T[..., None]
     widths = np.minimum(right, others[:, 2]) - np.maximum(left, others[:, 0])

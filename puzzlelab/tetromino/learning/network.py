@@ -8,8 +8,8 @@ Weights are integers and `exp` is our own, so that every machine learns the same
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Floats, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, maximum, nonzero, splat, store, total
@@ -50,7 +50,7 @@ def aligned(weights: Words) -> Words:
     return room[start : start + weights.size]
 
 
-def first_guess(rules: Rules, one: int) -> NDArray[np.int64]:
+def first_guess(rules: Rules, one: int) -> Ints:
     """Weights for the counts that already play fairly well, where `one` is a weight of 1."""
     rounded = [round(weight * one) for weight in FIRST_GUESS]
     return np.array([*rounded, -one * rules.width * rules.height // 14], np.int64)
@@ -99,7 +99,7 @@ def log_risk(rules: CompiledRules, weights: Words, board: Lanes) -> float:
 
 @kernel
 def inspect(
-    rules: CompiledRules, weights: Words, columns: Words, picks: Words, counts: NDArray[np.float64]
+    rules: CompiledRules, weights: Words, columns: Words, picks: Words, counts: Floats
 ) -> float:
     """`log_risk`, with the board's picks and counts."""
     seen = describe(rules, load(columns, 0), picks, COLUMN_TABLES)

@@ -4,17 +4,17 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Floats
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import read_bytes
@@ -33,15 +33,6 @@ MAX_FILE_BYTES = 10_000_000
 SHORT_CALL_COLUMNS = 50_000  # the pieces that are placed in about 20 ms, times the width
 LOOKAHEAD_COST, PREVIEW_COST = 10, 25
 UNMEASURED = Estimate.of([])
-
-
-class Stage(NamedTuple):
-    """A row of the learning curve."""
-
-    moves: int
-    mean: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,22 +58,22 @@ class Learned(Strategy):
     looks_ahead: bool = False
     seed: int | None = None
     mean: Estimate = UNMEASURED
-    stages: tuple[Stage, ...] = ()
+    stages: tuple[Sequence[float], ...] = ()  # the rows of `curve`
 
     @property
     def curve(self) -> pd.DataFrame:
         """The learning curve: after so many `moves`, a rough `mean`, with its `low` and `high`."""
-        curve = pd.DataFrame(self.stages, columns=Stage._fields)
+        curve = pd.DataFrame(self.stages, columns=["moves", "mean", "low", "high"])
         curve.attrs["seed"] = self.seed
         return curve
 
     @property
-    def weights(self) -> NDArray[np.float64]:
+    def weights(self) -> Floats:
         """A copy of the model's weights: a row of 16 for each of the `inputs`."""
         return self.words.view(np.int32).reshape(ROWS, LANES) / ONE
 
     @property
-    def paces(self) -> NDArray[np.float64]:
+    def paces(self) -> Floats:
         """How fast the weights of each of the `inputs` learn."""
         return np.pad(PACES, (0, ROWS - COUNTS), constant_values=1)
 
@@ -107,7 +98,7 @@ class Learned(Strategy):
         """
         return risk_of(self._inspect(field)[0])
 
-    def inputs(self, field: Iterable[str]) -> NDArray[np.float64]:
+    def inputs(self, field: Iterable[str]) -> Floats:
         """What the model sees of a field.
 
         Args:
@@ -177,7 +168,7 @@ class Learned(Strategy):
         """About how many times as long a move takes as one with no look-ahead and no preview."""
         return 1 + LOOKAHEAD_COST * self.looks_ahead + PREVIEW_COST * rules.preview
 
-    def _inspect(self, field: Iterable[str]) -> tuple[float, NDArray[np.float64]]:
+    def _inspect(self, field: Iterable[str]) -> tuple[float, Floats]:
         rules = compile_rules(self.rules)
         columns = columns_of(filled_cells(field, self.rules))
         picks, inputs = np.zeros(PICK_ROOM, np.uint32), np.zeros(ROWS)
@@ -209,8 +200,6 @@ def read_player(path: Path) -> Learned:
     """The zip archive's own checksums show any damage."""
     content = read_bytes(path, limit=MAX_FILE_BYTES)
     try:
-        if not FILE_START.match(content):
-            raise ValueError
         with np.load(io.BytesIO(content)) as archive:
             about = json.loads(str(archive["about"]))
             if about["kind"] != KIND:
@@ -227,7 +216,7 @@ def read_player(path: Path) -> Learned:
             looks_ahead=bool(about["looks_ahead"]),
             seed=about["seed"],
             mean=Estimate(*about["mean"]),
-            stages=tuple(Stage(*stage) for stage in about["curve"]),
+            stages=tuple(about["curve"]),
         )
     except InputError:
         raise

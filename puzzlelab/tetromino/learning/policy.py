@@ -6,8 +6,8 @@ An option is a placement's number: 16 times its rotation, plus its x. Ties go to
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Floats
 from puzzlelab.lab.jit.calls import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.simd import LANES, Lanes, Words, load, splat, store
@@ -34,7 +34,7 @@ DANGER_STEPS = 16  # in a unit of log risk
 
 
 class _Options(NamedTuple):
-    logs: NDArray[np.float64]  # each one's log risk; infinite if it loses or doesn't exist
+    logs: Floats  # each one's log risk; infinite if it loses or doesn't exist
     boards: Words
 
 
@@ -44,7 +44,7 @@ def options_in(room: Words) -> _Options:
 
 
 @helper
-def _least(logs: NDArray[np.float64]) -> int:
+def _least(logs: Floats) -> int:
     best, least = 0, np.inf
     for option in range(OPTIONS):
         if logs[option] < least:

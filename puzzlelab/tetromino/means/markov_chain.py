@@ -11,6 +11,7 @@ from scipy import sparse
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Floats, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
 from puzzlelab.lab.jit.random_streams import mix
@@ -37,7 +38,7 @@ from puzzlelab.tetromino.engine.python_player import Asked
 from puzzlelab.tetromino.players import Player
 from puzzlelab.tetromino.rules import MAX_WIDTH, PIECES, Rules, refuse_bag
 
-Values = NDArray[np.float64]
+Values = Floats
 Transitions = NDArray[np.void]
 
 LOST, EMPTY = 0, 1
@@ -60,7 +61,7 @@ class Boards(NamedTuple):
 
     columns: Words  # board n starts at n * width
     slots: NDArray[np.int32]
-    found: NDArray[np.int64]  # one number: how many there are
+    found: Ints  # one number: how many there are
 
 
 @helper

@@ -8,9 +8,9 @@ or a lower bound, the ends of the two means' own intervals are used instead.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
+from puzzlelab.lab.arrays import Floats
 from puzzlelab.lab.estimate import Z95, Estimate
 from puzzlelab.tetromino.means.plain_games import MAX_GAMES, SCORELESS_SAMPLE
 from puzzlelab.tetromino.means.sampler import Sample
@@ -74,7 +74,7 @@ def _are_paired(a: Sample, b: Sample) -> bool:
     return a.mean.value * b.mean.value > 0 and not has_bound(a, b)
 
 
-def _arm(first: NDArray[np.float64], second: NDArray[np.float64], miss: float) -> float:
+def _arm(first: Floats, second: Floats, miss: float) -> float:
     """Half the width of the interval for the sum of the pairs' differences."""
     both = np.concatenate([first, second])
     typical = both @ both / max(np.count_nonzero(both), 1)

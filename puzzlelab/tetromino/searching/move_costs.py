@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
 from puzzlelab.lab.jit.random_streams import draw, stream
@@ -165,9 +166,7 @@ def _run_tests(boards: Boards, shape_costs: ShapeCosts, first: int, last: int, r
 
 
 @kernel
-def find_matches(
-    shape_costs: ShapeCosts, tests: NDArray[np.int64], among: Words, matches: Words
-) -> None:
+def find_matches(shape_costs: ShapeCosts, tests: Ints, among: Words, matches: Words) -> None:
     """matches[rank] = the boards `among` these on which that placement passes all the tests."""
     for rank in range(len(matches)):
         for word in range(0, among.size, LANES):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Flags
 from puzzlelab.lab.jit.random_streams import Stream
 from puzzlelab.lab.jit.simd import LANES, Words
 from puzzlelab.tetromino.engine.matching import matcher_of, new_planes
@@ -100,7 +101,7 @@ def pattern_of(candidate: Candidate) -> Pattern:
     return Pattern(shape.piece, picture_of(cells))
 
 
-def _addable(candidate: Candidate) -> NDArray[np.bool_]:
+def _addable(candidate: Candidate) -> Flags:
     """The tests that lie outside the piece, and would not make the picture too large."""
     tested = [CELLS[test][0] for test in candidate.tests]
     xs, ys = zip(*SHAPES[candidate.shape].cells, *tested, strict=True)
@@ -110,7 +111,7 @@ def _addable(candidate: Candidate) -> NDArray[np.bool_]:
 
 
 @cache
-def _in_box(shape: int, left: int, right: int, bottom: int, top: int) -> NDArray[np.bool_]:
+def _in_box(shape: int, left: int, right: int, bottom: int, top: int) -> Flags:
     piece = SHAPES[shape].cells
     return np.array(
         [left < x < right and bottom < y < top and (x, y) not in piece for (x, y), _ in CELLS]
@@ -304,7 +305,7 @@ class PiecePatterns:
         candidate: Candidate,
         among: Words,
         caution: int = FULL_CAUTION,
-        allowed: NDArray[np.bool_] | bool = True,
+        allowed: Flags | bool = True,
     ) -> tuple[Candidate, int, int]:
         """The candidate with the best test added, and the savings without and with that test."""
         gains = self.weigh(candidate, among, caution)

@@ -10,9 +10,9 @@ from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Bytes, Flags, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.words.coding.keys import MAX_LENGTH
 from puzzlelab.words.coding.str_access import (
@@ -28,7 +28,7 @@ from puzzlelab.words.coding.str_access import (
     text_at,
 )
 
-Codes = NDArray[np.uint8]
+Codes = Bytes
 
 MAX_RADIX = 250  # the bytes from here on are left for marks
 FOREIGN = 255  # each digit of a character outside the alphabet
@@ -39,7 +39,7 @@ class Encoded(NamedTuple):
     """Strings end to end: string i is `codes[starts[i]:starts[i + 1]]`."""
 
     codes: Codes
-    starts: NDArray[np.int64]
+    starts: Ints
 
 
 class Reader(NamedTuple):
@@ -153,7 +153,7 @@ def emit(writer: Writer, word: Codes, listing: int) -> None:
 
 
 @kernel(gil=True)
-def _mark_letters(access: Access, texts: int, size: int, seen: NDArray[np.bool_]) -> int:
+def _mark_letters(access: Access, texts: int, size: int, seen: Flags) -> int:
     total = 0
     for index in range(size):
         fetch_ahead(access, texts, index, size)
@@ -165,7 +165,7 @@ def _mark_letters(access: Access, texts: int, size: int, seen: NDArray[np.bool_]
 
 
 @kernel(gil=True)
-def _measure(reader: Reader, texts: int, starts: NDArray[np.int64]) -> int:
+def _measure(reader: Reader, texts: int, starts: Ints) -> int:
     for index in range(starts.size - 1):
         fetch_ahead(reader.access, texts, index, starts.size - 1)
         length = text_at(reader.access, texts, index).length
@@ -176,7 +176,7 @@ def _measure(reader: Reader, texts: int, starts: NDArray[np.int64]) -> int:
 
 
 @kernel(gil=True)
-def _spell_all(reader: Reader, texts: int, codes: Codes, starts: NDArray[np.int64]) -> None:
+def _spell_all(reader: Reader, texts: int, codes: Codes, starts: Ints) -> None:
     for index in range(starts.size - 1):
         fetch_ahead(reader.access, texts, index, starts.size - 1)
         spell(reader, text_at(reader.access, texts, index), codes[starts[index] :])

@@ -1,16 +1,14 @@
 """Numbers of any width up to 57 bits, packed end to end in an array of bytes, low bits first."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Bytes, Ints
 from puzzlelab.lab.jit.decorators import helper, kernel
-
-Bytes = NDArray[np.uint8]
 
 PADDING = 8  # so that eight bytes can be read from the last number
 
 
-def pack(values: NDArray[np.int64], width: int) -> Bytes:
+def pack(values: Ints, width: int) -> Bytes:
     """`values`, each in `width` bits."""
     out = np.zeros(values.size * width // 8 + PADDING, np.uint8)
     _pack(values, width, out)
@@ -18,7 +16,7 @@ def pack(values: NDArray[np.int64], width: int) -> Bytes:
 
 
 @kernel
-def _pack(values: NDArray[np.int64], width: int, out: Bytes) -> None:
+def _pack(values: Ints, width: int, out: Bytes) -> None:
     for index in range(values.size):
         put(out, index * width, values[index])
 

@@ -8,12 +8,10 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from puzzlelab.lab.arrays import Bytes, Ints
 from puzzlelab.lab.jit.decorators import helper
-from puzzlelab.words.coding.bitfields import Bytes, eight_bytes
-
-Numbers = NDArray[np.int64]
+from puzzlelab.words.coding.bitfields import eight_bytes
 
 WIDTH_BITS = 6
 
@@ -25,12 +23,12 @@ class Coded(NamedTuple):
     """
 
     book: Bytes
-    pages: Numbers
-    codes: Numbers
+    pages: Ints
+    codes: Ints
     bits: int
 
 
-def predicted_bytes(counts: Numbers) -> float:
+def predicted_bytes(counts: Ints) -> float:
     """About how large the codes and the codebook would be, for `counts[context, symbol]`."""
     contexts, symbols = np.nonzero(counts)
     times = counts[contexts, symbols]
@@ -39,7 +37,7 @@ def predicted_bytes(counts: Numbers) -> float:
     return float((times * widths).sum() / 8) + 1.5 * times.size + 2 * len(counts)
 
 
-def make_codes(counts: Numbers) -> Coded:
+def make_codes(counts: Ints) -> Coded:
     """Code each symbol by how often it follows its context: `counts[context, symbol]`."""
     book = bytearray()
     pages = np.zeros(len(counts), np.int64)

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Bytes
 from puzzlelab.lab.jit.decorators import helper
 from puzzlelab.lab.jit.memory import c_function, peek, prefetch
 
@@ -41,7 +42,7 @@ _append = c_function("PyList_Append", "intc", "intp", "intp")
 _release = c_function("Py_DecRef", "void", "intp")
 
 
-def learn_layouts(flags_at: int) -> NDArray[np.uint8]:
+def learn_layouts(flags_at: int) -> Bytes:
     """For each value of a str's byte of flags, where its characters start, and their width.
 
     0, 0 means that they must be copied. CPython promises no layout, so this build's is learnt from
@@ -87,7 +88,7 @@ class Access(NamedTuple):
 
     flags_at: int
     str_type: int
-    layouts: NDArray[np.uint8]
+    layouts: Bytes
     copies: Points
 
 

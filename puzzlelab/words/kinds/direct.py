@@ -6,11 +6,12 @@ import numpy as np
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import trailing_zeros
 from puzzlelab.lab.units import bytes_text
 from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded, Writer, emit
-from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes
+from puzzlelab.words.coding.bitfields import PADDING, eight_bytes
 from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, sequence_kernels
 
 MAX_BYTES = 10**9

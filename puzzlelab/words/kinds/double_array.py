@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlelab.lab.arrays import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import leading_zeros, trailing_zeros
 from puzzlelab.words.coding.alphabet import FOREIGN, Codes, Encoded
-from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes, field, pack
+from puzzlelab.words.coding.bitfields import PADDING, eight_bytes, field, pack
 from puzzlelab.words.kinds.dawg import build_dawg
 from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
 from puzzlelab.words.kinds.trie import Trie

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import count_ones, trailing_zeros
 from puzzlelab.words.coding.alphabet import Encoded
-from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes, field, pack
+from puzzlelab.words.coding.bitfields import PADDING, eight_bytes, field, pack
 from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
 from puzzlelab.words.kinds.trie import Trie, build_trie
 

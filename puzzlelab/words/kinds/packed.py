@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlelab.lab.arrays import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.words.coding.alphabet import Codes, Encoded, Writer, emit
-from puzzlelab.words.coding.bitfields import PADDING, Bytes, field, pack, put
+from puzzlelab.words.coding.bitfields import PADDING, field, pack, put
 from puzzlelab.words.coding.huffman import WIDTH_BITS, decode, make_codes, predicted_bytes
 from puzzlelab.words.kinds.interface import Kind, Numbers, sequence_kernels
 from puzzlelab.words.kinds.trie import shared_lengths

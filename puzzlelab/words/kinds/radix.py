@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlelab.lab import checks
+from puzzlelab.lab.arrays import Bytes
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.lab.jit.intrinsics import trailing_zeros
 from puzzlelab.lab.jit.memory import prefetch
 from puzzlelab.words.coding.alphabet import MAX_RADIX, Encoded
-from puzzlelab.words.coding.bitfields import PADDING, Bytes, eight_bytes
+from puzzlelab.words.coding.bitfields import PADDING, eight_bytes
 from puzzlelab.words.coding.str_access import CACHE_LINE
 from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
 from puzzlelab.words.kinds.trie import Trie, build_trie

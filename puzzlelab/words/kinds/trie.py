@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from puzzlelab.lab import checks
 from puzzlelab.lab.jit.decorators import helper, kernel
 from puzzlelab.words.coding.alphabet import Codes, Encoded
-from puzzlelab.words.kinds.interface import NOWHERE, Kind, Numbers, automaton_kernels, edge
+from puzzlelab.words.kinds.interface import NOWHERE, Flags, Kind, Numbers, automaton_kernels, edge
 
 NODE_BYTES = 7
 
@@ -22,10 +22,10 @@ class Trie(NamedTuple):
     letter: Codes
     first: NDArray[np.uint32]
     children: NDArray[np.uint8]
-    final: NDArray[np.bool_]
+    final: Flags
 
 
-def shared_lengths(words: Encoded) -> NDArray[np.int64]:
+def shared_lengths(words: Encoded) -> Numbers:
     """For each word, how many leading letters it has in common with the word before."""
     shared = np.zeros(words.starts.size - 1, np.int64)
     _count_shared(words.codes, words.starts, shared)
@@ -49,7 +49,7 @@ def build_trie(words: Encoded) -> Trie:
     return trie
 
 
-def parents(trie: Trie) -> NDArray[np.int64]:
+def parents(trie: Trie) -> Numbers:
     """The parent of each node but the root."""
     inner = np.flatnonzero(trie.children)
     inner = inner[trie.first[inner].argsort()]
@@ -57,7 +57,7 @@ def parents(trie: Trie) -> NDArray[np.int64]:
 
 
 @kernel
-def _count_shared(codes: Codes, starts: NDArray[np.int64], out: NDArray[np.int64]) -> None:
+def _count_shared(codes: Codes, starts: Numbers, out: Numbers) -> None:
     for index in range(1, out.size):
         before, start = starts[index - 1], starts[index]
         most = min(start - before, starts[index + 1] - start)
@@ -70,9 +70,9 @@ def _count_shared(codes: Codes, starts: NDArray[np.int64], out: NDArray[np.int64
 @kernel
 def _grow(
     codes: Codes,
-    starts: NDArray[np.int64],
-    shared: NDArray[np.int64],
-    path: NDArray[np.int64],
+    starts: Numbers,
+    shared: Numbers,
+    path: Numbers,
     room: Codes,
     trie: Trie,
 ) -> None:

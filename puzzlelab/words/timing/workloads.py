@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from os.path import commonprefix
+from typing import Any
 
 import numpy as np
 
@@ -185,5 +186,5 @@ def resized(words: Iterable[str], size: int, *, seed: int | None = None) -> Word
 
 
 def _spliced(words: Sequence[str], count: int, rng: np.random.Generator) -> list[str]:
-    pairs = rng.choice(np.array(words, object), (count, 2)) if words else []
+    pairs: Any = rng.choice(np.array(words, object), (count, 2)) if words else []
     return [head[: len(head) // 2] + tail[len(tail) // 2 :] for head, tail in pairs]
