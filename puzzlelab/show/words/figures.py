@@ -15,6 +15,8 @@ from puzzlelab.show.words.point_labels import PointLabels
 from puzzlelab.words import study
 from puzzlelab.words.lexicon import BY_NAME
 
+_DRAWN = ["kind", "bytes", "ns", "ns_low", "ns_high"]
+
 
 def frontier(table: pd.DataFrame, *, budget: float | None = None, ax: Axes | None = None) -> Axes:
     """Draw memory against time for each kind. A line joins the kinds that none beats on both.
@@ -51,31 +53,26 @@ def frontier(table: pd.DataFrame, *, budget: float | None = None, ax: Axes | Non
         )
     budget = None if budget is None else checks.number("budget", budget, 0)
     ax = style.axes(ax, (7.2, 4.4))
-    timed = table.reindex(columns=["ns", "ns_low", "ns_high"])  # older tables have no intervals
+    # Older tables have no intervals.
+    rows = pd.concat([best, table[~table.kind.isin(best.kind)]]).reindex(columns=_DRAWN)
+    timed = rows[_DRAWN[2:]]
     left = table.bytes.min() / 3
     right = table.bytes.max() * 3
     top = timed.max().max() * 2
     ax.set(xscale="log", xlim=(left, right), yscale="log", ylim=(timed.min().min() / 2, top))
     sizes = [best.bytes.iloc[0], *best.bytes, right]
     times = [top, *best.ns, best.ns.iloc[-1]]
-    (line,) = ax.step(sizes, times, where="post", color="#bbbbbb", zorder=1)
+    ax.step(sizes, times, where="post", color="#bbbbbb", zorder=1)
     if budget is not None and budget < right:
         ax.axvspan(max(budget, left), right, color="#000000", alpha=0.06, lw=0)
         note = ax.text(0.99, 0.98, "over budget", transform=ax.transAxes, ha="right", va="top")
         note.set(color="#666666", style="italic")
     shades = colours(table.kind)
-    bars = [
-        ax.plot([size, size], ends, color=shades[kind], lw=1.2)[0]
-        for kind, size, *ends in zip(
-            table.kind, table.bytes, timed.ns_low, timed.ns_high, strict=True
-        )
-        if pd.notna(ends).all()
-    ]
-    labels = PointLabels(ax, [line, *bars])
-    for rows, bold in ((best, True), (table[~table.kind.isin(best.kind)], False)):
-        for kind, size, ns in zip(rows.kind, rows.bytes, rows.ns, strict=True):
-            ax.plot(size, ns, "o" if kind in BY_NAME else "s", color=shades[kind], ms=6)
-            labels.add(kind, (size, ns), shades[kind], bold=bold)
+    labels = PointLabels(ax)
+    for place, (kind, size, ns, *ends) in enumerate(rows.to_numpy()):
+        ax.plot([size, size], ends, color=shades[kind], lw=1.2)
+        ax.plot(size, ns, "o" if kind in BY_NAME else "s", color=shades[kind], ms=6)
+        labels.add(kind, (size, ns), shades[kind], bold=place < len(best))
     plain_ticks(ax.xaxis, bytes_text)
     plain_ticks(ax.yaxis, lambda ns: seconds_text(ns / 1e9))
     _name_axes(ax, table.iloc[0])

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from puzzlelab.lab.arrays import Floats
@@ -32,13 +31,12 @@ _LEADER = {"arrowstyle": "-", "lw": 0.7, "ls": ":", "shrinkA": 0, "shrinkB": 4}
 class PointLabels(Artist):
     """The labels of one axes, which it places before each drawing. The first get the best places.
 
-    `avoided` are lines of level and upright parts, which no label should cover.
+    They keep off the axes' lines, whose parts should be level or upright.
     """
 
-    def __init__(self, ax: Axes, avoided: list[Line2D]) -> None:
+    def __init__(self, ax: Axes) -> None:
         super().__init__()
         self._ax = ax
-        self._avoided = avoided
         self._labels: list[Any] = []
         ax.add_artist(self)
 
@@ -55,7 +53,7 @@ class PointLabels(Artist):
         ax = self._ax
         scale = 1 / renderer.points_to_pixels(1)
         points = scale * ax.transData.transform([label.xy for label in self._labels])
-        paths = [scale * ax.transData.transform(line.get_xydata()) for line in self._avoided]
+        paths = [scale * ax.transData.transform(line.get_xydata()) for line in ax.lines]
         strokes = np.array([np.sort(ends, axis=0) for path in paths for ends in pairwise(path)])
         lines = _boxes(strokes.mean(axis=1), np.ptp(strokes, axis=1) + 1)
         markers = _boxes(points, MARKER)
@@ -84,4 +82,4 @@ def _overlaps(options: Floats, others: Floats) -> Floats:
     left, bottom, right, top = options.T[..., None]
     widths = np.minimum(right, others[:, 2]) - np.maximum(left, others[:, 0])
     heights = np.minimum(top, others[:, 3]) - np.maximum(bottom, others[:, 1])
-    return np.asarray((widths.clip(0) * heights.clip(0)).sum(axis=(0, 2)))
+    return np.asarray(np.nansum(widths.clip(0) * heights.clip(0), axis=(0, 2)))

@@ -1,18 +1,17 @@
-"""`learn`: a course of lessons, with the player measured along the way and at the end."""
+"""`learn`: training, with the player measured along the way and at the end."""
 
 import math
 import threading
 from concurrent.futures import Executor
-from dataclasses import replace
 
 from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.jit.random_streams import child_seed
-from puzzlelab.lab.running.progress import Progress, Watch
+from puzzlelab.lab.running.progress import Progress
 from puzzlelab.lab.running.runner import Runner
 from puzzlelab.lab.seeds import resolve_seed
 from puzzlelab.tetromino.learning.network import first_weights
-from puzzlelab.tetromino.learning.player import Learned, Stage
+from puzzlelab.tetromino.learning.player import UNMEASURED, Learned
 from puzzlelab.tetromino.learning.temporal_difference import BATCH, train
 from puzzlelab.tetromino.means.plain_games import engine_for
 from puzzlelab.tetromino.means.sampler import mean_within
@@ -23,37 +22,6 @@ MOVES = 5_000_000  # at an effort of 1
 STAGES = 6  # each has twice the moves of the one before
 STAGE_PIECES, FINAL_PIECES = 2_000_000, 12_000_000  # to measure with, times the effort's root
 LEARNING_SHARE = 0.8  # of the time
-
-
-class _Course:
-    """Learning under way. `pupil.words` change in place."""
-
-    def __init__(self, rules: Rules, seed: int, runner: Runner) -> None:
-        self.seed, self.runner = seed, runner
-        self.pupil = Learned(rules, first_weights(rules, child_seed(seed, 0)), seed=seed)
-
-    def result(self) -> Learned:
-        return replace(self.pupil, words=self.pupil.words.copy())
-
-    def run(self, effort: float, watch: Watch) -> None:
-        batches = math.ceil(effort * MOVES / BATCH)
-        early_stages = {batches >> halvings for halvings in range(1, STAGES)}
-        watch.step(0.0, news=False)
-        for done in train(self.pupil.rules, self.pupil.words, batches, child_seed(self.seed, 1)):
-            if done in early_stages:
-                self._measure(done, STAGE_PIECES * effort**0.5)
-            watch.step(LEARNING_SHARE * done / batches)
-        mean = self._measure(batches, FINAL_PIECES * effort**0.5)
-        self.pupil = replace(self.pupil, mean=mean)
-
-    def _measure(self, done: int, pieces: float) -> Estimate:
-        """Add a stage to the curve, from games with a seed of their own."""
-        player, rules = self.result(), self.pupil.rules
-        engine = engine_for(player, rules, child_seed(self.seed, 1 + done), None)
-        mean = mean_within(engine, int(pieces / player.slowness(rules)) + 1, self.runner)
-        stage = Stage(done * BATCH, mean.value, mean.low, mean.high)
-        self.pupil = replace(self.pupil, stages=(*self.pupil.stages, stage))
-        return mean
 
 
 def learn(
@@ -96,7 +64,30 @@ def learn(
     rules = checks.instance("rules", rules, Rules)
     effort = checks.number("effort", effort, MIN_EFFORT, MAX_EFFORT)
     runner = Runner(workers, executor, progress, stop)
-    course = _Course(rules, resolve_seed(seed), runner.quiet())
-    with runner.watch("learning", course.result) as watch:
-        course.run(effort, watch)
-    return course.result()
+    seed = resolve_seed(seed)
+    weights = first_weights(rules, child_seed(seed, 0))  # which change in place
+    stages: list[tuple[float, ...]] = []
+    mean = UNMEASURED
+
+    def player() -> Learned:
+        return Learned(rules, weights.copy(), seed=seed, mean=mean, stages=tuple(stages))
+
+    def measure(done: int, pieces: int) -> Estimate:
+        """Add a stage to the curve, from games with a seed of their own."""
+        pupil = player()
+        engine = engine_for(pupil, rules, child_seed(seed, 1 + done), None)
+        budget = int(pieces * effort**0.5 / pupil.slowness(rules)) + 1
+        found = mean_within(engine, budget, runner.quiet())
+        stages.append((done * BATCH, found.value, found.low, found.high))
+        return found
+
+    batches = math.ceil(effort * MOVES / BATCH)
+    early_stages = {batches >> halvings for halvings in range(1, STAGES)}
+    with runner.watch("learning", player) as watch:
+        watch.step(0.0, news=False)
+        for done in train(rules, weights, batches, child_seed(seed, 1)):
+            if done in early_stages:
+                measure(done, STAGE_PIECES)
+            watch.step(LEARNING_SHARE * done / batches)
+        mean = measure(batches, FINAL_PIECES)
+    return player()
