@@ -1,3 +1,4 @@
+import math
 import threading
 from dataclasses import replace
 from itertools import permutations
@@ -6,6 +7,7 @@ import pytest
 
 from puzzlelab import lab, tetromino
 from puzzlelab.tetromino import Pattern, Program, Rules, compare
+from puzzlelab.tetromino.comparison import verdict_on
 from puzzlelab.tetromino.rules import ROTATIONS
 from tests.tetromino.samples import IMMORTAL, MEDIUM, ONLY_O, STARTER, STRONG
 
@@ -47,6 +49,19 @@ def test_undecided_says_how_many_more_games_it_needs():
 def test_a_program_against_itself_needs_no_more_games():
     result = compare(STARTER, STARTER, games=64, seed=1)
     assert (result.verdict, result.games_needed) == ("undecided", None)
+
+
+def test_games_that_all_came_out_the_same_leave_room_for_a_difference():
+    result = compare(STARTER, STARTER, games=64, seed=1)
+    assert repr(result) == "undecided: every game came out the same"
+    assert result.difference.low < 0 == result.difference.value < result.difference.high
+
+
+def test_a_mean_that_is_a_lower_bound_outweighs_a_comparison_that_missed_its_long_game():
+    lost = compare(STARTER, MEDIUM, seed=1)
+    assert verdict_on(lost.a, lost.b, lost) == "worse"
+    assert verdict_on(lab.Estimate(12, 100, math.inf, 900), lost.b, lost) == "undecided"
+    assert verdict_on(lab.Estimate(900, 900, math.inf, 900), lost.b, lost) == "better"
 
 
 def test_two_lower_bounds_are_never_ranked():

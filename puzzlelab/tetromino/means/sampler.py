@@ -143,10 +143,10 @@ class Sampler:
 
     def shortfall(self, precision: float) -> float:
         """How many times the work so far this precision would take."""
-        mean, least = self.mean, 1.0
+        repeats, least = self._repeats, 1.0
         if self.method == SPLITTING:  # it never stops on a small sample
-            least = max(MIN_REPEATS / mean.n, MIN_LOSSES / self._repeats.lost_copies)
-        return max((mean.precision / precision) ** 2, least)
+            least = max(MIN_REPEATS / len(repeats.outcomes), MIN_LOSSES / repeats.lost_copies)
+        return max((self.mean.precision / precision) ** 2, least)
 
     def _plain_mean(self, run: Run) -> Estimate:
         """A repeat that never ended has met a game that these may have missed."""

@@ -27,7 +27,8 @@ from puzzlelab.tetromino.means.splitting_kernel import (
 Levels = tuple[int, ...]
 
 BREAK_EVEN_PIECES = 2500  # games shorter than this are cheaper to play out
-OPENINGS, OPENING_PIECES = 200, 100  # the pilot plays so many games just this far
+OPENING_PIECES = 100  # of a game
+OPENINGS = 200  # that the pilot plays
 RISKY_OPENINGS = 16  # of them lost: twice what a steady risk takes at the break-even
 PILOT_PIECES = 50_000  # for each level so far, and one more
 PILOT_ROUNDS = 12
@@ -36,7 +37,6 @@ PILOT_LOSSES = 20
 CLOSE_TO_LOSING = 100  # no level is set where a loss comes every so many pieces anyway
 REPEAT_PIECES = 100_000
 ORIGINAL_PIECES = 4000  # in a repeat at least, so that how it ends hardly matters
-OPENING_SHARE = 0.02  # of a repeat, which is not counted
 MIN_REPEATS, MIN_LOSSES = 20, 200  # before a precision is believed
 FEWEST_REPEATS = 4  # with fewer, the interval can't be trusted
 
@@ -105,12 +105,11 @@ class Repeats:
         """Go on until the estimate is this precise, or rests on this many repeats."""
         self._precision, self._next_look = precision, MIN_REPEATS
         levels = self.levels or ()
-        # A slow player has shorter repeats, so that a rough answer comes sooner. Each level costs
-        # half the original's pieces.
-        least = ORIGINAL_PIECES * (2 + len(levels)) // 2
-        enough = max(min(2 * self._engine.short_call, REPEAT_PIECES), least)
+        cost = 1 + len(levels) / 2  # each level costs half the original's pieces
+        # A slow player has shorter repeats, so that a rough answer comes sooner.
+        enough = max(min(2 * self._engine.short_call, REPEAT_PIECES), int(cost * ORIGINAL_PIECES))
         # With no levels a repeat ends where a game does, so it is right to count from the start.
-        opening = int(OPENING_SHARE * enough) if levels else NEVER
+        opening = int(cost * OPENING_PIECES) if levels else NEVER
         numbers = range(len(self.outcomes), 0 if self.cut else repeats)
         work = partial(_play_repeat, self._engine, levels, enough)
         runner.run("", work, (new_repeat(at)._replace(due=opening) for at in numbers), self)
@@ -120,8 +119,8 @@ class Repeats:
         self.cut = not part.is_over
         if self.cut:
             return True
-        self.outcomes.append((part.lines, part.losses, part.lost_copies))
         self.lost_copies += part.lost_copies
+        self.outcomes.append((part.lines, part.losses, part.lost_copies))
         count = len(self.outcomes)
         if self._precision and count >= self._next_look and self.lost_copies >= MIN_LOSSES:
             self._next_look = int(count * LOOK_GROWTH)

@@ -105,6 +105,7 @@ def _advance(
             copies[depth]["birth"] = game["level"]
             continue
         board, level, deal = load(game["columns"], 0), game["level"], game["deal"]
+        pause = min(due, limit)
         while True:  # in registers, for as long as the game keeps its level
             state, bits = draw(state)
             step = make_move(player, board, deal, bits, scratch)
@@ -115,9 +116,9 @@ def _advance(
                 lost_copies += 1
                 due = pieces if pieces >= enough else due
                 board, deal, danger = splat(0), NEW_DEAL, 0
-            else:
-                board, deal, danger = step.board, step.deal, _danger(player, step.board, scratch)
-            if level_of[np.uint64(danger)] != level or pieces >= min(due, limit):
+                break
+            board, deal, danger = step.board, step.deal, _danger(player, step.board, scratch)
+            if level_of[np.uint64(danger)] != level or pieces >= pause:
                 break
             visits[np.uint64(danger)] += 1
         game["level"], game["danger"], game["deal"] = min(level, level_of[danger]), danger, deal

@@ -66,6 +66,19 @@ def test_the_kernel_equals_recursive_splitting(dealer):
         assert (repeat.pieces, repeat.lines, repeat.losses) == (len(moves), lines, losses)
 
 
+def test_a_repeat_counts_from_the_calm_field_that_ends_its_opening():
+    rules, levels, moves = Rules(width=6, height=8), (25, 35), []
+    for move in slow_restart(STARTER, rules, levels, 1):
+        moves.append(move)
+        if move[2] and any(loss for _, loss, _ in moves[499:]):
+            break
+    start = next(at for at, move in enumerate(moves, 1) if at >= 100 and move[2])
+    engine, repeat = Engine(STARTER, rules, 1, 10**6), splitting_kernel.new_repeat(0)
+    opened = splitting._play_repeat(engine, levels, 500, repeat._replace(due=100)).rest
+    whole = splitting._play_repeat(engine, levels, 500, opened)
+    assert (whole.lines, whole.losses) == tuple(np.sum(moves[start:], axis=0)[:2])
+
+
 def coverage(player, rules, known, runs, precision):
     means = [
         splitting_mean(player, rules=rules, precision=precision, seed=seed) for seed in range(runs)
@@ -140,7 +153,10 @@ def test_published_scores_on_10_by_10(name, published, precision, margin):
     assert mean.value == pytest.approx(published, rel=margin)
 
 
-def test_a_risky_opening_is_not_paid_for_again_by_a_player_that_then_finds_a_safe_cycle():
+@pytest.mark.parametrize("risky_openings", [splitting.RISKY_OPENINGS, math.inf])
+def test_a_risky_opening_before_a_safe_cycle_gives_a_lower_bound(risky_openings, monkeypatch):
+    """Whether the pilot notices the opening, or a repeat that never ends shows the cycle."""
+    monkeypatch.setattr(splitting, "RISKY_OPENINGS", risky_openings)
     player, rules = heuristic("bcts"), Rules(width=4, height=8, pieces="IS", dealer="bag")
     mean = splitting_mean(player, rules=rules, precision=0.3, max_pieces=2_000_000, seed=1)
     assert (mean.low > 299_000, mean.high) == (True, math.inf)
