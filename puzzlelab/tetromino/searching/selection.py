@@ -14,6 +14,8 @@ from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.rules import PIECES, Rules
 from puzzlelab.tetromino.simulation import simulate
 
+Rounds = Iterator[tuple[Program, int]]  # each program, and the pieces that its score may spend
+
 FINAL_PIECES = 1_000_000  # the final score may have these too
 ROUGH_PRECISION, FINEST_PRECISION = 0.15, 0.02
 _OWN_HEADER = re.compile(r"^; (Found by search\(|Mean game length: ).*\n", re.MULTILINE)
@@ -52,7 +54,7 @@ class Selection:
         vars(found).update(seed=self.seed, mean=self.mean)
         return found
 
-    def run(self, programs: Iterator[tuple[Program, int]], pieces: int) -> None:
+    def run(self, programs: Rounds, pieces: int) -> None:
         """Choose, and then score the choice afresh, with about so many more pieces."""
         if self.start:
             self._choose_by_splitting(programs)
@@ -65,7 +67,7 @@ class Selection:
             mean = self._split(self.best, max(affordable, FINEST_PRECISION))
         self.mean, self.scored_on = mean, "fresh games"
 
-    def _choose_by_games(self, programs: Iterator[tuple[Program, int]]) -> None:
+    def _choose_by_games(self, programs: Rounds) -> None:
         """Keep the latest that isn't clearly worse: scores are noisy, and rounds tend to help."""
         floor = 0.0
         for program, pieces in programs:
@@ -82,37 +84,21 @@ class Selection:
                 if one_game.cut:
                     return
 
-    def _choose_by_splitting(self, programs: Iterator[tuple[Program, int]]) -> None:
+    def _choose_by_splitting(self, programs: Rounds) -> None:
         """The same, but the start must be clearly beaten, however strong it is.
 
         That is too costly to test every round, so a score waits until it is paid for.
         """
         self.mean = first = latest = self._split(self.start, ROUGH_PRECISION)
         floor = first.low
-        allowance = 0
-        unscored = None
-
-        def consider(program: Program) -> MeanLength:
-            nonlocal floor
-            mean = self._split(program, ROUGH_PRECISION)
-            if math.isinf(mean.high) or (mean.low > first.value and mean.high >= floor):
-                self.best, self.mean = program, mean
-                floor = max(floor, mean.low)
-            return mean
-
-        if math.isinf(first.high):
-            return
-        for program, pieces in programs:
-            unscored = program
-            allowance += pieces
-            if allowance >= latest.pieces:
-                latest = consider(program)
-                if math.isinf(latest.high):
-                    return
-                allowance = 0
-                unscored = None
-        if unscored is not None:
-            consider(unscored)
+        while math.isfinite(latest.high):
+            program = _once_paid(programs, latest.pieces)
+            if program is None:
+                return
+            latest = self._split(program, ROUGH_PRECISION)
+            if math.isinf(latest.high) or (latest.low > first.value and latest.high >= floor):
+                self.best, self.mean = program, latest
+                floor = max(floor, latest.low)
 
     def _split(self, program: Program, precision: float) -> MeanLength:
         return splitting_mean(program, precision=precision, **self._options())
@@ -122,3 +108,13 @@ class Selection:
         self._scores += 1
         seed = child_seed(self.seed, 2 * self._scores - 1)
         return {"rules": self.rules, "seed": seed, **vars(self.runner)}
+
+
+def _once_paid(programs: Rounds, cost: int) -> Program | None:
+    """The program by which the next rounds have earned so many pieces, or else the last, if any."""
+    program = None
+    for program, pieces in programs:
+        cost -= pieces
+        if cost <= 0:
+            return program
+    return program
