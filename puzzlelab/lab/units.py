@@ -19,9 +19,9 @@ def bytes_text(size: float) -> str:
     return _in_units(size, BYTES)
 
 
-def seconds_text(seconds: float) -> str:
-    """A duration, such as "25 s" or "3.2 hours"."""
-    return _in_units(seconds, SECONDS)
+def seconds_text(seconds: float, digits: int = 3) -> str:
+    """A duration, such as "25 s" or "3.2 hours", to so many significant digits."""
+    return _in_units(seconds, SECONDS, digits)
 
 
 def count_text(count: int, noun: str) -> str:
@@ -29,12 +29,12 @@ def count_text(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _in_units(amount: float, units: dict[str, float]) -> str:
+def _in_units(amount: float, units: dict[str, float], digits: int = 3) -> str:
     smallest, *_, largest = units
     if amount >= 0.9995 * MOST_SHOWN * units[largest]:
         return f"over a million {largest}"
     reached = (unit for unit in units if amount >= 0.9995 * units[unit])  # 999.6 kB is 1 MB
     unit = max(reached, key=units.__getitem__, default=smallest)
-    shown = float(f"{amount / units[unit]:.3g}")
+    shown = float(f"{amount / units[unit]:.{digits}g}")
     is_singular = shown == 1 and unit in ("bytes", "minutes", "hours", "days", "years")
     return f"{shown:,g} {unit.removesuffix('s') if is_singular else unit}"

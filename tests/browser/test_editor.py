@@ -71,6 +71,10 @@ def test_paint_stop_save_and_reload(lab):
     expect(editor.root.get_by_label("Precision")).to_contain_text(
         "±0.1%, about"
     )  # it was not reached
+    expect(editor.root.get_by_label("Precision")).to_have_value("0.001")
+    editor.press("Refine")
+    expect(editor.root.locator(".pl-activity")).to_contain_text("Refining to ±0.1%")
+    editor.press("Stop")
 
     editor.submit_path("Save…", "mine.txt")
     expect(editor.strip).to_contain_text("Saved 24 patterns")
@@ -286,7 +290,8 @@ def test_a_draft_of_another_program_is_offered(lab):
     editor.submit_path("Open…", "starter")
     detail = editor.root.locator(".pl-verdict small")
     expect(detail).to_contain_text(re.compile(r"than the baseline: .*\d,\d{3}"))
-    assert detail.evaluate("node => node.scrollWidth <= node.clientWidth")
+    for words in [detail, *editor.root.locator(".pl-version, .pl-what").all()]:
+        assert words.evaluate("node => node.scrollWidth <= node.clientWidth")
 
 
 def test_a_large_loss_is_given_as_a_factor(lab):
@@ -312,7 +317,8 @@ def test_each_cell_gets_its_own_draft_back_after_a_restart(lab):
 
 def test_the_most_harmful_card_predicts_the_gain_of_switching_it_off(lab):
     """With all seven pieces every pattern of the starter helps. With I and O, two do harm."""
-    editor = Editor(lab.run(SEEDED + CELL))
+    unhurried = "from puzzlelab.show.tetromino.editing import worths\nworths.SECONDS = 1e6\n"
+    editor = Editor(lab.run(SEEDED + unhurried + CELL))
     editor.root.get_by_label("Challenge").select_option("Only I and O")
     expect(editor.strip).to_contain_text("Switching off O 2 gains")
     editor.root.locator(".pl-piece-tab", has_text="▼").last.click()

@@ -54,6 +54,34 @@ def test_keys_step_play_and_jump_with_the_next_piece_on_show(lab):
         press_cell_commands(page, control)
 
 
+def test_the_keys_are_the_same_on_the_slider_and_while_a_cell_sleeps(idle_and_busy):
+    code = "simulate(load('medium'), games=4, seed=1)"
+    run = eval(code, vars(tetromino).copy())
+    assert len(run.replay(2)) > 110
+
+    def ready(lab):
+        expect(parts(lab.page)[2]).to_have_value("0")
+
+    def act(lab):
+        root, game, _ = parts(lab.page)
+        root.get_by_role("button", name="Next move").click()
+        root.get_by_role("button", name="Previous move").click()
+        lab.type(game, "1", then="Enter")
+        root.locator(".pl-slider").click()
+        expect(game).to_have_value("1")
+        for key in ("ArrowDown", "End", "Shift+ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowRight"):
+            lab.page.keyboard.press(key)
+
+    def outcome(lab):
+        at = lab.value("(viewer.move.game, viewer.move.number)")
+        for field, number in zip(parts(lab.page)[1:], at, strict=True):
+            expect(field).to_have_value(str(number))
+        return at
+
+    cell = f"{SETUP}viewer = show.tetromino.watch({code})\nviewer"
+    assert idle_and_busy(cell, ready, act, outcome) == (2, len(run.replay(2)) - 102)
+
+
 def test_winding_through_a_long_game_can_be_stopped_and_goes_on_from_there(lab):
     endless = "simulate(heuristic('dt20'), rules=Rules(dealer='bag'), pieces=5_000_000, seed=1)"
     page = lab.run(f"{SETUP}show.tetromino.watch({endless})")

@@ -8,35 +8,22 @@ from typing import Any
 import anywidget
 import traitlets
 
+from puzzlelab.show.keys import KEYS_SCRIPT
 from puzzlelab.show.panel import Status
 from puzzlelab.tetromino.programs.svg import PIECE_COLOURS
-from puzzlelab.tetromino.rules import MIRRORED, PIECES, ROTATIONS
+from puzzlelab.tetromino.rules import PIECES, ROTATIONS
 
 FRONT = Path(__file__).with_name("front")
-IMPORT = re.compile(r'(?m)^import .* from "(\..*)";$')
 PIECE_LOOKS = {
-    piece: {
-        "colour": PIECE_COLOURS[piece],
-        "picture": ROTATIONS[piece][0],
-        "mirror": MIRRORED[piece],
-    }
-    for piece in PIECES
+    piece: {"colour": PIECE_COLOURS[piece], "picture": ROTATIONS[piece][0]} for piece in PIECES
 }
 
 
 def bundle(entry: str) -> str:
-    """A script after all that it imports: anywidget loads from memory, and can import no files."""
-    scripts: dict[Path, str] = {}
-
-    def add(path: Path) -> None:
-        if path not in scripts:
-            script = path.read_text("utf-8")
-            for name in IMPORT.findall(script):
-                add((path.parent / name).resolve())
-            scripts[path] = IMPORT.sub("", script)
-
-    add(FRONT / entry)
-    return "\n".join(scripts.values())
+    """All scripts as one, to run `entry`: anywidget loads from memory, and can import no files."""
+    scripts = [path.read_text("utf-8") for path in sorted(FRONT.glob("*.js"))]
+    joined = re.sub(r"(?m)^import .*", "", "\n".join([KEYS_SCRIPT, *scripts]))
+    return f"{joined}export default {{ render: {entry} }};"
 
 
 class FrontEnd(anywidget.AnyWidget):
@@ -52,17 +39,24 @@ class FrontEnd(anywidget.AnyWidget):
         super().__init__(_constants=constants | {"pieces": PIECE_LOOKS})
         self._lock = threading.RLock()
         self._status = Status()
-        self._status.widget.observe(lambda _change: self._publish_message(), "value")
-        self.on_msg(lambda _widget, action, buffers: self._answer(*action, *buffers))
+        self._status.widget.observe(self._publish_message, "value")
+        self.on_msg(self._answer)
 
-    def _act(self, action: str, *arguments: Any) -> None:
+    def close(self) -> None:
+        """Remove the widget."""
+        line = self._status.widget
+        for part in (line, line.layout, line.style, self.layout):  # ipywidgets keeps what is open
+            part.close()
+        super().close()
+
+    def _act(self, action: list[Any]) -> None:
         raise NotImplementedError
 
-    def _answer(self, *action: Any) -> None:
+    def _answer(self, _widget: object, action: list[Any], buffers: list[Any]) -> None:
         with self._lock, self.hold_sync():
             self._acted += 1
-            self._act(*action)
+            self._act(action + buffers)
 
-    def _publish_message(self) -> None:
+    def _publish_message(self, _change: object) -> None:
         with self._lock:
             self._message = {"text": self._status.text, "failed": self._status.failed}

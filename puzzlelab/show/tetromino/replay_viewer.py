@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from puzzlelab.errors import InputError
+from puzzlelab.lab.units import count_text
 from puzzlelab.tetromino.programs.program import Program
 from puzzlelab.tetromino.replay import Attempt, Move
 from puzzlelab.tetromino.rules import corner
@@ -17,8 +18,8 @@ class Viewer:
     """One `move` of a run.
 
     A far move is reached by playing up to it, which may take minutes. So each call goes only part
-    of the way to its `goal`, and the front end asks to `wind` on until that is None or the user
-    wants something else.
+    of the way to its `goal`, and the front end asks to `advance` by nothing until that is None or
+    the user wants something else.
     """
 
     move: Move
@@ -28,22 +29,26 @@ class Viewer:
         self.rules = run.rules
         self._take(run)
 
-    def seek(self, game: int, number: int) -> None:
-        """Numbers out of range mean the nearest that there is."""
-        self._replay = self._replay_of(max(0, min(game, len(self._run.records) - 1)))
+    def seek(self, game: int | None, number: int) -> None:
+        """No `game` means the one on show, and numbers out of range the nearest that there is."""
+        if game is not None:
+            self._replay = self._replay_of(max(0, min(game, len(self._run.records) - 1)))
         number = max(0, min(number, len(self._replay) - 1))
         self.move = self._replay[self._replay.approach(number, WINDING_SECONDS)]
         self.goal = None if self.move.number == number else number
 
-    def wind(self) -> None:
-        if self.goal is not None:
-            self.seek(self.move.game, self.goal)
+    def advance(self, moves: int) -> None:
+        """From the move that was asked for, so that keys add up however far winding has got."""
+        self.seek(None, (self.goal or self.move.number) + moves)
+
+    def next_game(self, games: int) -> None:
+        self.seek(self.move.game + games, 0)
 
     def shortest(self) -> None:
         """The last move of the finished game with the fewest lines."""
         finished = self._run.games.query("finished")
         if finished.empty:
-            raise InputError(f"No game ended in the first {self._run.pieces:,} pieces.")
+            raise InputError(f"No game ended in the first {count_text(self._run.pieces, 'piece')}.")
         self.seek(int(finished.nsmallest(1, ["lines", "pieces"]).index[0]), self._run.pieces)
 
     def longest(self) -> None:
@@ -59,6 +64,7 @@ class Viewer:
             "cells": sorted(move.cells),
             "goal": self.goal,
             "moves": len(self._replay),
+            "cut": move.number + 1 == len(self._replay) and not move.lost,
             "games": len(self._run.records),
             "final_score": self._replay.lines,
             "next": self._next_piece(),

@@ -9,13 +9,11 @@ from puzzlelab.show.tetromino.replay_viewer import Viewer
 from puzzlelab.tetromino.replay import Move
 from puzzlelab.tetromino.run import Run
 
-ACTIONS = {name: getattr(Viewer, name) for name in ("seek", "wind", "shortest", "longest")}
-
 
 class Watcher(FrontEnd):
     """The widget that `watch` returns."""
 
-    _esm = bundle("watch.js")
+    _esm = bundle("renderWatch")
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__({})
@@ -27,9 +25,10 @@ class Watcher(FrontEnd):
         """The move on show, as `Run.replay` gives it."""
         return self._viewer.move
 
-    def _act(self, action: str, *arguments: Any) -> None:
+    def _act(self, action: list[Any]) -> None:
+        name, *arguments = action
         with self._status.catching():
-            ACTIONS[action](self._viewer, *arguments)
+            getattr(self._viewer, name)(*arguments)
             self._frame = self._viewer.frame()
 
 

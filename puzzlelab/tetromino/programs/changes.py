@@ -105,7 +105,8 @@ def _changes_of(piece: str, a: Program, b: Program) -> Iterator[Change]:
             was = sources[now]
             before, after = first[was], second[now]
             if before == after:
-                kind, text = MOVED, f"moved {piece} {was + 1} to {now + 1}"
+                where = "past its neighbours" if was == now else f"to {now + 1}"
+                kind, text = MOVED, f"moved {piece} {was + 1} {where}"
             else:
                 notes = _flag_notes(before, after) + [f"was {piece} {was + 1}"] * (was != now)
                 kind, text = CHANGED, ", ".join([f"changed {piece} {now + 1}", *notes])

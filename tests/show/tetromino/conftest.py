@@ -12,10 +12,14 @@ class Hands:
     def __init__(self, editor):
         self.editor = editor
 
-    def do(self, *action, buffers=()):
-        self.editor._handle_custom_msg(list(action), list(buffers))
+    def do(self, *action, buffers=(), seen=None):
+        seen = self.document["finds"] if seen is None else seen
+        self.editor._handle_custom_msg([seen, *action], list(buffers))
         assert "Traceback" not in self.message
         return self
+
+    def type(self, text):
+        return self.do("set_text", text, self.document["text"])
 
     def settled(self):
         self.editor.wait()

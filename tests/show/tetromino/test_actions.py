@@ -27,7 +27,8 @@ EDITS = st.sampled_from(
         *[("select", piece) for piece in "TS"],
         *[("challenge", name) for name in ("Only O", "")],
         ("reorder", 1),
-        ("describe", "T", 0, "a remark"),
+        ("describe", "a remark"),
+        ("deal", "T", False),
         ("rules", {"height": 8}),
     ]
 )
@@ -50,7 +51,7 @@ class Session(RuleBasedStateMachine):
     @property
     def shown(self):
         document = self.hands.document
-        fields = [document[name] for name in ("text", "unparsed", "rules", "challenge")]
+        fields = [document[name] for name in ("program", "text", "rules", "challenge")]
         return *fields, self.hands.space.state.baseline
 
     def do(self, *action):
@@ -71,18 +72,18 @@ class Session(RuleBasedStateMachine):
         self.do(*action)
         self.origin = None
 
-    @precondition(lambda self: not self.hands.document["unparsed"])
+    @precondition(lambda self: not self.hands.document["fault"])
     @rule(at_top=st.booleans())
     def mistype(self, at_top):
         text = self.hands.document["text"]
-        self.do("text", f"{TYPO}\n{text}" if at_top else f"{text}{TYPO}\n")
+        self.do("set_text", f"{TYPO}\n{text}" if at_top else f"{text}{TYPO}\n", text)
 
-    @precondition(lambda self: self.hands.document["unparsed"])
+    @precondition(lambda self: self.hands.document["fault"])
     @rule()
     def mend(self):
-        program = self.hands.program
-        self.do("text", self.hands.document["unparsed"].replace(f"{TYPO}\n", ""))
-        assert (self.hands.program, self.hands.document["unparsed"]) == (program, None)
+        program, text = self.hands.program, self.hands.document["text"]
+        self.do("set_text", text.replace(f"{TYPO}\n", ""), text)
+        assert (self.hands.program, self.hands.document["fault"]) == (program, "")
 
     @rule(backwards=st.booleans())
     def travel(self, backwards):
@@ -96,7 +97,7 @@ class Session(RuleBasedStateMachine):
     @rule(path=PATHS, agree=st.booleans())
     def save(self, path, agree):
         content = Path(path).read_bytes() if Path(path).exists() else None
-        must_ask = content is not None and self.origin != (path, content)
+        must_ask = bool(content) and self.origin != (path, content)  # an empty file loses nothing
         assert bool(self.hands.do("save", path).document["question"]) == must_ask
         if must_ask:
             assert Path(path).read_bytes() == content
@@ -125,8 +126,8 @@ class Session(RuleBasedStateMachine):
     @invariant()
     def the_text_is_the_program(self):
         document = self.hands.document
-        assert Program.parse(document["text"]) == self.hands.program
-        assert bool(document["fault"]) == (document["unparsed"] is not None)
+        assert Program.parse(document["program"]) == self.hands.program
+        assert bool(document["fault"]) == (document["text"] != document["program"])
 
 
 def test_no_sequence_of_actions_loses_work(opened, monkeypatch, tmp_path):

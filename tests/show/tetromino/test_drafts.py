@@ -27,10 +27,10 @@ def test_looking_without_editing_writes_nothing(opened):
 
 
 def test_a_draft_restores_the_work_and_retires_the_older_editor(opened):
-    old = opened().do("delete").do("rules", {"height": 12}).do("pin").do("text", "T oo").settled()
+    old = opened().do("delete").do("rules", {"height": 12}).do("pin").type("T oo").settled()
     new = opened()
     assert (str(new.program), new.rules) == (str(old.program), Rules(height=12))
-    assert (new.document["unparsed"], new.score["verdict"]) == ("T oo", "same")
+    assert (new.document["text"], new.score["verdict"]) == ("T oo", "same")
     assert new.play["history"] == old.play["history"]
     assert old.document["retired"]
     assert old.do("delete").program == new.program
@@ -50,7 +50,7 @@ def test_new_rules_in_the_cell_win_over_the_drafts(opened):
 
 
 def test_reset_drops_the_draft_and_undo_brings_everything_back(opened):
-    hands = opened().do("delete").do("pin").do("challenge", "Only O").do("text", "T oo").settled()
+    hands = opened().do("delete").do("pin").do("challenge", "Only O").type("T oo").settled()
     before = hands.space.state
     hands.do("reset").settled()
     assert (hands.program, list(Path("drafts").iterdir())) == (load("starter"), [])
@@ -63,7 +63,7 @@ def test_version_1_is_still_read(opened):
     the_draft().write_text(FROZEN)
     hands = opened()
     assert str(hands.program) == "T ooo/#o#  ; notch\nO oo/oo off\n"
-    assert (hands.rules, hands.document["unparsed"]) == (
+    assert (hands.rules, hands.document["text"]) == (
         Rules(width=8, height=12, pieces="TO"),
         "T ooo/#",
     )
@@ -75,7 +75,7 @@ def test_version_2_is_still_read(opened):
     the_draft().write_text(FROZEN_2)
     hands = opened()
     assert str(hands.program) == "T ooo/#o# nofloor  ; notch\n"
-    assert (hands.document["path"], hands.document["unparsed"]) == ("mine.txt", "T ooo/#")
+    assert (hands.document["path"], hands.document["text"]) == ("mine.txt", "T ooo/#")
 
 
 def test_a_draft_keeps_the_bag_and_the_preview(opened):

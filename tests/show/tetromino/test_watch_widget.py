@@ -69,9 +69,9 @@ def test_a_far_move_is_reached_in_stretches_that_another_wish_cuts_short(monkeyp
     watcher = watch(run, move=-1)
     assert (watcher.move.number, watcher._frame["goal"]) == (2 * replay.BLOCK - 1, 29_999)
     assert do(watcher, "seek", 0, 5)["goal"] is None
-    assert do(watcher, "wind")["number"] == 5
+    assert do(watcher, "advance", 0)["number"] == 5
     assert do(watcher, "longest")["number"] == 3 * replay.BLOCK - 1
-    while do(watcher, "wind")["goal"]:
+    while do(watcher, "advance", 0)["goal"]:
         pass
     assert watcher.move == run.replay(0)[-1]
     watcher._handle_custom_msg(["shortest"], [])

@@ -1,16 +1,19 @@
+import gc
 import json
 import math
 import threading
 import time
+import weakref
 from functools import partial
 from pathlib import Path
 from random import Random
 
+import ipywidgets
 import pytest
 from matplotlib.figure import Figure
 
 from puzzlelab import InputError, lab, show
-from puzzlelab.show.tetromino.editing import jobs, scoring
+from puzzlelab.show.tetromino.editing import front_state, jobs, scoring
 from puzzlelab.show.tetromino.editing.board_patterns import pattern_placing
 from puzzlelab.tetromino import Program, Rules, diff, load, placements, reference, simulate
 from puzzlelab.tetromino.rules import cells_of
@@ -20,6 +23,10 @@ def first_edit(hands):
     for step in hands.play["hint"]["steps"]:
         hands.do(*step)
     return hands.settled()
+
+
+def place(hands, option):
+    return hands.do("place", option, hands.frame["field"], hands.frame["piece"])
 
 
 def test_the_suggested_first_edit_is_better_and_history_restores_the_start(opened):
@@ -107,7 +114,7 @@ def test_a_strong_program_is_measured_by_splitting(opened, monkeypatch):
 def test_a_program_that_never_loses_wins_and_passes(opened):
     hands = opened(Program()).do("challenge", "Only O").settled()
     assert (hands.rules.pieces, hands.score["challenge"]) == ("O", {"lines": 1000, "passed": False})
-    score = hands.do("text", "O oo#/oo?/##?\nO oo/oo").settled().score
+    score = hands.type("O oo#/oo?/##?\nO oo/oo").settled().score
     assert score["mean"]["text"].startswith("at least")
     assert (score["verdict"], score["challenge"]["passed"]) == ("better", True)
     assert hands.play["hint"]["button"] == "Next challenge"
@@ -122,11 +129,64 @@ def test_a_challenge_that_the_loaded_program_passes_offers_a_blank_start(opened)
 
 
 def test_bad_text_is_kept_and_explained_while_the_program_stays(opened):
-    hands = opened().do("text", "T ooo/#o#\nS oo/oo")
+    hands = opened().type("T ooo/#o#\nS oo/oo")
     assert "line 2: wrong shape for S" in hands.document["fault"]
-    assert (hands.document["unparsed"], hands.program) == ("T ooo/#o#\nS oo/oo", load("starter"))
-    assert len(hands.do("text", "T ooo/#o#\nO oo/oo").program) == 2
+    assert (hands.document["text"], hands.program) == ("T ooo/#o#\nS oo/oo", load("starter"))
+    assert len(hands.type("T ooo/#o#\nO oo/oo").program) == 2
     assert hands.document["fault"] == ""
+
+
+@pytest.mark.parametrize("action", [("open", "theirs.txt"), ("restore", 0), ("clear",)])
+def test_another_program_replaces_text_with_an_error_and_undo_brings_that_back(opened, action):
+    Program([*load("starter")[:23], *load("medium")[:6]]).save("theirs.txt")
+    meant = {"open": load("theirs.txt"), "restore": load("starter"), "clear": Program()}[action[0]]
+    hands = opened().type(faulty := "T oo\nO oo/oo\n").do(*action)
+    assert (hands.document["text"], hands.document["fault"]) == (str(meant), "")
+    assert hands.do("undo").document["text"] == faulty
+
+
+def test_new_rules_leave_text_with_an_error_alone(opened):
+    hands = opened().type("T oo").do("rules", {"height": 8}).do("deal", "T", False)
+    assert hands.document["text"] == "T oo"
+
+
+def test_dealing_a_piece_changes_only_that_piece(opened):
+    hands = opened()
+    for piece, is_dealt in [*zip("TSZT", [False] * 4, strict=True), ("I", True)]:
+        hands.do("deal", piece, is_dealt)
+    assert hands.rules.pieces == "IOJL"
+    assert hands.do("deal", "S", True).rules.pieces == "ISOJL"
+
+
+@pytest.mark.parametrize("name", ["starter", "./champion", "Medium"])
+def test_saving_under_a_shipped_name_asks_for_another(opened, name):
+    assert f"Choose another, such as {name}.txt" in opened().do("save", name).message
+    assert not list(Path().iterdir())
+    assert opened().do("save", f"{name}.txt").message.startswith("Saved 24 patterns")
+
+
+def test_closed_editors_are_freed(opened):
+    def open_and_close(name):
+        editor = show.tetromino.editor(name=name)
+        editor.wait()
+        editor.close()
+        editor._jobs._idle_time.wait()
+        return weakref.ref(editor)
+
+    def open_widgets():
+        return len(ipywidgets.Widget.get_manager_state()["state"])
+
+    before = open_widgets()
+    editors = [open_and_close(name) for name in "abcdefgh"]
+    gc.collect()
+    assert ([editor() for editor in editors], open_widgets()) == ([None] * 8, before)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words"), [(0.2, "1 s"), (26, "30 s"), (80, "1 minute"), (300_000, "3 days")]
+)
+def test_a_predicted_time_has_one_digit(seconds, words):
+    assert front_state._duration(seconds) == f"about {words}"
 
 
 def test_saving_asks_before_replacing_any_file_but_its_own(opened):
@@ -198,9 +258,7 @@ def test_numbers_out_of_range_are_refused_in_words(opened):
     hands = opened()
     assert "from 24 to 2,000, not 5000" in hands.do("improve", 5000).message
     assert "not 99" in hands.do("rules", {"width": 99}).message
-    assert (
-        hands.do("text", "O oo/oo").do("save", "one.txt").message == "Saved 1 pattern to one.txt."
-    )
+    assert hands.type("O oo/oo").do("save", "one.txt").message == "Saved 1 pattern to one.txt."
 
 
 def test_warnings_and_failures_of_files_are_shown(opened):
@@ -247,13 +305,40 @@ def test_a_pattern_from_a_board_is_shown_firing_on_that_board(opened):
     hands = opened().do("select", "S").do("unmatched")
     before = hands.frame
     for number in (len(before["options"]) - 1, 3):
-        after = hands.do("place", number).settled().frame
+        after = place(hands, number).settled().frame
         assert (after["field"], after["cells"]) == (
             before["field"],
             before["options"][number]["cells"],
         )
         assert after["attempts"][-1]["rank"] == hands.document["rank"]
-    assert not hands.do("seek", 0, 5).frame["held"]
+    assert "held" not in hands.do("seek", 0, 5).frame
+
+
+def test_a_board_from_before_an_edit_is_never_called_cut_off(opened):
+    hands, outlasted = opened(), 0
+    for option in range(12):
+        hands.do("shortest").do("advance", -2)
+        frame = place(hands, option % len(hands.frame["options"])).settled().frame
+        outlasted += "held" in frame and frame["number"] + 1 == frame["moves"]
+        assert not frame["cut"]
+        hands.do("undo").settled()
+    assert outlasted  # the new program's game had ended by then
+    assert hands.do("seek", 10**9, 10**9).frame["cut"] != hands.frame["lost"]
+
+
+def test_no_pattern_is_made_from_a_board_that_the_replay_has_left(opened):
+    hands = opened()
+    shown = hands.frame
+    hands.do("advance", 1).do("place", 0, shown["field"], shown["piece"])
+    assert "no pattern was made" in hands.message
+    assert hands.program == load("starter")
+
+
+def test_the_replay_needs_no_pause_after_an_edit(opened):
+    hands = opened()
+    with hands.lock:  # which holds up the edit's job
+        hurried = hands.do("open", "medium").do("seek", 2, 30).frame
+    assert tuple(hurried["field"]) == simulate(load("medium"), games=3, seed=1).replay(2)[30].field
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules(width=6, height=8)])
@@ -322,6 +407,47 @@ def test_an_edit_during_a_search_loses_neither(searching):
     assert [row["label"] for row in searching.play["history"] if row["best"]] == [
         "improved by search"
     ]
+
+
+def test_running_the_cell_again_during_a_search_keeps_its_best_program(searching, opened):
+    (row,) = [row for row in searching.play["history"] if row["label"] == "improved by search"]
+    hands = opened()
+    assert (hands.program, hands.play["history"][1]) == (load("starter"), row)
+    assert hands.do("restore", 1).settled().score["verdict"] == "better"
+
+
+def test_suggest_during_a_search_suggests_and_the_search_is_in_the_history(searching, monkeypatch):
+    monkeypatch.setattr(jobs, "suggest", partial(jobs.suggest, seed=1))
+    hands = searching.do("select", "S").do("suggest").settled()
+    assert diff(load("starter"), hands.program).summary == "1 added"
+    labels = [row["label"].split()[0] for row in hands.play["history"]]
+    assert labels == ["as", "improved", "suggested"]
+
+
+def test_a_search_replaces_text_with_an_error(searching):
+    hands = searching.type("T oo").do("stop").settled()
+    assert (hands.document["text"], hands.document["fault"]) == (str(hands.program), "")
+    assert hands.program != load("starter")
+
+
+def test_an_edit_that_arrives_after_the_search_goes_to_the_program_that_was_on_show(searching):
+    found = searching.do("stop").settled().program
+    hands = searching.do("select", "T", seen=0).do("delete", seen=0).settled()
+    assert [change.text for change in diff(load("starter"), hands.program)] == ["removed T 1"]
+    assert hands.do("restore", 1).program == found
+
+
+def test_improve_has_room_for_the_program_whatever_limit_was_typed(opened, monkeypatch):
+    limits = []
+
+    def search(*, max_patterns, start, **_):
+        limits.append(max_patterns)
+        return start
+
+    monkeypatch.setattr(jobs, "search", search)
+    hands = opened("champion", rules=Rules(height=6)).do("improve", 100).settled()
+    assert limits == [len(load("champion"))] > [100]
+    assert hands.message == "The search ended with nothing clearly better."
 
 
 def test_the_published_state_is_strict_json(opened):

@@ -58,7 +58,7 @@ def test_add_duplicate_paint_and_delete():
     space.select("O")
     space.add()
     space.duplicate()
-    space.paint("O", 0, "oo#/oo#")
+    space.paint("oo#/oo#")
     assert pictures(space, "O") == ["oo#/oo#", "oo/oo/##"]
     space.delete()
     assert pictures(space, "O") == ["oo/oo/##"]
@@ -66,8 +66,9 @@ def test_add_duplicate_paint_and_delete():
 
 def test_a_bad_picture_changes_nothing():
     space = workspace()
+    space.select("T")
     with pytest.raises(InputError, match="wrong shape"):
-        space.paint("T", 0, "oo/oo")
+        space.paint("oo/oo")
     assert str(space.now.program) == TEXT
 
 
@@ -84,15 +85,24 @@ def test_no_pattern_is_added_past_the_limit():
     [
         (("add",), "T ?o?/ooo/###\nS ?oo/oo#\nO oo/oo\nI oooo\nI oooo/####\n"),
         (("delete",), "T ?o?/ooo/###\nS ?oo/oo#\nO oo/oo\n"),
-        (("paint", "T", 0, "?o?/ooo/#?#"), "T ?o?/ooo/#?#\nS ?oo/oo#\nO oo/oo\nI oooo\n"),
+        (("paint", "oooo/#??#"), "T ?o?/ooo/###\nS ?oo/oo#\nO oo/oo\nI oooo/#??#\n"),
     ],
 )
 def test_an_edit_outlives_the_mending_of_a_typo(edit, expected):
     space = workspace("T ?o?/ooo/###\nS ?oo/oo#\nI oooo\n")
-    space.set_text("T ?o?/ooo/###\nS ?oo/oo#\nO oo/o!\nI oooo\n")
+    space.set_text("T ?o?/ooo/###\nS ?oo/oo#\nO oo/o!\nI oooo\n", space.text)
     getattr(space, edit[0])(*edit[1:])
-    space.set_text(space.state.unparsed.replace("o!", "oo"))
+    space.set_text(space.text.replace("o!", "oo"), space.text)
     assert sorted(str(space.now.program).splitlines()) == sorted(expected.splitlines())
+
+
+def test_typing_over_an_outdated_text_keeps_the_edits_that_it_did_not_show():
+    space = workspace(shown := "I oooo\nO oo/oo\n")
+    space.toggle("off")
+    for line in ("t OOO/#O# ;a", "t OOO/#O# ;a no", "t OOO/#O# ;a notch"):
+        space.set_text(typed := f"I oooo\nO oo/oo\n{line}", shown)
+        shown = typed
+    assert space.text == "I oooo off\nO oo/oo\nT ooo/#o#  ; a notch\n"
 
 
 def test_a_full_history_keeps_the_best_and_the_baseline():

@@ -60,3 +60,9 @@ def test_the_changes_account_for_the_whole_difference():
             assert len(dict(named)) == len(named)
             rests.append(Program(p for at, p in enumerate(program) if at not in dict(named)))
         assert rests[0] == rests[1]
+
+
+def test_a_pattern_that_keeps_its_number_is_not_said_to_move_to_it():
+    three = STARTER.for_piece("T")[:3]
+    texts = [change.text for change in diff(Program(three), Program(three[::-1]))]
+    assert texts == ["moved T 3 to 1", "moved T 2 past its neighbours"]

@@ -42,7 +42,8 @@ def write(stored: Stored) -> str:
         "challenge": state.challenge,
         "file": state.file._asdict(),
         "scores": [
-            _version_fields(version) | {"mean": _mean_fields(mean)}
+            _version_fields(version)
+            | {"mean": list(map(finite, (mean.value, mean.low, mean.high, mean.n)))}
             for version, mean in stored.scores
         ],
     }
@@ -83,11 +84,9 @@ def _version_fields(version: Version) -> dict[str, Any]:
     return {"program": str(version.program), "rules": asdict(version.rules), "label": version.label}
 
 
-def _mean_fields(mean: Estimate) -> list[float | None]:
-    return [
-        number if math.isfinite(number) else None
-        for number in (mean.value, mean.low, mean.high, mean.n)
-    ]
+def finite(number: float) -> float | None:
+    """JSON has no infinity, and no NaN."""
+    return number if math.isfinite(number) else None
 
 
 def _version(stored: Any) -> Version:

@@ -46,13 +46,6 @@ class Origin(NamedTuple):
         return self.notebook.parent / "drafts" / name
 
 
-class Offer(NamedTuple):
-    """A draft that the user may be looking for: its file's `name`, and its number of `patterns`."""
-
-    name: str
-    patterns: int
-
-
 class Draft:
     """Restores `space` from its draft, if any, and keeps it there. `note` says what happened.
 
@@ -80,16 +73,16 @@ class Draft:
                 self._restore(stored)
             else:
                 self._others[path] = stored
-        self._kept = self._content()
+        self._kept_scores = list(space.scores)
 
-    def offer(self, in_use: Collection[Path]) -> Offer | None:
+    def offer(self, in_use: Collection[Path]) -> dict[str, object] | None:
         """The newest related draft that no editor has open, and whose program is new here."""
         space = self._space
         seen = [space.now, *(score.version for score in space.scores)]
         texts = {str(version.program) for version in seen} if self._others else set()
         for path, stored in self._others.items():
             if path not in in_use and str(stored.state.now.program) not in texts:
-                return Offer(path.name, len(stored.state.now.program))
+                return {"name": path.name, "patterns": len(stored.state.now.program)}
         return None
 
     def take(self, name: str) -> None:
@@ -100,21 +93,20 @@ class Draft:
         self._space.become(stored.state, "opened a draft")
 
     def keep(self, *, edited: bool) -> None:
-        """Write the draft if it has changed. Only an edit starts a new file."""
-        content = self._content()
-        if os.path.lexists(self.path) and content == self._kept:
+        """Write the draft after an edit. New scores are written too, but start no new file."""
+        space = self._space
+        if not (edited or (space.scores != self._kept_scores and self.path.exists())):
             return
-        if not (edited or os.path.lexists(self.path)):
-            return
+        self._kept_scores = list(space.scores)
+        stored = Stored(space.state, space.scores, space.loaded.now.rules, self._cell_program)
         with suppress(OSError):  # writing will say what is wrong
             self.path.parent.mkdir(exist_ok=True)
         try:
-            files.write_text(self.path, content)
+            files.write_text(self.path, draft_format.write(stored))
         except InputError as error:
             self.note = f"Your draft is not being kept, so save your work: {error}"
             self.failed = True
         else:
-            self._kept = content
             if edited:
                 self.note, self.failed = "Draft kept: running the cell again restores it.", False
 
@@ -147,11 +139,6 @@ class Draft:
             self.failed = True
         else:
             self.note += "Your draft is restored. Reset goes back to the loaded program."
-
-    def _content(self) -> str:
-        space = self._space
-        stored = Stored(space.state, space.scores, space.loaded.now.rules, self._cell_program)
-        return draft_format.write(stored)
 
 
 def digest(*parts: object) -> str:

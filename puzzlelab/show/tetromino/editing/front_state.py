@@ -2,13 +2,17 @@
 
 import math
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
+
+from matplotlib.ticker import MaxNLocator
 
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.units import seconds_text
 from puzzlelab.show.tetromino.editing import differences, hints
+from puzzlelab.show.tetromino.editing.draft_format import finite
 from puzzlelab.show.tetromino.editing.scoring import Measurement
-from puzzlelab.show.tetromino.editing.workspace import Workspace
+from puzzlelab.show.tetromino.editing.workspace import Workspace, fresh_pattern
 from puzzlelab.show.tetromino.editing.worths import Worths
 from puzzlelab.tetromino.comparison import NOTHING
 from puzzlelab.tetromino.programs.pattern import FLAGS, MAX_SIDE, Pattern
@@ -18,6 +22,7 @@ from puzzlelab.tetromino.rules import MAX_HEIGHT, MAX_WIDTH, MIN_SIDE, PIECES, R
 from puzzlelab.tetromino.run import Run
 
 Json = dict[str, Any]
+_doubt = lru_cache(2 * MAX_PATTERNS)(doubt)  # every card is published again after each action
 
 CONSTANTS = {
     "limits": {
@@ -27,7 +32,11 @@ CONSTANTS = {
         "patterns": MAX_PATTERNS,
         "bytes": MAX_FILE_BYTES,
     },
-    "challenges": {name: challenge.lines for name, challenge in hints.CHALLENGES.items()},
+    "challenges": {
+        name: {"rules": asdict(rules), "lines": lines}
+        for name, (rules, lines) in hints.CHALLENGES.items()
+    },
+    "fresh": {piece: fresh_pattern(piece).picture for piece in PIECES},
     "shipped": list(SHIPPED),
 }
 
@@ -36,12 +45,14 @@ def document(space: Workspace) -> Json:
     program, rules, _ = space.now
     return {
         **space.place._asdict(),
-        "patterns": [_card(pattern, rules) for pattern in program.for_piece(space.place.piece)],
-        "counts": {piece: len(program.for_piece(piece)) for piece in PIECES},
+        "columns": {
+            piece: [_card(pattern, rules) for pattern in program.for_piece(piece)]
+            for piece in PIECES
+        },
         "rules": asdict(rules),
         "challenge": space.state.challenge if hints.challenge_of(space) else "",
-        "text": str(program),
-        "unparsed": space.state.unparsed,
+        "program": str(program),
+        "text": space.text,
         "path": space.state.file.path,
         "fault": space.text_fault,
         "undo": space.past[-1].label if space.past else None,
@@ -51,11 +62,11 @@ def document(space: Workspace) -> Json:
 
 def _card(pattern: Pattern, rules: Rules) -> Json:
     fields = {name: getattr(pattern, name) for name in ("picture", "comment", *FLAGS)}
-    return fields | {"doubt": doubt(pattern, rules)}
+    return fields | {"doubt": _doubt(pattern, rules)}
 
 
 def usage(sample: Run) -> Json:
-    """For each piece that is dealt: its patterns' uses and holes, and how often none matched."""
+    """For each piece that is dealt: its patterns' uses and holes, and its moves with no match."""
     table = sample.usage
     columns = {piece: table[table["piece"] == piece] for piece in sample.rules.pieces}
     return {
@@ -63,6 +74,7 @@ def usage(sample: Run) -> Json:
             "used": rows["used"].tolist(),
             "holes": rows["holes"].tolist(),
             "unmatched": sample.unmatched[piece],
+            "moves": int(rows["used"].sum()) + sample.unmatched[piece],
         }
         for piece, rows in columns.items()
     }
@@ -79,7 +91,7 @@ def worth(space: Workspace, worths: Worths) -> Json:
 
 
 def score(space: Workspace, measurement: Measurement) -> Json:
-    mean, comparison = measurement.mean, measurement.comparison
+    mean, curve, comparison = measurement.mean, measurement.curve, measurement.comparison
     estimates = [comparison.b if comparison else NOTHING]
     if known := space.score_of(space.pinned):
         estimates.insert(0, known.mean)
@@ -93,7 +105,8 @@ def score(space: Workspace, measurement: Measurement) -> Json:
         "method": measurement.method,
         "games": mean.n,
         "cut": bool(measurement.run and measurement.run.cut),
-        "curve": [[_finite(number) for number in point] for point in measurement.curve],
+        "curve": [list(map(finite, point)) for point in curve],
+        "levels": curve and _levels(curve, math.nan if is_baseline else baseline.value),
         "baseline": _estimate(baseline),
         "verdict": "same" if is_baseline else measurement.verdict(baseline),
         "needed": comparison.games_needed if comparison else None,
@@ -101,6 +114,16 @@ def score(space: Workspace, measurement: Measurement) -> Json:
         "challenge": badge,
         "costs": [[precision, _duration(seconds)] for precision, seconds in costs.items()],
     }
+
+
+def _levels(curve: list[list[float]], rival: float) -> list[float]:
+    """The plot's ticks: round the band's later part, and the baseline unless that is far off."""
+    final = curve[-1][1]
+    values = [value for row in curve[len(curve) // 4 :] for value in row[1:] if value <= 3 * final]
+    if final / 2 < rival < final * 2:
+        values.append(rival)
+    ticks = MaxNLocator(4, steps=[1, 2, 5]).tick_values(min(values), 1.002 * max(values) or 1)
+    return list(ticks)
 
 
 def history(space: Workspace) -> list[Json]:
@@ -121,29 +144,25 @@ def history(space: Workspace) -> list[Json]:
 
 
 def _estimate(mean: Estimate) -> Json | None:
-    ends = {name: _finite(getattr(mean, name)) for name in ("value", "low", "high")}
+    ends = {name: finite(getattr(mean, name)) for name in ("value", "low", "high")}
     return None if math.isnan(mean.value) else ends | {"text": repr(mean) if mean.value else "0"}
-
-
-def _finite(number: float) -> float | None:
-    return float(number) if math.isfinite(number) else None
 
 
 def _duration(seconds: float) -> str:
     if not math.isfinite(seconds):
         return "time unknown"
-    rounded = float(f"{max(seconds, 1):.1g}")
-    return f"about {seconds_text(rounded)}"
+    return f"about {seconds_text(max(seconds, 1), digits=1)}"
 
 
 def _rules_text(rules: Rules, on_show: Rules) -> str:
     """Enough of the rules to tell them from those on show."""
-    field = f"{rules.width}×{rules.height} {rules.pieces}"
-    words = [field] if field != f"{on_show.width}×{on_show.height} {on_show.pieces}" else []
-    if rules.ending != on_show.ending:
-        words.append(rules.ending)
-    if rules.dealer != on_show.dealer:
-        words.append("bag" if rules.dealer == "bag" else "no bag")
-    if rules.preview != on_show.preview:
-        words.append("preview" if rules.preview else "no preview")
-    return ", ".join(words)
+    return ", ".join(words for words in _phrases(rules) if words not in _phrases(on_show))
+
+
+def _phrases(rules: Rules) -> list[str]:
+    return [
+        f"{rules.width}×{rules.height} {rules.pieces}",
+        rules.ending,
+        "bag" if rules.dealer == "bag" else "no bag",
+        "preview" if rules.preview else "no preview",
+    ]

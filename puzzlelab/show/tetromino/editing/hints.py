@@ -74,8 +74,8 @@ def hint(space: Workspace, sample: Run | None, mean: Estimate, worths: Worths) -
     if harmful := worths.most_harmful():
         number, gain = harmful
         place = places(program)[number]
-        steps: list[list[Any]] = [["select", *place], ["toggle", "off"]]
-        return Hint(f"Switching off {place} gains {gain}.", f"Switch off {place}", steps)
+        text = f"Switching off {place} gains {gain}."
+        return Hint(text, f"Switch off {place}", [["select", *place], ["toggle", "off"]])
     if bare := [piece for piece in rules.pieces if not program.for_piece(piece)]:
         text = f"The {bare[0]} piece has no pattern, so it always falls by the left wall."
         return Hint(text, "Add one", [["select", bare[0]], ["add"]])

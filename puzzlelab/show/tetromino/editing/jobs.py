@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
@@ -15,7 +14,7 @@ from puzzlelab.show.tetromino.editing import differences
 from puzzlelab.show.tetromino.editing.program_files import patterns_text
 from puzzlelab.show.tetromino.editing.scoring import Measurement
 from puzzlelab.show.tetromino.editing.workspace import Version, Workspace
-from puzzlelab.show.tetromino.editing.worths import Worths
+from puzzlelab.show.tetromino.editing.worths import Worths, rough_text
 from puzzlelab.tetromino.programs.program import MAX_PATTERNS, Program
 from puzzlelab.tetromino.rules import PIECES
 from puzzlelab.tetromino.searching.search import search
@@ -25,16 +24,7 @@ from puzzlelab.tetromino.searching.suggest import suggest
 Work = Callable[[threading.Event], None]
 
 SEARCHING = "The search takes about a minute. Stop keeps the best program so far."
-
-
-class Listeners(NamedTuple):
-    """What to call when the mean or a worth has moved, a sample is in, or a job edited or ended."""
-
-    scored: Callable[[], None]
-    appraised: Callable[[], None]
-    sampled: Callable[[], None]
-    edited: Callable[[], None]
-    ended: Callable[[], None]
+SET_ASIDE = "You went on with your own program, so the search's best is in the history."
 
 
 class Jobs:
@@ -42,6 +32,7 @@ class Jobs:
 
     `measurement` and `worths` are of the version on show, and `busy` says what is being done. The
     worths are measured between jobs, on a thread of their own, which no job waits for.
+    `publish_score` is called when only the score has moved, and `publish` after anything else.
     """
 
     measurement: Measurement
@@ -52,33 +43,28 @@ class Jobs:
         space: Workspace,
         status: Status,
         lock: AbstractContextManager[object],
-        listeners: Listeners,
+        publish: Callable[..., None],
+        publish_score: Callable[[], None],
     ) -> None:
         self._space = space
         self._status = status
         self._lock = lock
-        self._listeners = listeners
+        self._publish, self._publish_score = publish, publish_score
         self._seed = resolve_seed(None)
         self._background = Background(status)
         self._idle_time = Background(status)
         self._work: Work | None = None
         self._search: Work | None = None
         self.busy = ""
+        self.finds = 0  # how often a job has changed the program on show
         self.is_retired = False
 
     def measure(self) -> None:
         """Start on the version on show."""
-
-        def report() -> None:
-            with self._lock:
-                if measurement is self.measurement:
-                    self._listeners.scored()
-
         state = self._space.state
-        measurement = Measurement(state.now, state.baseline, self._seed, report)
-        self.measurement = measurement
+        self.measurement = Measurement(state.now, state.baseline, self._seed, self._publish_score)
         self.worths = Worths(state.now, self._seed)
-        self._start("Measuring", measurement.measure)
+        self._start("Measuring", self.measurement.measure)
 
     def follow(self) -> None:
         """Measure again if the play or the verdict could now differ."""
@@ -112,25 +98,35 @@ class Jobs:
                 rank = sum(pattern.piece == piece for pattern in earlier)
                 self._space.insert(found.pattern, rank, "suggested {}")
                 place = self._space.place
-                self._status.say(f"{place} is the suggestion. Keep it, paint on it, or undo it.")
-                self._listeners.edited()
+                self._announce(f"{place} is the suggestion. Keep it, paint on it, or undo it.")
 
         self._start("Searching for a pattern", work)
 
     def improve(self, limit: int) -> None:
-        start = self._searchable()
+        space, start = self._space, self._searchable()
         fewest = max(len(start.program), len(PIECES))
-        checks.integer("The most patterns", limit, fewest, MAX_PATTERNS)
+        limit = checks.integer("The most patterns", max(limit, fewest), fewest, MAX_PATTERNS)
         self._status.say(SEARCHING)
         if self._work and self._work is self._search:  # the second click of two
             return
+        best = start
 
-        def report(found: Found) -> None:
+        def keep(found: Found) -> None:
+            """The best so far has a row in the history, and so outlives the editor."""
+            nonlocal best
             with self._lock:
-                if self._work is work and found != start.program:
-                    rounded = float(f"{found.mean:.2g}")
-                    self.busy = f"Best so far: about {rounded:,.10g}"
-                    self._listeners.scored()
+                if self.is_retired or found == start.program:
+                    return
+                if best is not start:
+                    space.scores = [score for score in space.scores if score.version is not best]
+                # The search's own header states a mean, which the next edit would make untrue.
+                own = space.now.program
+                program = Program(found, header=own.header, footer=own.footer)
+                best = Version(program, start.rules, "improved by search")
+                space.record(best, found.mean)
+                if self._work is work:
+                    self.busy = f"Best so far: about {rough_text(found.mean.value)}"
+                self._publish(edited=True)
 
         def work(stop: threading.Event) -> None:
             try:
@@ -138,19 +134,37 @@ class Jobs:
                     max_patterns=limit,
                     start=start.program,
                     rules=start.rules,
-                    progress=report,
+                    progress=lambda found: found == best.program or keep(found),
                     stop=stop,
                 )
             except Interrupted as stopped:
                 found = stopped.partial
             with self._lock:
-                if not self.is_retired:
-                    self._take_found(found, start)
+                if self.is_retired:
+                    return
+                keep(found)
+                if best is start:
+                    self._status.say("The search ended with nothing clearly better.")
+                elif self._work is work:
+                    space.adopt(best)
+                    self._announce(
+                        f"The search found this program of {patterns_text(found)}: "
+                        f"{differences.summary(start, best)}. Undo brings yours back."
+                    )
+                else:
+                    self._status.say(SET_ASIDE)
 
         self._search = work
         self._start("Searching", work)
 
+    def set_aside(self) -> None:
+        """Take back the last find, because the user acted on the program that it replaced."""
+        self.finds -= 1
+        self._space.undo()
+        self._status.say(SET_ASIDE)
+
     def stop(self) -> None:
+        self._search = None
         self._background.stop()
 
     def retire(self) -> None:
@@ -177,7 +191,9 @@ class Jobs:
 
         def job(stop: threading.Event) -> None:
             try:
-                self._take_sample(measurement)
+                if measurement.sample is None:
+                    measurement.take_sample()
+                    self._publish()
                 work(stop)
             finally:
                 with self._lock:
@@ -185,7 +201,7 @@ class Jobs:
                         self._work = None
                         self.busy = ""
                         self._record()
-                        self._listeners.ended()
+                        self._publish()
                         self._appraise()
 
         self._idle_time.stop()
@@ -199,14 +215,9 @@ class Jobs:
         def piece() -> str:
             return self._space.place.piece
 
-        def report() -> None:
-            with self._lock:
-                if worths is self.worths:
-                    self._listeners.appraised()
-
         def job(stop: threading.Event) -> None:
             try:
-                worths.measure(stop, piece, report)
+                worths.measure(stop, piece, self._publish)
             except Exception:
                 with self._status.catching():  # only now: it clears the user's own error
                     raise
@@ -215,13 +226,6 @@ class Jobs:
             self._idle_time.stop()
             self._idle_time.enqueue(job)
 
-    def _take_sample(self, measurement: Measurement) -> None:
-        if measurement.sample is None:
-            measurement.take_sample()
-            with self._lock:
-                if measurement is self.measurement:
-                    self._listeners.sampled()
-
     def _record(self) -> None:
         if self.measurement.sample:
             version = self.measurement.version
@@ -229,21 +233,9 @@ class Jobs:
                 version = version._replace(program=self._space.now.program)
             self._space.record(version, self.measurement.mean)
 
-    def _take_found(self, found: Found, start: Version) -> None:
-        now = self._space.now
-        # The search's own header states a mean, which the next edit would make untrue.
-        program = Program(found, header=now.program.header, footer=now.program.footer)
-        version = Version(program, start.rules, "improved by search")
-        if found == start.program:
-            self._status.say("The search ended with nothing clearly better.")
-        elif now.plays_like(start):
-            self._space.adopt(version)
-            size = patterns_text(found)
-            changes = differences.summary(now, version)
-            self._status.say(
-                f"The search found this program of {size}: {changes}. Undo brings yours back."
-            )
-            self._listeners.edited()
-        else:
-            self._space.record(version, found.mean)
-            self._status.say("Your edit ended the search. Its best program is in the history.")
+    def _announce(self, words: str) -> None:
+        """A job has changed the program on show."""
+        self.finds += 1
+        self._status.say(words)
+        self.follow()
+        self._publish(edited=True)

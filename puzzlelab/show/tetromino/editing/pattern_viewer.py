@@ -26,7 +26,7 @@ class PatternViewer(Viewer):
 
     def __init__(self, program: Program, sample: Run, earlier: Viewer | None) -> None:
         super().__init__(sample)
-        self._program, self._places, self._sample = program, places(program), sample
+        self._program, self._places, self.sample = program, places(program), sample
         if earlier and earlier.rules == self.rules:
             self._hold(earlier.move)
         else:
@@ -56,18 +56,17 @@ class PatternViewer(Viewer):
         if run.pieces > self._run.pieces:
             self._take(run)
 
-    def seek(self, game: int, number: int) -> None:
+    def seek(self, game: int | None, number: int) -> None:
         super().seek(game, number)
         self._is_held = False
 
     def unmatched(self, piece: str) -> None:
         """The next move at which nothing matched: one of `piece`, if it has any nearby."""
-        first = self._sample.find_unmatched(after=self._resume) or self._sample.find_unmatched()
-        found = first
-        for _ in range(MAX_SKIPPED if self._sample.unmatched.get(piece) else 0):
-            if found is None or found.piece == piece:
-                break
-            found = self._sample.find_unmatched(after=found)
+        find = self.sample.find_unmatched
+        first = found = find(after=self._resume) or find()
+        for _ in range(MAX_SKIPPED if self.sample.unmatched.get(piece) else 0):
+            if found and found.piece != piece:
+                found = find(after=found)
         move = found if found and found.piece == piece else first
         self._show(move, "Some pattern matched every one of")
 
@@ -75,13 +74,15 @@ class PatternViewer(Viewer):
         if place not in self._places:
             raise InputError(f"{place.piece} has no pattern to make a hole.")
         number = self._places.index(place)
-        found = self._sample.find_hole(number, after=self._resume) or self._sample.find_hole(number)
+        found = self.sample.find_hole(number, after=self._resume) or self.sample.find_hole(number)
         self._show(found, f"{place} made no hole in")
 
-    def pattern_for(self, option: int) -> tuple[Pattern, int]:
+    def pattern_for(self, option: int, field: list[str], piece: str) -> tuple[Pattern, int]:
         """A pattern for one of the piece's resting places, and a rank at which it will be tried."""
-        filled = cells_of(self.move.field, FILLED)
-        pattern = pattern_placing(self.move.piece, self._options()[option], filled, self.rules)
+        if (tuple(field), piece) != (self.move.field, self.move.piece):
+            raise InputError("The replay had moved on from that board, so no pattern was made.")
+        filled = cells_of(field, FILLED)
+        pattern = pattern_placing(piece, self._options()[option], filled, self.rules)
         if self.move.pattern is None:
             return pattern, len(self._places)
         return pattern, self._places[self.move.pattern].rank
@@ -91,8 +92,9 @@ class PatternViewer(Viewer):
             {"cells": sorted(cells), "turn": SHAPE_NUMBERS[at_origin(cells)]}
             for cells in self._options()
         ]
-        undealt = {"next": None, "bag": None} if self._is_held else {}
-        return super().frame() | undealt | {"held": self._is_held, "options": options}
+        # A held board belongs to none of this program's games.
+        held = {"held": True, "next": None, "bag": None, "cut": False} if self._is_held else {}
+        return super().frame() | held | {"options": options}
 
     def _options(self) -> list[Cells]:
         rules = self.rules
@@ -101,9 +103,9 @@ class PatternViewer(Viewer):
 
     @property
     def _resume(self) -> Move | None:
-        return self.move if self.move.game < len(self._sample.games) else None
+        return self.move if self.move.game < len(self.sample.games) else None
 
     def _show(self, move: Move | None, otherwise: str) -> None:
         if move is None:
-            raise InputError(f"{otherwise} the first {self._sample.pieces:,} pieces.")
+            raise InputError(f"{otherwise} the first {self.sample.pieces:,} pieces.")
         self.seek(move.game, move.number)

@@ -4,16 +4,14 @@ import hashlib
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import read_bytes
 from puzzlelab.lab.units import count_text
-from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, Program, read_program
-
-MAX_CAVEATS = 3
+from puzzlelab.tetromino.programs.program import MAX_FILE_BYTES, SHIPPED, Program, read_program
 
 
 class ProgramFile(NamedTuple):
@@ -45,21 +43,19 @@ class Question(NamedTuple):
 def question(path: str, origin: ProgramFile) -> Question | None:
     """What to ask before saving to `path` a program that was made from `origin`, if anything."""
 
+    target = files.as_path(path)
+    if target.name.lower() in SHIPPED:  # beside such a file, that name could mean either
+        raise InputError(f"{target.name} is a shipped name. Choose another, such as {path}.txt.")
+
     def is_origin(path: files.PathLike) -> bool:
         return ProgramFile.at(path).digest == origin.digest
 
-    try:
-        files.require_replaceable(
-            files.as_path(path), "this program's file", is_origin, overwrite=False
-        )
-    except InputError:
-        if not os.path.isfile(files.as_path(path)):  # noqa: PTH113  (never raises)
-            raise
-    else:
+    with suppress(InputError):
+        files.require_replaceable(target, "this program's file", is_origin, overwrite=False)
         return None
     try:
         with caveats():
-            theirs = read_program(files.as_path(path))
+            theirs = read_program(target)
     except InputError:
         return Question(path, "already exists, and is not a program.", None)
     if is_origin(path):
@@ -75,11 +71,9 @@ def patterns_text(program: Program) -> str:
 
 @contextmanager
 def caveats() -> Iterator[list[str]]:
-    """A list that gets the block's first few warnings, which Jupyter would hide in a callback."""
+    """A list that gets the block's warnings, which Jupyter would hide in a callback."""
     notes: list[str] = []
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         yield notes
-    notes += [str(warning.message) for warning in caught[:MAX_CAVEATS]]
-    if len(caught) > MAX_CAVEATS:
-        notes.append(f"(and {len(caught) - MAX_CAVEATS:,} more)")
+    notes += [str(warning.message) for warning in caught]

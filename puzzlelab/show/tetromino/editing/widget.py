@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import decode
 from puzzlelab.show.tetromino.editing import differences, drafts, front_state, hints, program_files
 from puzzlelab.show.tetromino.editing.drafts import Draft, Origin
-from puzzlelab.show.tetromino.editing.jobs import Jobs, Listeners
+from puzzlelab.show.tetromino.editing.jobs import Jobs
 from puzzlelab.show.tetromino.editing.pattern_viewer import PatternViewer
 from puzzlelab.show.tetromino.editing.program_files import (
     ProgramFile,
@@ -34,17 +34,20 @@ from puzzlelab.tetromino.programs.program import (
 )
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
-# The front end's actions that are methods of the workspace. `Editor._actions` has the rest.
+# The front end's actions that are methods of the workspace, the jobs and the replay's viewer.
+# `Editor._actions` has the rest.
 EDITS = (
     *("select", "step", "paint", "toggle", "describe", "add", "duplicate", "mirror", "delete"),
-    *("clear", "reorder", "undo", "redo", "pin", "restore", "discard_text"),
+    *("clear", "reorder", "deal", "undo", "redo", "pin", "restore", "set_text", "discard_text"),
 )
+JOBS = ("refine", "stop", "suggest", "improve")
+JOURNEYS = ("seek", "advance", "next_game", "shortest")
 
 
 class Editor(FrontEnd):
     """The widget that `editor` returns."""
 
-    _esm = bundle("editor.js")
+    _esm = bundle("renderEditor")
     _document = traitlets.Dict().tag(sync=True)
     _play = traitlets.Dict().tag(sync=True)
     _score = traitlets.Dict().tag(sync=True)
@@ -53,14 +56,7 @@ class Editor(FrontEnd):
         super().__init__(front_state.CONSTANTS)
         self._space = Workspace(loaded)
         self._draft = Draft(draft_stem, cell_program, self._space)
-        listeners = Listeners(
-            scored=self._publish_score,
-            appraised=self._publish_play,
-            sampled=self._renew_viewer,
-            edited=partial(self._follow, edited=True),
-            ended=self._keep_scores,
-        )
-        self._jobs = Jobs(self._space, self._status, self._lock, listeners)
+        self._jobs = Jobs(self._space, self._status, self._lock, self._publish, self._publish_score)
         self._viewer: PatternViewer | None = None
         self._question: Question | None = None
         self._inspected: dict[str, Any] | None = None  # a history row's changes, until an edit
@@ -93,74 +89,59 @@ class Editor(FrontEnd):
         """Stop the background work, and remove the widget."""
         if hasattr(self, "_jobs"):  # not if __init__ failed
             self._jobs.retire()
+        for stem, (_, other) in list(_OPEN.items()):
+            if other is self:
+                del _OPEN[stem]
         super().close()
 
     def _retire(self) -> None:
         """Make way for a newer editor, which now owns the draft."""
         with self._lock:
             self._jobs.retire()
+            self._status.say("A newer editor has taken over this one's draft.", failed=True)
             self._publish()
 
     def _actions(self) -> dict[str, Callable[..., None]]:
-        space, jobs = self._space, self._jobs
-        return {name: getattr(space, name) for name in EDITS} | {
-            "text": space.set_text,
+        space = self._space
+        return {
+            **{name: getattr(space, name) for name in EDITS},
+            **{name: getattr(self._jobs, name) for name in JOBS},
+            **{name: partial(self._travel, name) for name in JOURNEYS},
+            "unmatched": partial(self._travel, "unmatched", space.place.piece),
+            "hole": partial(self._travel, "hole", space.place),
+            "place": self._add_from_board,
             "rules": self._change_rules,
             "challenge": self._take_challenge,
             "reset": self._reset,
             "inspect": self._inspect,
             "take_draft": self._take_draft,
-            "dismiss": lambda: None,  # any action clears the message and the question
             "open": self._open,
             "upload": self._upload,
             "save": self._save,
             "download": self._download,
-            "refine": jobs.refine,
-            "stop": jobs.stop,
-            "suggest": jobs.suggest,
-            "improve": jobs.improve,
-            "seek": partial(self._view, PatternViewer.seek),
-            "shortest": partial(self._view, PatternViewer.shortest),
-            "unmatched": partial(self._view, PatternViewer.unmatched, space.place.piece),
-            "hole": partial(self._view, PatternViewer.hole, space.place),
-            "place": partial(self._view, self._add_from_board),
         }
 
-    def _act(self, action: str, *arguments: Any) -> None:
-        if action == "wind":  # no wish of the user's, so their message and question stay
-            assert self._viewer is not None
-            self._viewer.wind()
-            self._frame = self._viewer.frame()
-            return
+    def _act(self, action: list[Any]) -> None:
+        """An action starts with the number of the jobs' finds that the user had been shown."""
+        seen, name, *arguments = action
         if self._jobs.is_retired:
             return
         before = self._space.state
         self._question = None
         self._status.say("")
         with caveats() as notes, self._status.catching():
-            self._actions()[action](*arguments)
+            if seen < self._jobs.finds and name not in (*JOURNEYS, "stop"):
+                self._jobs.set_aside()
+            self._actions()[name](*arguments)
         if notes and not self._status.failed:
             self._status.say("\n".join([self._status.text, *notes]).strip())
-        is_edited = action != "reset" and not self._space.state.reads_like(before)
-        self._follow(edited=is_edited)
-
-    def _follow(self, *, edited: bool) -> None:
-        """After any change: measure again if need be, keep the draft, and redraw."""
-        if not self._jobs.measurement.version.plays_like(self._space.now):
-            self._inspected = None
         self._jobs.follow()
-        if edited:
-            self._draft.keep(edited=True)
-        self._publish()
-
-    def _keep_scores(self) -> None:
-        self._draft.keep(edited=False)
-        self._publish()
+        self._publish(edited=name != "reset" and not self._space.state.reads_like(before))
 
     # Rules and history
 
     def _change_rules(self, changes: dict[str, Any]) -> None:
-        self._space.set_rules(replace(self.rules, **changes))
+        self._space.set_rules(changes)
         if changes.get("preview"):
             self._status.say(
                 "The replay now shows the next piece. A pattern can't look at it, so the mean "
@@ -168,7 +149,7 @@ class Editor(FrontEnd):
             )
 
     def _take_challenge(self, name: str) -> None:
-        rules = hints.CHALLENGES[name].rules if name else self.rules
+        rules = asdict(hints.CHALLENGES[name].rules) if name else {}
         self._space.set_rules(rules, challenge=name)
 
     def _inspect(self, number: int | None) -> None:
@@ -196,7 +177,7 @@ class Editor(FrontEnd):
     def _receive(self, name: str, program: Program, file: ProgramFile) -> None:
         if not len(program):
             raise InputError(f"{name} has no patterns, so your program stays.")
-        self._space.set_program(program, f"opened {Path(name).name}", file=file)
+        self._space.set_program(program, f"opened {Path(name).name}", file)
         self._status.say(f"Opened {name}: {patterns_text(program)}.")
 
     def _save(self, path: str, confirmed: bool = False) -> None:
@@ -221,58 +202,60 @@ class Editor(FrontEnd):
 
     # Replay
 
-    def _renew_viewer(self) -> None:
-        measurement = self._jobs.measurement
-        assert measurement.sample is not None
-        self._viewer = PatternViewer(measurement.version.program, measurement.sample, self._viewer)
-        self._frame = self._viewer.frame()
-        self._publish()
+    def _travel(self, journey: str, *arguments: Any) -> None:
+        viewer = self._current_viewer()
+        getattr(viewer, journey)(*arguments)
+        self._frame = viewer.frame()
 
-    def _view(self, go: Callable[..., None], *arguments: Any) -> None:
-        measurement = self._jobs.measurement
-        if self._viewer is None or measurement.sample is None:
-            raise InputError("This version's first games are being played: try again in a moment.")
-        if measurement.run:
-            self._viewer.extend(measurement.run)
-        go(self._viewer, *arguments)
-        self._frame = self._viewer.frame()
+    def _add_from_board(self, *place: Any) -> None:
+        self._space.insert(*self._current_viewer().pattern_for(*place), "made {} from a board")
 
-    def _add_from_board(self, viewer: PatternViewer, option: int) -> None:
-        pattern, rank = viewer.pattern_for(option)
-        self._space.insert(pattern, rank, "made {} from a board")
+    def _current_viewer(self) -> PatternViewer:
+        """That of the version on show, whose job may not have played its first games yet."""
+        measurement = self._jobs.measurement
+        sample = measurement.sample or measurement.take_sample()
+        if self._viewer is None or self._viewer.sample is not sample:
+            self._viewer = PatternViewer(measurement.version.program, sample, self._viewer)
+            self._frame = self._viewer.frame()
+        self._viewer.extend(measurement.run or sample)
+        return self._viewer
 
     # Publishing
 
-    def _publish(self) -> None:
-        offer = self._draft.offer([other._draft.path for _, other in list(_OPEN.values())])
-        with self.hold_sync():
-            self._document = front_state.document(self._space) | {
-                "retired": self._jobs.is_retired,
-                "draft": {"note": self._draft.note, "failed": self._draft.failed},
-                "offer": offer._asdict() if offer else None,
-                "question": self._question._asdict() if self._question else None,
+    def _publish(self, *, edited: bool = False) -> None:
+        """After any change, from any thread: keep the draft, and redraw."""
+        space, jobs, draft = self._space, self._jobs, self._draft
+        with self._lock, self.hold_sync():
+            if not jobs.is_retired:
+                draft.keep(edited=edited)
+            if edited:
+                self._inspected = None
+            if sample := jobs.measurement.sample:
+                self._current_viewer()
+            self._document = front_state.document(space) | {
+                "retired": jobs.is_retired,
+                "finds": jobs.finds,
+                "draft": {"note": draft.note, "failed": draft.failed},
+                "offer": draft.offer([other._draft.path for _, other in list(_OPEN.values())]),
+                "question": self._question and self._question._asdict(),
             }
-            self._publish_play()
+            hint = hints.hint(space, sample, jobs.measurement.mean, jobs.worths)
+            # Until the new sample is in, the old usage and words stay, so that nothing flickers.
+            old = self._play or {"usage": {}, "hint": {}}
+            self._play = {
+                "usage": front_state.usage(sample) if sample else old["usage"],
+                "worth": front_state.worth(space, jobs.worths),
+                "hint": hint._asdict() if hint else old["hint"] | {"steps": []},
+                "stale": sample is None,
+                "history": front_state.history(space),
+                "changes": self._inspected or differences.of_last_edit(space),
+            }
             self._publish_score()
 
-    def _publish_play(self) -> None:
-        space, measurement, worths = self._space, self._jobs.measurement, self._jobs.worths
-        sample = measurement.sample
-        hint = hints.hint(space, sample, measurement.mean, worths)
-        # Until the new sample is in, the old usage and hint stay, so that nothing flickers.
-        self._play = {
-            "usage": front_state.usage(sample) if sample else self._play.get("usage"),
-            "worth": front_state.worth(space, worths),
-            "hint": hint._asdict() if hint else self._play.get("hint"),
-            "stale_hint": hint is None,
-            "stale": sample is None,
-            "history": front_state.history(space),
-            "changes": self._inspected or differences.of_last_edit(space),
-        }
-
     def _publish_score(self) -> None:
-        score = front_state.score(self._space, self._jobs.measurement)
-        self._score = score | {"busy": self._jobs.busy}
+        with self._lock:
+            score = front_state.score(self._space, self._jobs.measurement)
+            self._score = score | {"busy": self._jobs.busy}
 
 
 def _opened(source: files.PathLike, last: ProgramFile) -> tuple[Program, ProgramFile]:

@@ -1,7 +1,6 @@
 """What the user is working on: a program and its rules, the edits, and the scores so far."""
 
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import count
@@ -92,6 +91,13 @@ def merged(base: str, *edits: str) -> str:
     return "".join(f"{line}\n" for line in result)
 
 
+def fresh_pattern(piece: str) -> Pattern:
+    """The piece, with filled cells to rest on."""
+    shape = next(shape for shape in SHAPES if shape.piece == piece)
+    cells = {(x, y - 1): FILLED for x, y in shape.cells} | dict.fromkeys(shape.cells, PIECE)
+    return Pattern(piece, picture_of(cells))
+
+
 class Workspace:
     """A `state` and the steps to it. `place` is the selected pattern, and `scores` the history."""
 
@@ -101,6 +107,7 @@ class Workspace:
         self.scores: list[Score] = []
         self.past: deque[Step] = deque(maxlen=MAX_UNDO)
         self.future: deque[Step] = deque()
+        self._typed = self._fork = ("", "")
 
     @property
     def now(self) -> Version:
@@ -125,23 +132,34 @@ class Workspace:
             self.scores[self.scores.index(known)] = known._replace(version=renewed)
 
     def adopt(self, version: Version, **changes: Any) -> None:
-        """Put `version` on show. Text with an error takes the same change, or it would undo it."""
-        state = self.state._replace(now=version, **changes)
-        before, after = str(self.now.program), str(version.program)
-        if state.unparsed is not None and before != after:
-            state = _with_text(state, merged(before, state.unparsed, after))
-        self.become(state, version.label)
+        """Put a whole other program on show, also in place of any text with an error."""
+        self.become(self.state._replace(now=version, unparsed=None, **changes), version.label)
 
-    def set_program(self, program: Program, label: str, **changes: Any) -> None:
-        self.adopt(Version(program, self.now.rules, label), **changes)
+    def set_program(self, program: Program, label: str, file: ProgramFile) -> None:
+        self.adopt(Version(program, self.now.rules, label), file=file)
 
-    def set_rules(self, rules: Rules, **changes: Any) -> None:
-        self.adopt(Version(self.now.program, rules, "new rules"), **changes)
-        if self.place.piece not in rules.pieces:
-            self.select(rules.pieces[0])
+    def set_rules(self, rules: dict[str, Any], **changes: Any) -> None:
+        now = Version(self.now.program, replace(self.now.rules, **rules), "new rules")
+        self.become(self.state._replace(now=now, **changes), now.label)
+        if self.place.piece not in now.rules.pieces:
+            self.select(now.rules.pieces[0])
 
-    def set_text(self, text: str) -> None:
+    def deal(self, piece: str, is_dealt: bool) -> None:
+        others = self.now.rules.pieces.replace(piece, "")
+        self.set_rules({"pieces": others + piece if is_dealt else others})
+
+    @property
+    def text(self) -> str:
+        return self.state.unparsed or str(self.now.program)
+
+    def set_text(self, typed: str, base: str) -> None:
+        """Take text that was typed over `base`, and keep any edits that `base` did not show."""
+        if (base, self.text) != self._typed:  # or else the same typing goes on
+            self._fork = base, self.text
+        shown, actual = self._fork
+        text = typed if shown == actual else merged(shown, typed, actual)
         self.become(_with_text(self.state, text), TEXT_EDIT)
+        self._typed = typed, self.text
 
     @property
     def text_fault(self) -> str:
@@ -160,8 +178,8 @@ class Workspace:
     def restore(self, number: int) -> None:
         """Go back to a version in the history."""
         version = self.scores[number].version
-        if not version.reads_like(self.now):
-            self.adopt(version, file=self.state.file.unrelated())
+        file = self.state.file
+        self.adopt(version, file=file if version.reads_like(self.now) else file.unrelated())
 
     def reset(self) -> None:
         self.become(self._with_last_path(self.loaded), "reset")
@@ -185,8 +203,7 @@ class Workspace:
         """A program that has no file of its own is offered the name that was used last."""
         return state if state.file.digest else state._replace(file=self.state.file.unrelated())
 
-    def paint(self, piece: str, rank: int, picture: str) -> None:
-        self.select(piece, rank)
+    def paint(self, picture: str) -> None:
         self._change("painted", replace(self._selected, picture=picture))
 
     def toggle(self, flag: str) -> None:
@@ -199,15 +216,11 @@ class Workspace:
         change: dict[str, Any] = {flag: not getattr(old, flag)}
         self._change(verbs[flag], replace(old, **change))
 
-    def describe(self, piece: str, rank: int, comment: str) -> None:
-        self.select(piece, rank)
+    def describe(self, comment: str) -> None:
         self._change("described", replace(self._selected, comment=comment))
 
     def add(self) -> None:
-        """A new pattern before the selected one: the piece, with filled cells to rest on."""
-        shape = next(shape for shape in SHAPES if shape.piece == self.place.piece)
-        cells = {(x, y - 1): FILLED for x, y in shape.cells} | dict.fromkeys(shape.cells, PIECE)
-        self.insert(Pattern(shape.piece, picture_of(cells)), self.place.rank, "added {}")
+        self.insert(fresh_pattern(self.place.piece), self.place.rank, "added {}")
 
     def duplicate(self) -> None:
         self.insert(replace(self._selected, heading=""), self.place.rank, "duplicated {}")
@@ -236,7 +249,7 @@ class Workspace:
         """Delete the patterns of every piece that is dealt."""
         program, rules, _ = self.now
         kept = [pattern for pattern in program if pattern.piece not in rules.pieces]
-        self.set_program(Program(kept), "started from nothing", file=self.state.file.unrelated())
+        self.set_program(Program(kept), "started from nothing", self.state.file.unrelated())
 
     def reorder(self, by: int) -> None:
         piece, rank = self.place
@@ -291,23 +304,22 @@ class Workspace:
         column = list(self.now.program.for_piece(piece))
         return [replace(first, heading="") for first in column[:1]] + column[1:]
 
-    def _set_column(self, column: Sequence[Pattern], place: Place, label: str) -> None:
+    def _set_column(self, column: list[Pattern], place: Place, label: str) -> None:
         """Put `column` where the piece's patterns stand, so that the rest of the text stays."""
         program = self.now.program
-        patterns = list(program)
-        slots = [number for number, pattern in enumerate(patterns) if pattern.piece == place.piece]
-        title = patterns[slots[0]].heading if slots else ""
-        column = [
-            *(replace(first, heading=title + first.heading) for first in column[:1]),
-            *column[1:],
-        ]
-        for slot, pattern in zip(slots, column, strict=False):
-            patterns[slot] = pattern
-        for slot in reversed(slots[len(column) :]):
-            del patterns[slot]
-        end = slots[-1] + 1 if slots else len(patterns)
-        patterns[end:end] = column[len(slots) :]
-        self.set_program(Program(patterns, header=program.header, footer=program.footer), label)
+        slots = [number for number, pattern in enumerate(program) if pattern.piece == place.piece]
+        title = program[slots[0]].heading if slots else ""
+        end = slots[-1] + 1 if slots else len(program)
+        new = iter(
+            [replace(first, heading=title + first.heading) for first in column[:1]] + column[1:]
+        )
+        earlier = [next(new, None) if old.piece == place.piece else old for old in program[:end]]
+        patterns = [*filter(None, earlier), *new, *program[end:]]
+        edited = Program(patterns, header=program.header, footer=program.footer)
+        state = self.state._replace(now=Version(edited, self.now.rules, label))
+        if state.unparsed:  # it takes the same edit, or mending its error would undo that
+            state = _with_text(state, merged(str(program), state.unparsed, str(edited)))
+        self.become(state, label)
         self.select(*place)
 
 

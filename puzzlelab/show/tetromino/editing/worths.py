@@ -103,5 +103,10 @@ def _gain(ratio: Estimate) -> str:
     """A percentage, or from double on a factor, as in the verdict."""
     is_open = math.isinf(ratio.high)
     factor = ratio.low if is_open else ratio.value
-    size = f"{factor - 1:.0%}" if factor < 2 else f"{float(f'{factor:.2g}'):,.10g}×"
+    size = f"{factor - 1:.0%}" if factor < 2 else f"{rough_text(factor)}×"
     return f"at least {size}" if is_open else size
+
+
+def rough_text(number: float) -> str:
+    """Two digits of it, such as "39,000"."""
+    return f"{float(f'{number:.2g}'):,.10g}"

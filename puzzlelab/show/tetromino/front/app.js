@@ -1,76 +1,87 @@
-// What the editor and the viewer share. Python owns the state and publishes it; this side keeps only
-// what is under the user's hand (`ui`), and sends actions back.
+// What the editor and the viewer share. Python owns the state, but answers nothing while a cell runs. So
+// this side owns what is typed or opened (`ui`), and sends what was meant as actions, which keep their order.
 
 import { guardKeys } from "../../keys.js";
-import { h, patch } from "./dom.js";
+import { closeButton, h, patch } from "./dom.js";
 
 const PATIENCE_MS = 2000;
+// Keys that are pressed in these are never shortcuts.
+export const TYPING = "textarea, select, input:not([type=checkbox], [type=range]), .pl-sink";
 
 export class App {
-  ui = {};
+  ui = { notes: [] }; // Python's messages since the user last acted
+  sent = 0;
+  typing = null; // the field that is being typed in, which no drawing overwrites
 
-  // `view` describes the page. `published` names the model's state beyond that of every front end.
-  constructor(model, className, view, published = []) {
+  // `view` describes the page.
+  constructor(model, className, view) {
     const root = Object.assign(document.createElement("div"), { className: `pl-game ${className}`, tabIndex: -1 });
-    Object.assign(this, { model, root, view, published: ["acted", "constants", "frame", "message", ...published] });
-    for (const name of this.published) Object.defineProperty(this, name, { get: () => model.get(`_${name}`) });
-    this.sent = this.acted;
+    Object.assign(this, { model, root, view, constants: model.get("_constants") });
+    root.oninput = ({ target }) => (this.typing = target);
+    for (const name of ["change", "focusout"]) root.addEventListener(name, () => this.release());
   }
 
   // Puts it on the page, and returns the function that undoes this. `claims` is as for guardKeys.
   mount(el, claims) {
-    const changed = () => this.redraw();
-    const answered = () => {
-      this.lastHeard = Date.now();
-      // Not left to the next drawing, which a hidden page puts off.
-      setTimeout(() => this.goOn());
-    };
     const unguard = guardKeys(() => this.root, claims);
-    this.model.on("change:_acted", answered);
-    for (const name of this.published) this.model.on(`change:_${name}`, changed);
+    for (const name of ["acted", "message"]) this.model.on(`change:_${name}`, () => this.hear());
+    for (const name of ["acted", "message", "frame", "document", "play", "score"]) this.model.on(`change:_${name}`, () => this.goOn());
     el.append(this.root);
-    this.draw();
+    this.hear();
     this.goOn();
     return () => {
       clearInterval(this.ui.player);
       unguard();
-      this.model.off("change:_acted", answered);
-      for (const name of this.published) this.model.off(`change:_${name}`, changed);
     };
   }
 
   // Has Python answered every action sent from here?
   get caughtUp() {
-    return this.acted >= this.sent;
+    return this.model.get("_acted") >= this.sent;
   }
 
-  // A running cell, or a kernel that has gone, leaves actions unanswered.
-  get ignored() {
-    return !this.caughtUp && Date.now() - this.lastHeard > PATIENCE_MS;
+  // Whether to disable a control that needs `it`. An unanswered action may be about to supply that.
+  lacks(it) {
+    return this.caughtUp && !it;
   }
 
   send(action, buffers) {
     if (this.caughtUp) this.lastHeard = Date.now();
     setTimeout(() => this.redraw(), PATIENCE_MS + 50);
-    this.lastAction = action[0];
-    this.sent = Math.max(this.sent, this.acted) + 1;
+    this.sent = Math.max(this.sent, this.model.get("_acted")) + 1;
     this.model.send(action, undefined, buffers);
     this.redraw();
   }
 
   act(...action) {
+    this.ui.notes = [];
     this.send(action);
   }
 
-  // Of the tasks given while Python is busy, only the last is done.
-  whenCaughtUp(task) {
-    this.waiting = this.caughtUp ? void task() : task;
+  // A handler that does so.
+  acts(...action) {
+    return () => this.act(...action);
   }
 
-  // The user's task comes before the next stretch of the way to a far move.
+  // Many answers may come at once, and a failure among them must stay on show.
+  hear() {
+    const note = this.model.get("_message");
+    this.lastHeard = Date.now();
+    if (note.text) this.ui.notes = [...this.ui.notes.filter(({ text, failed }) => failed && text !== note.text), note];
+  }
+
+  // Takes Python's state once that is no older than what the user has done, and winds on to a far move.
   goOn() {
-    if (this.waiting) this.whenCaughtUp(this.waiting);
-    if (this.caughtUp && this.frame.goal != null && !this.message.failed) this.act("wind");
+    if (this.caughtUp) {
+      this.frame = { ...this.model.get("_frame") };
+      if (this.frame.goal && !this.model.get("_message").failed) this.send(["advance", 0]);
+    }
+    this.redraw();
+  }
+
+  release() {
+    this.typing = null;
+    this.redraw();
   }
 
   set(changes) {
@@ -82,8 +93,8 @@ export class App {
   focus(selector) {
     this.draw();
     const node = this.root.querySelector(selector);
-    node?.focus({ preventScroll: true });
-    node?.select?.();
+    node.focus({ preventScroll: true });
+    node.select?.();
   }
 
   redraw() {
@@ -96,10 +107,20 @@ export class App {
   draw() {
     const { root } = this;
     const focused = root.contains(document.activeElement) && document.activeElement;
-    patch(root, this.view(this));
-    // A control that has just gone, or been disabled, would take the keyboard away with it.
-    if (focused && (!focused.isConnected || focused.disabled)) (root.querySelector(".pl-heir") ?? root).focus({ preventScroll: true });
+    patch(root, [this.view(this), h("span.sink", { tabindex: -1 })], this.typing);
+    // A control that has gone, or been disabled, would take the keyboard with it. A field's keys go to the sink.
+    if (focused && (!focused.isConnected || focused.disabled)) (focused.matches(TYPING) ? root.lastChild : root).focus({ preventScroll: true });
   }
 }
 
-export const waitingStrip = () => h("div.strip.alarm", { role: "status" }, "Waiting for the kernel. Let the running cell end or, after a restart, run this cell again.");
+// A running cell, or a kernel that has gone, leaves actions unanswered.
+export function waitingNotice(app) {
+  const words = "Waiting for the kernel. What you do is carried out when the running cell ends. After a restart, run this cell again.";
+  return !app.caughtUp && Date.now() - app.lastHeard > PATIENCE_MS && h("div.waiting", { role: "status" }, words);
+}
+
+export function noteRows(app, extra) {
+  const dismiss = closeButton("Dismiss", () => app.set({ notes: [] }));
+  const row = ({ text, failed }) => h("div.message", { is: { alarm: failed }, role: failed ? "alert" : "status" }, h("span", text), extra?.(text), dismiss);
+  return app.ui.notes.map(row);
+}

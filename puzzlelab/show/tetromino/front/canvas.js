@@ -4,50 +4,62 @@ import { clamp } from "./dom.js";
 import { bounds, cellsOf } from "./cells.js";
 
 export class Canvas {
+  paint = {}; // by "x,y"
+  piece = [];
+
   constructor(side, picture) {
     const cells = cellsOf(picture);
     const { width, height } = bounds(cells);
-    const [left, top] = [(side - width) >> 1, (side - height + 1) >> 1];
     this.side = side;
-    this.rows = Array.from({ length: side }, () => Array(side).fill("?"));
-    this.piece = [];
     for (const [x, y, kind] of cells) {
-      if (kind === "o") this.piece.push([x + left, y + top]);
-      else this.rows[y + top][x + left] = kind;
+      const cell = [x + ((side - width) >> 1), y + ((side - height + 1) >> 1)];
+      if (kind === "o") this.piece.push(cell);
+      else this.paint[cell] = kind;
     }
   }
 
-  kindAt(x, y) {
-    return this.piece.some((cell) => cell[0] === x && cell[1] === y) ? "o" : this.rows[y]?.[x];
+  copy() {
+    return Object.assign(Object.create(Canvas.prototype), structuredClone(this));
+  }
+
+  kindAt(cell) {
+    return this.piece.map(String).includes(String(cell)) ? "o" : (this.paint[cell] ?? "?");
   }
 
   get cells() {
-    return this.rows.flatMap((row, y) => row.map((_, x) => [x, y, this.kindAt(x, y)]));
+    const line = [...Array(this.side).keys()];
+    return line.flatMap((y) => line.map((x) => [x, y, this.kindAt([x, y])]));
   }
 
   // The picture without its borders of "?", as Python writes it.
   get picture() {
     const { left, top, width, height } = bounds(this.cells.filter((cell) => cell[2] !== "?"));
-    const row = (y) => Array.from({ length: width }, (_, x) => this.kindAt(left + x, top + y)).join("");
+    const row = (y) => Array.from({ length: width }, (_, x) => this.kindAt([left + x, top + y])).join("");
     return Array.from({ length: height }, (_, y) => row(y)).join("/");
+  }
+
+  // A drag through the cells of `path` moves the piece if it starts there, and otherwise paints. Painting a
+  // cell with what it already is clears it, so one brush can both add and remove.
+  drag({ path, brush }) {
+    const [start, end] = [path[0], path.at(-1)];
+    const under = this.kindAt(start);
+    if (under === "o") this.move(end[0] - start[0], end[1] - start[1]);
+    else path.forEach((cell, at) => this.stroke(path[at - 1] ?? cell, cell, under === brush ? "?" : brush));
   }
 
   // Paints every cell from one to another, so that a fast drag leaves no gaps.
   stroke([x0, y0], [x1, y1], kind) {
     const steps = Math.max(Math.abs(x1 - x0), Math.abs(y1 - y0), 1);
     for (let step = 0; step <= steps; step++) {
-      const [x, y] = [Math.round(x0 + ((x1 - x0) * step) / steps), Math.round(y0 + ((y1 - y0) * step) / steps)];
-      if ("#.?".includes(this.kindAt(x, y))) this.rows[y][x] = kind;
+      const cell = [x0 + ((x1 - x0) * step) / steps, y0 + ((y1 - y0) * step) / steps].map(Math.round);
+      if (this.kindAt(cell) !== "o") this.paint[cell] = kind;
     }
   }
 
-  // Moves the piece as far that way as the canvas allows, and returns how far that was.
+  // Moves the piece as far that way as the canvas allows.
   move(right, down) {
     const { left, top, width, height } = bounds(this.piece);
-    right = clamp(right, -left, this.side - width - left);
-    down = clamp(down, -top, this.side - height - top);
-    this.piece = this.piece.map(([x, y]) => [x + right, y + down]);
-    return [right, down];
+    this.piece = this.piece.map(([x, y]) => [x + clamp(right, -left, this.side - width - left), y + clamp(down, -top, this.side - height - top)]);
   }
 
   // A quarter turn clockwise. The piece stays on the row that it stood on, and four turns bring it back.

@@ -5,14 +5,17 @@ import { h } from "./dom.js";
 
 export const pieceColour = (app, piece) => `--pl-piece:${app.constants.pieces[piece].colour}`;
 
-export function mark(kind, x, y) {
-  const block = (name) => h(`rect.${name}`, { x: x + 0.04, y: y + 0.04, width: 0.92, height: 0.92, rx: 0.12 });
-  const disc = (name, r) => h(`circle.${name}`, { cx: x + 0.5, cy: y + 0.5, r });
-  if (kind === "o") return h("g", {}, block("piece"), disc("stud", 0.18));
-  if (kind === ".") return h("g", {}, block("empty"), disc("empty-dot", 0.11));
-  if (kind === "#") return block("filled");
-  return h("path.any", { d: `M${x + 0.36} ${y + 0.36}a.14 .14 0 1 1 .21 .12q-.07 .04-.07 .11m0 .17v.01` });
-}
+const block = (name) => h(`rect.${name}`, { x: 0.04, y: 0.04, width: 0.92, height: 0.92, rx: 0.12 });
+const disc = (name, r) => h(`circle.${name}`, { cx: 0.5, cy: 0.5, r });
+const MARKS = {
+  o: [block("piece"), disc("stud", 0.18)],
+  ".": [block("empty"), disc("empty-dot", 0.11)],
+  "#": block("filled"),
+  "?": h("path.any", { d: "M.36 .36a.14 .14 0 1 1 .21 .12q-.07 .04-.07 .11m0 .17v.01" }),
+  cursor: block("cursor"),
+};
+
+export const mark = ([x, y, kind]) => h("g", { transform: `translate(${x} ${y})` }, MARKS[kind]);
 
 // The [x, y, kind] of each cell of a picture such as "ooo/#o#".
 export const cellsOf = (picture) => picture.split("/").flatMap((row, y) => [...row].map((kind, x) => [x, y, kind]));
@@ -24,25 +27,17 @@ export function bounds(cells) {
 }
 
 // A picture, with cells of at most `scale` pixels, that fits in a square of `side` pixels.
-export function thumbnail(picture, side, scale, { anything = true } = {}) {
+export function thumbnail(picture, side, scale = side) {
   const cells = cellsOf(picture);
   const { width, height } = bounds(cells);
   const size = Math.min(scale, side / Math.max(width, height));
-  const marks = cells.filter((cell) => anything || cell[2] !== "?").map(([x, y, kind]) => mark(kind, x, y));
-  const frame = { viewBox: `0 0 ${width} ${height}`, width: width * size, height: height * size };
-  return h("svg", { ...frame, "aria-hidden": true }, marks);
+  return h("svg", { viewBox: `0 0 ${width} ${height}`, width: width * size, height: height * size, "aria-hidden": true }, cells.map(mark));
 }
 
-// The path round a group of cells.
+// The path round a group of cells: the sides that no two of them share.
 export function outline(cells) {
-  const has = (x, y) => cells.some((cell) => cell[0] === x && cell[1] === y);
-  const edges = ([x, y]) => [
-    has(x, y - 1) ? "" : `M${x} ${y}h1`,
-    has(x, y + 1) ? "" : `M${x} ${y + 1}h1`,
-    has(x - 1, y) ? "" : `M${x} ${y}v1`,
-    has(x + 1, y) ? "" : `M${x + 1} ${y}v1`,
-  ];
-  return cells.flatMap(edges).join("");
+  const sides = cells.flatMap(([x, y]) => [`M${x} ${y}h1`, `M${x} ${y + 1}h1`, `M${x} ${y}v1`, `M${x + 1} ${y}v1`]);
+  return sides.filter((side) => sides.indexOf(side) === sides.lastIndexOf(side)).join("");
 }
 
 // The cell of an SVG that a pointer event is over.

@@ -5,14 +5,14 @@ import { pieceColour, thumbnail } from "./cells.js";
 
 export function changesView(app) {
   const { changes } = app.play;
-  if (!changes) return h("div.blank", {}, "Nothing has been edited yet.");
+  if (!changes) return h("div.blank", "Nothing has been edited yet.");
   const { title, summary, entries, more } = changes;
   return h(
     "div.changes",
     { role: "region", "aria-label": "Changes", tabindex: 0 },
-    h("p", {}, h("b", {}, title), ` · ${summary}`),
-    h("div.change-list", {}, entries.map((entry) => changeCard(app, entry))),
-    more > 0 && h("p.aside", {}, `And ${count(more)} more: tetromino.diff lists them all.`),
+    h("p", h("b", title), ` · ${summary}`),
+    h("div.change-list", entries.map((entry) => changeCard(app, entry))),
+    more > 0 && h("p.aside", `And ${count(more)} more: tetromino.diff lists them all.`),
   );
 }
 
@@ -24,7 +24,7 @@ function changeCard(app, { kind, piece, text, patterns }) {
   return h(
     `div.change.${kind}`,
     { style: pieceColour(app, piece) },
-    h("div.row", {}, patterns.flatMap(art)),
-    h("small", {}, text),
+    h("div.row", patterns.flatMap(art)),
+    h("small", text),
   );
 }

@@ -1,45 +1,41 @@
 // Views are functions from state to descriptions, and `patch` makes the page match them in place,
 // so that focus, typing and half-finished clicks survive the many updates of a running measurement.
 
-const SVG_TAGS = new Set(["svg", "g", "rect", "circle", "path", "text"]);
-const LIVE_PROPERTIES = new Set(["value", "checked"]);
+const SVG_TAGS = ["svg", "g", "rect", "circle", "path", "text"];
 
-// h("button.a.b", {title}, ...children). Each class gets the prefix "pl-"; `is` holds conditional ones.
-export function h(selector, { is = {}, ...props }, ...children) {
+// h("button.a.b", {title}, ...children), or with no properties. Each class gets the prefix "pl-"; `is` holds conditional ones.
+export function h(selector, ...children) {
+  const { is = {}, ...props } = children[0]?.constructor === Object && !children[0].tag ? children.shift() : {};
   const [tag, ...classes] = selector.split(".");
   classes.push(...Object.keys(is).filter((name) => is[name]));
   if (classes.length) props.class = classes.map((name) => `pl-${name}`).join(" ");
   // A missing child keeps its slot, so that its siblings keep their elements.
-  return { tag, props, children: children.flat().map((child) => (child || child === 0 ? child : "")) };
+  return { tag, props, children: children.flat().map((child) => (child?.tag ? child : child || child === 0 ? String(child) : "")) };
 }
 
-export function patch(parent, children) {
+// Every control is made to show what is described, except the one that the user is `typing` in.
+export function patch(parent, children, typing) {
   children.forEach((child, index) => {
     const old = parent.childNodes[index];
-    const node = child.tag ? updatedElement(old, child) : updatedText(old, String(child));
+    const node = child.tag ? updatedElement(old, child, typing) : old?.data === child ? old : new Text(child);
     if (node !== old) old ? old.replaceWith(node) : parent.append(node);
   });
   while (parent.childNodes.length > children.length) parent.lastChild.remove();
 }
 
-function updatedText(old, text) {
-  if (old?.nodeType !== Node.TEXT_NODE) return document.createTextNode(text);
-  if (old.data !== text) old.data = text;
-  return old;
-}
-
-function updatedElement(old, { tag, props, children }) {
-  const space = SVG_TAGS.has(tag) ? "http://www.w3.org/2000/svg" : "http://www.w3.org/1999/xhtml";
+function updatedElement(old, { tag, props, children }, typing) {
+  const space = SVG_TAGS.includes(tag) ? "http://www.w3.org/2000/svg" : "http://www.w3.org/1999/xhtml";
   const reusable = old?.localName === tag && old.described.key === props.key;
   const node = reusable ? old : document.createElementNS(space, tag);
   const before = node.described ?? {};
-  patch(node, children);
+  patch(node, children, typing);
   for (const name of Object.keys({ ...before, ...props })) {
     const value = props[name];
-    if (value === before[name] || name === "key") continue;
+    if (name === "value" || name === "checked") {
+      if (node !== typing && String(node[name]) !== String(value)) node[name] = value;
+    } else if (value === before[name] || name === "key") continue;
     // A handler's result is dropped, since a false one would cancel the key or the click.
-    if (name.startsWith("on")) node[name] = value && ((event) => void value(event));
-    else if (LIVE_PROPERTIES.has(name)) node[name] === value || (node[name] = value ?? null);
+    else if (name.startsWith("on")) node[name] = value && ((event) => void value(event));
     else if (value == null || (value === false && !name.startsWith("aria"))) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
@@ -69,17 +65,24 @@ const ICONS = {
 export const icon = (name) => h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": true }, h("path", { d: ICONS[name] }));
 
 // A button with a label, an icon, or both. Without a label, `name` is what a screen reader says.
-export function button(label, onclick, { icon: picture, name, title = name, ...props } = {}) {
-  return h("button.button", { onclick, title, "aria-label": name, ...props }, picture && icon(picture), label);
+export function button(label, onclick, { icon: picture, name, title = name, primary, ...props } = {}) {
+  return h("button.button", { is: { primary }, onclick, title, "aria-label": name, ...props }, picture && icon(picture), label);
+}
+
+export const closeButton = (name, onclick) => button("", onclick, { icon: "close", name, is: { end: true } });
+export const aside = (...words) => h("span.aside", ...words);
+export const checkbox = (label, title, checked, change) =>
+  h("label.check", { title }, h("input", { type: "checkbox", checked, onchange: ({ target }) => change(target.checked) }), label);
+
+// `options` holds a [value, label] for each choice. `change` is given a value as a string.
+export function menu(name, value, options, change, disabled) {
+  const onchange = ({ target }) => change(target.value);
+  return h("select", { "aria-label": name, value, onchange, disabled }, options.map(([value, label]) => h("option", { value }, label)));
 }
 
 // A field for a whole number. Python checks the limits, and says so if one is passed.
 export function stepper(name, value, [min, max], change) {
-  const onchange = ({ target }) => {
-    const typed = target.valueAsNumber;
-    if (!target.validity.valid || Number.isNaN(typed)) target.value = value;
-    if (!Number.isNaN(typed)) change(typed);
-  };
+  const onchange = ({ target }) => target.value && change(Math.round(target.value));
   return h("input.number", { type: "number", "aria-label": name, title: `${name}: ${min} to ${max}`, value, min, max, onchange });
 }
 
@@ -98,5 +101,4 @@ export const isPress = (event) => [" ", "Enter"].includes(event.key) && !(event.
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export const count = (number) => number.toLocaleString("en");
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);

@@ -1,16 +1,18 @@
 // The editor's front end.
 
-import { App } from "./app.js";
+import { App, TYPING } from "./app.js";
 import { h, latinKey } from "./dom.js";
 import { pieceColour } from "./cells.js";
 import { changesView } from "./changes.js";
+import { foresee } from "./foresight.js";
 import { addButtons, patternCards, pieceTabs } from "./patterns.js";
 import { brushKeys, painter, rotate } from "./painter.js";
 import { pause } from "./replay.js";
 import { replayTab, turnPlaced } from "./replay_tab.js";
 import { bothView, helpView, textView } from "./text.js";
 import { scorePanel } from "./score.js";
-import { download, draftOffer, footer, strip, togglePanel, toolbar } from "./toolbar.js";
+import { closePanel, download, openPanel } from "./files.js";
+import { draftOffer, footer, strip, toolbar } from "./toolbar.js";
 
 const TYPING_PAUSE_MS = 400;
 const TABS = {
@@ -21,33 +23,75 @@ const TABS = {
   help: ["Help", helpView],
 };
 
+// `document` is Python's, with what the unanswered actions will do to it, as far as that `isSure`.
 class Editor extends App {
-  ui = { tab: "paint", brush: "#", cursor: [4, 4] };
+  ui = { notes: [], tab: "paint", brush: "#", cursor: [4, 4], limit: 70, downloads: 0 };
+  tasks = []; // the first needs to be sure of the document, and the rest keep their turn
 
-  send(action, buffers) {
-    this.flush();
-    super.send(action, buffers);
+  get patterns() {
+    return this.document.columns[this.document.piece];
   }
 
-  perform(steps, tab) {
+  get pattern() {
+    return this.patterns[this.document.rank];
+  }
+
+  send(action, buffers) {
+    foresee(this, action);
+    super.send([this.document.finds, ...action], buffers);
+  }
+
+  act(...action) {
+    this.inTurn(action);
+  }
+
+  inTurn(action, buffers) {
+    if (this.tasks.length) foresee(this, action);
+    this.perform(() => this.send(action, buffers), this.tasks.length);
+  }
+
+  // Does a task of the user's, after what they have typed. One that `mustBeSure` may have to wait for Python.
+  perform(task, mustBeSure) {
+    this.flush();
+    this.set({ notes: [], drag: null });
+    if (mustBeSure && !this.isSure) this.tasks.push(task);
+    else task();
+    this.goOn();
+  }
+
+  // Opens a tab, to see an action at work.
+  show(tab, ...action) {
     pause(this);
-    steps.forEach((step) => this.send(step));
+    if (action.length) this.act(...action);
     this.set({ tab, placing: null });
   }
 
-  // The properties of a field that edits `value`. Typing is sent after a pause, before the next action, or
-  // as the page closes. Meanwhile the user's own spelling stays: Python's tidy one would move the caret.
-  typedField(key, value, ...action) {
-    const { typed } = this;
-    const isTyping = typed?.described.key === key && (typed === document.activeElement || this.postponed || !this.caughtUp);
-    if (!isTyping && typed?.described.key === key) this.typed = null;
+  goOn() {
+    const { model } = this;
+    Object.assign(this, { play: model.get("_play"), score: model.get("_score") });
+    // Nothing changes under a stroke or under unsent text.
+    if (this.caughtUp && !this.ui.drag && !this.postponed) {
+      const latest = structuredClone(model.get("_document"));
+      if (latest.finds !== this.document?.finds && this.typing?.matches(".pl-text, .pl-comment")) this.release();
+      Object.assign(this, { document: latest, isSure: true });
+      while (this.isSure && this.tasks.length) this.tasks.shift()();
+    }
+    super.goOn();
+  }
+
+  // The properties of a field that shows `value`. Typing is sent after a pause, before the next action, or as
+  // the page closes, as the action that `actionFor` makes of the text and of what that was typed over.
+  typedField(value, actionFor) {
     const oninput = ({ target }) => {
+      if (target !== this.typing) this.base = value;
+      this.postponed = () => {
+        this.act(...actionFor(target.value, this.base));
+        this.base = target.value;
+      };
       clearTimeout(this.timer);
-      this.typed = target;
-      this.postponed = () => this.act(...action, target.value);
       this.timer = setTimeout(() => this.flush(), TYPING_PAUSE_MS);
     };
-    return { key, value: isTyping ? typed.value : value, oninput, onblur: () => (this.flush(), this.redraw()) };
+    return { value, oninput };
   }
 
   flush() {
@@ -56,18 +100,26 @@ class Editor extends App {
     task?.();
   }
 
+  release() {
+    this.flush();
+    super.release();
+  }
+
   draw() {
-    const { root } = this;
-    const focused = root.contains(document.activeElement) && document.activeElement;
+    const { root, ui } = this;
+    const isOnCard = root.querySelector(".pl-cards > :focus");
     const selection = `${this.document.piece} ${this.document.rank}`;
     const version = this.play.history.findIndex((entry) => entry.current);
-    this.ui.both &&= Boolean(this.document.question);
+    if (ui.isSubmitted && this.caughtUp) {
+      ui.isSubmitted = false;
+      if (!ui.question && !ui.notes.some((note) => note.failed)) closePanel(this);
+    }
     root.style = pieceColour(this, this.document.piece);
     super.draw();
     const card = root.querySelector(".pl-card[aria-selected=true]");
     if (card && selection !== this.selection) reveal(card);
     if (version >= 0 && version !== this.version) reveal(root.querySelector(".pl-version[aria-current=true]").parentNode);
-    if (focused && focused.role === "option" && !this.ui.dropAt) (card ?? root).focus({ preventScroll: true });
+    if (isOnCard && ui.dropAt == null) card?.focus({ preventScroll: true });
     Object.assign(this, { selection, version });
   }
 }
@@ -79,51 +131,42 @@ function reveal(item) {
   item.parentNode.scrollBy(beyond("left", "right"), beyond("top", "bottom"));
 }
 
-function view(app) {
+function editorView(app) {
   const { retired, fault } = app.document;
   const tab = ([name, [label]]) =>
-    h(
-      "button.tab",
-      { role: "tab", is: { alarm: name === "text" && fault }, "aria-selected": app.ui.tab === name, onclick: () => app.perform([], name) },
-      name === "text" && fault ? "Text (has an error)" : label,
-    );
+    h("button.tab", { role: "tab", "aria-selected": app.ui.tab === name, onclick: () => app.show(name) }, label, name === "text" && fault && h("span.fault", " (has an error)"));
   const work = h(
     "div.work",
-    {},
     pieceTabs(app),
     patternCards(app),
-    h("div.tab-row", {}, h("div.tabs", { role: "tablist" }, Object.entries(TABS).map(tab)), addButtons(app)),
-    h("div.stage", { role: "tabpanel" }, app.ui.both ? bothView(app) : TABS[app.ui.tab][1](app)),
+    h("div.tab-row", h("div.tabs", { role: "tablist" }, Object.entries(TABS).map(tab)), addButtons(app)),
+    h("div.stage", { role: "tabpanel" }, app.ui.question?.isShown ? bothView(app) : TABS[app.ui.tab][1](app)),
   );
-  return [
-    retired ? h("div.strip.alarm", {}, "A newer editor has taken over this one's draft.") : "",
-    h("div.frame", { inert: retired }, draftOffer(app), toolbar(app), strip(app), h("div.body", {}, work, scorePanel(app)), footer(app)),
-  ];
+  return h("div.frame", { inert: retired }, draftOffer(app), toolbar(app), strip(app), h("div.body", work, scorePanel(app)), footer(app));
 }
 
 function shortcuts(app) {
-  const acts = (...action) => () => app.act(...action);
   return {
-    ...Object.fromEntries(Object.keys(app.constants.pieces).map((name) => [name.toLowerCase(), acts("select", name)])),
+    ...Object.fromEntries(Object.keys(app.constants.pieces).map((name) => [name.toLowerCase(), app.acts("select", name)])),
     ...brushKeys(app),
-    "[": acts("step", -1),
-    "]": acts("step", 1),
-    "{": acts("reorder", -1),
-    "}": acts("reorder", 1),
+    "[": app.acts("step", -1),
+    "]": app.acts("step", 1),
+    "{": app.acts("reorder", -1),
+    "}": app.acts("reorder", 1),
     r: () => (app.ui.placing ? turnPlaced(app) : rotate(app)),
-    n: acts("add"),
-    d: acts("duplicate"),
-    m: acts("mirror"),
-    e: acts("toggle", "off"),
-    w: acts("toggle", "nowalls"),
-    f: acts("toggle", "nofloor"),
-    delete: acts("delete"),
-    backspace: acts("delete"),
-    escape: () => app.set({ placing: null, panel: null }),
-    "ctrl+z": acts("undo"),
-    "ctrl+shift+z": acts("redo"),
-    "ctrl+y": acts("redo"),
-    "ctrl+s": () => togglePanel(app, "save"),
+    n: app.acts("add"),
+    d: app.acts("duplicate"),
+    m: app.acts("mirror"),
+    e: app.acts("toggle", "off"),
+    w: app.acts("toggle", "nowalls"),
+    f: app.acts("toggle", "nofloor"),
+    delete: app.acts("delete"),
+    backspace: app.acts("delete"),
+    escape: () => (app.set({ placing: null }), closePanel(app)),
+    "ctrl+z": app.acts("undo"),
+    "ctrl+shift+z": app.acts("redo"),
+    "ctrl+y": app.acts("redo"),
+    "ctrl+s": () => openPanel(app, "save"),
   };
 }
 
@@ -131,34 +174,27 @@ function shortcuts(app) {
 function shortcutFor(app, event) {
   const control = (event.ctrlKey || event.metaKey) && !event.altKey; // both together are AltGr
   const key = (control ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "") + latinKey(event);
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=range])");
   if (key === "escape") return app.ui.placing || app.ui.panel ? shortcuts(app).escape : null;
-  if ((typing && key !== "ctrl+s") || (event.altKey && /^[a-z]$/.test(key))) return null;
+  if ((event.target.matches(TYPING) && key !== "ctrl+s") || (event.altKey && /^[a-z]$/.test(key))) return null;
   return shortcuts(app)[key];
 }
 
-function onKey(app, event) {
-  const shortcut = shortcutFor(app, event);
-  if (shortcut) event.preventDefault();
-  shortcut?.();
-}
-
-function render({ model, el }) {
-  const app = new Editor(model, "pl-editor", view, ["document", "play", "score"]);
-  app.root.onkeydown = (event) => void onKey(app, event);
-  const flush = () => app.flush();
-  const flushOnEnter = (event) => event.key === "Enter" && flush(); // it may run the cell again
-  window.addEventListener("keydown", flushOnEnter, { capture: true });
-  const receive = (file) => download(app, file);
-  window.addEventListener("beforeunload", flush);
-  model.on("msg:custom", receive);
+export function renderEditor({ model, el }) {
+  const app = new Editor(model, "pl-editor", editorView);
+  app.root.onkeydown = (event) => {
+    const shortcut = shortcutFor(app, event);
+    if (shortcut) event.preventDefault();
+    shortcut?.();
+  };
+  const removal = new AbortController();
+  const listen = (name, listener) => window.addEventListener(name, listener, { capture: true, signal: removal.signal });
+  listen("keydown", (event) => event.key === "Enter" && app.flush()); // it may run the cell again
+  listen("beforeunload", () => app.flush());
+  model.on("change:_acted", () => (app.ui.question = model.get("_document").question ?? app.ui.question));
+  model.on("msg:custom", (file) => download(app, file));
   const unmount = app.mount(el, (event) => shortcutFor(app, event));
   return () => {
     unmount();
-    window.removeEventListener("keydown", flushOnEnter, { capture: true });
-    window.removeEventListener("beforeunload", flush);
-    model.off("msg:custom", receive);
+    removal.abort();
   };
 }
-
-export default { render };

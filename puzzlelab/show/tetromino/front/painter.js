@@ -1,8 +1,9 @@
 // The Paint tab. Strokes are drawn here at once, and sent to Python when they end.
 
-import { ARROWS, button, clamp, h, isPress, percent, plural, sum } from "./dom.js";
+import { ARROWS, aside, button, checkbox, clamp, h, isPress, percent, plural } from "./dom.js";
 import { cellAt, mark, thumbnail } from "./cells.js";
 import { Canvas } from "./canvas.js";
+import { factsOf, isStale } from "./patterns.js";
 
 const BRUSHES = [
   ["#", "Filled", "1", "must be filled: a block, the floor or a wall"],
@@ -11,165 +12,112 @@ const BRUSHES = [
 ];
 
 export function painter(app) {
-  const { piece, rank, patterns } = app.document;
-  const pattern = patterns[rank];
-  if (!pattern) {
-    const add = button(`Add a pattern for ${piece}`, () => app.act("add"), { icon: "plus", is: { primary: true } });
-    return h("div.blank", {}, h("p", {}, `${piece} has no pattern, so it always falls unturned by the left wall.`), add);
+  const { piece } = app.document;
+  if (!app.pattern) {
+    const add = button(`Add a pattern for ${piece}`, app.acts("add"), { icon: "plus", primary: true });
+    return h("div.blank", h("p", `${piece} has no pattern, so it always falls unturned by the left wall.`), add);
   }
-  followDocument(app, pattern);
-  return h("div.pane", { key: "paint" }, canvasView(app), h("div.tools", {}, patternTools(app, pattern)));
+  return h("div.pane", { key: "paint", is: { unsure: !app.isSure } }, canvasView(app), h("div.tools", patternTools(app)));
 }
 
-// Takes Python's picture, unless it is older than the strokes made here.
-function followDocument(app, { picture }) {
-  const { ui, document } = app;
-  const place = [document.piece, document.rank];
-  if (ui.canvas && (ui.drag || !app.caughtUp)) return;
-  if (ui.canvas?.picture !== picture) ui.canvas = new Canvas(app.constants.limits.canvas, picture);
-  ui.painting = place;
+// A picture is centred when it comes from anywhere but this canvas.
+function canvasOf({ ui, pattern, constants }) {
+  if (ui.canvas?.picture !== pattern.picture) ui.canvas = new Canvas(constants.limits.canvas, pattern.picture);
+  return ui.canvas;
 }
-
-// While any other action is unanswered, the canvas may show a pattern that has moved or gone.
-const canPaint = (app) => app.ui.tab === "paint" && app.document.patterns.length > 0 && (app.caughtUp || app.lastAction === "paint");
-const sendPicture = (app) => app.act("paint", ...app.ui.painting, app.ui.canvas.picture);
 
 function editCanvas(app, change) {
-  if (!canPaint(app)) return;
-  change(app.ui.canvas);
-  sendPicture(app);
+  const task = () => {
+    if (!app.pattern) return;
+    change(canvasOf(app));
+    app.send(["paint", app.ui.canvas.picture]);
+  };
+  app.perform(task, true);
 }
 
-export const rotate = (app) => editCanvas(app, (canvas) => canvas.rotate());
+export const rotate = (app) => app.ui.tab === "paint" && editCanvas(app, (canvas) => canvas.rotate());
 
 function canvasView(app) {
-  const { canvas, cursor, drag } = app.ui;
-  const lines = Array.from({ length: canvas.side - 1 }, (_, at) => `M${at + 1} 0v${canvas.side}M0 ${at + 1}h${canvas.side}`);
+  const { ui } = app;
+  const shown = canvasOf(app).copy();
+  const { side } = shown;
+  if (ui.drag) shown.drag(ui.drag);
+  const pointAt = (cell) => app.set({ cursor: cell.map((value) => clamp(value, 0, side - 1)) });
+  const finish = (drag) => editCanvas(app, (canvas) => canvas.drag(drag));
   const handlers = {
-    onpointerdown: (event) => startDrag(app, event),
-    onpointermove: (event) => continueDrag(app, cellAt(event)),
-    onlostpointercapture: () => ((app.ui.drag = null), sendPicture(app)),
+    onpointerdown: (event) => {
+      app.flush();
+      event.currentTarget.setPointerCapture(event.pointerId);
+      app.set({ drag: { path: [cellAt(event)], brush: event.button ? "?" : ui.brush } });
+    },
+    onpointermove: (event) => {
+      ui.drag?.path.push(cellAt(event));
+      pointAt(cellAt(event));
+    },
+    onlostpointercapture: () => ui.drag && finish(ui.drag),
     oncontextmenu: (event) => (event.preventDefault(), event.stopPropagation()),
-    onkeydown: (event) => canvasKeys(app, event),
+    onkeydown: (event) => {
+      const step = ARROWS[event.key];
+      if (step && event.shiftKey) editCanvas(app, (canvas) => canvas.move(...step));
+      else if (step) pointAt([ui.cursor[0] + step[0], ui.cursor[1] + step[1]]);
+      else if (isPress(event)) finish({ path: [ui.cursor], brush: ui.brush });
+      else return;
+      event.preventDefault();
+    },
   };
-  const label = `Pattern ${canvas.picture}. Arrows move the cursor, Space paints, Shift and arrows move the piece.`;
+  const label = `Pattern ${shown.picture}. Arrows move the cursor, Space paints, Shift and arrows move the piece.`;
   return h(
     "svg.canvas",
-    { is: { grabbing: drag?.kind === "o" }, viewBox: `0 0 ${canvas.side} ${canvas.side}`, tabindex: 0, role: "application", "aria-label": label, ...handlers },
-    h("path.grid", { d: lines.join("") }),
-    h("g", {}, canvas.cells.map(([x, y, kind]) => mark(kind, x, y))),
-    h("rect.cursor", { x: cursor[0] + 0.03, y: cursor[1] + 0.03, width: 0.94, height: 0.94, rx: 0.12 }),
+    { viewBox: `0 0 ${side} ${side}`, tabindex: 0, role: "application", "aria-label": label, ...handlers },
+    shown.cells.map(mark),
+    mark([...ui.cursor, "cursor"]),
   );
-}
-
-// Painting a cell with what it already is clears it, so one brush can both add and remove.
-const inkFor = (under, brush) => (under === brush ? "?" : brush);
-
-function startDrag(app, event) {
-  if (!canPaint(app)) return;
-  const at = cellAt(event);
-  const under = app.ui.canvas.kindAt(...at);
-  event.currentTarget.setPointerCapture(event.pointerId);
-  app.ui.drag = { at, kind: under === "o" ? "o" : event.button ? "?" : inkFor(under, app.ui.brush) };
-  continueDrag(app, at);
-}
-
-function continueDrag(app, at) {
-  const { canvas, drag } = app.ui;
-  if (drag?.kind === "o") {
-    const [right, down] = canvas.move(at[0] - drag.at[0], at[1] - drag.at[1]);
-    drag.at = [drag.at[0] + right, drag.at[1] + down];
-  } else if (drag) {
-    canvas.stroke(drag.at, at, drag.kind);
-    drag.at = at;
-  }
-  app.set({ cursor: at.map((value) => clamp(value, 0, canvas.side - 1)) });
-}
-
-function canvasKeys(app, event) {
-  const { canvas, cursor, brush } = app.ui;
-  const step = ARROWS[event.key];
-  if (step && event.shiftKey) editCanvas(app, () => canvas.move(...step));
-  else if (step) continueDrag(app, [cursor[0] + step[0], cursor[1] + step[1]]);
-  else if (isPress(event)) editCanvas(app, () => canvas.stroke(cursor, cursor, inkFor(canvas.kindAt(...cursor), brush)));
-  else return;
-  event.preventDefault();
 }
 
 export const brushKeys = (app) => Object.fromEntries(BRUSHES.map(([brush, , key]) => [key, () => app.set({ brush })]));
 
-function patternTools(app, pattern) {
-  const { piece, rank, patterns } = app.document;
+function patternTools(app) {
+  const { pattern, patterns } = app;
+  const { piece, rank } = app.document;
   const brush = ([kind, name, key, meaning]) =>
-    h(
-      "button.button",
-      { "aria-pressed": app.ui.brush === kind, title: `Paint a cell that ${meaning} (${key})`, onclick: () => app.set({ brush: kind }) },
-      thumbnail(kind, 15, 15),
-      name,
-    );
-  const flag = (label, name, title) =>
-    h("label.check", { title }, h("input", { type: "checkbox", checked: !pattern[name], onchange: () => app.act("toggle", name) }), label);
-  const shift = (step, name, icon) =>
-    button("", () => app.act("reorder", step), { icon, name, disabled: !patterns[rank + step] });
+    button([thumbnail(kind, 15), name], () => app.set({ brush: kind }), { "aria-pressed": app.ui.brush === kind, title: `Paint a cell that ${meaning} (${key})` });
+  const flag = (label, name, title) => checkbox(label, title, !pattern[name], app.acts("toggle", name));
+  const shift = (step, name, icon) => button("", app.acts("reorder", step), { icon, name, disabled: app.lacks(patterns[rank + step]) });
+  const tool = (label, control, remark) => h("div.row", h("span.label", label), control, aside(remark));
+  const comment = app.typedField(pattern.comment, (typed) => ["describe", typed]);
   return [
     h(
       "div.row",
-      {},
-      h("b.name", {}, `${piece} ${rank + 1}`),
-      h("input.comment", {
-        ...app.typedField(`${piece} ${rank}`, pattern.comment, "describe", piece, rank),
-        title: pattern.comment,
-        placeholder: "What is this pattern for?",
-        "aria-label": "Comment",
-      }),
+      h("b.name", `${piece} ${rank + 1}`),
+      h("input.comment", { ...comment, title: pattern.comment, placeholder: "What is this pattern for?", "aria-label": "Comment" }),
     ),
-    h("div.row", {}, h("span.label", {}, "Brush"), h("div.group", {}, BRUSHES.map(brush))),
+    tool("Brush", h("div.group", BRUSHES.map(brush))),
+    tool("Piece", button("Rotate", () => rotate(app), { icon: "rotate", title: "Turn the piece clockwise (R)" }), "Drag it to move it"),
+    tool("Order", h("div.group", shift(-1, "Try it earlier", "left"), shift(1, "Try it later", "right")), "The first match is used"),
     h(
       "div.row",
-      {},
-      h("span.label", {}, "Piece"),
-      button("Rotate", () => rotate(app), { icon: "rotate", title: "Turn the piece clockwise (R)" }),
-      h("span.aside", {}, "Drag it to move it"),
-    ),
-    h(
-      "div.row",
-      {},
-      h("span.label", {}, "Order"),
-      h("div.group", {}, shift(-1, "Try it earlier", "left"), shift(1, "Try it later", "right")),
-      h("span.aside", {}, "The first match is used"),
-    ),
-    h(
-      "div.row",
-      {},
       flag("Switched on", "off", "A pattern that is off is kept, but not used (E)"),
       flag("Walls count as filled", "nowalls", "May a filled cell of the picture lie in a side wall? (W)"),
       flag("Floor counts as filled", "nofloor", "May a filled cell of the picture lie in the floor? (F)"),
     ),
     h(
       "div.row",
-      {},
-      button("Duplicate", () => app.act("duplicate"), { icon: "copy", title: "Put a copy before this pattern (D)" }),
-      button("Mirror", () => app.act("mirror"), { icon: "mirror", title: `Add the mirror image to ${app.constants.pieces[piece].mirror} (M)` }),
-      button("", () => app.act("delete"), { icon: "bin", name: "Delete" }),
+      button("Duplicate", app.acts("duplicate"), { icon: "copy", title: "Put a copy before this pattern (D)" }),
+      button("Mirror", app.acts("mirror"), { icon: "mirror", title: "Add the mirror image: S to Z, J to L, and the others to themselves (M)" }),
+      button("", app.acts("delete"), { icon: "bin", name: "Delete" }),
     ),
-    patternNote(app, pattern),
+    h("p.remark", { is: { alarm: pattern.doubt, stale: isStale(app) && !pattern.doubt } }, pattern.doubt || patternNote(app)),
   ];
 }
 
-function patternNote(app, pattern) {
+function patternNote(app) {
   const { piece, rank, rules } = app.document;
-  const usage = app.play.usage?.[piece];
-  const [used, holes] = [usage?.used[rank], usage?.holes[rank]];
-  const note = (text, is = {}) => h("p.remark", { is: { stale: app.play.stale && !pattern.doubt, ...is } }, text);
-  if (pattern.doubt) return note(pattern.doubt, { alarm: true });
-  if (pattern.off) return note("This pattern is off: it is kept, but not used.");
-  if (!rules.pieces.includes(piece)) return note(`${piece} is not dealt under these rules.`);
-  if (used === undefined) return note("");
-  const moves = sum(usage.used) + usage.unmatched;
-  if (!used) return note(`Not used for any of ${plural(moves, "piece")}: an earlier pattern matches first, or it fits nowhere.`);
-  const see = h("button.link", { onclick: () => app.perform([["hole"]], "replay") }, "See one");
-  const words = app.play.worth[piece]?.[rank]?.words;
-  const worth = words ? [h("br", {}), words] : [];
-  const harm = holes ? [h("i.holes.key", {}), ` ${percent(holes / used)} of those leave a hole. `, see] : ["None leaves a hole."];
-  return note([h("i.use.key", {}), ` Places ${percent(used / moves)} of ${piece} pieces.`, h("br", {}), ...harm, ...worth]);
+  const { used, holes, moves, worth } = factsOf(app, rank);
+  if (app.pattern.off) return "This pattern is off: it is kept, but not used.";
+  if (!rules.pieces.includes(piece)) return `${piece} is not dealt under these rules.`;
+  if (used === undefined) return "";
+  if (!used) return `Not used in ${plural(moves, "move")}: an earlier pattern matches first, or it fits nowhere.`;
+  const see = h("button.link", { onclick: () => app.show("replay", "hole") }, "See one");
+  const harm = holes ? [h("i.holes.key"), ` ${percent(holes / used)} of those leave a hole. `, see] : ["None leaves a hole."];
+  return [h("i.use.key"), ` Places ${percent(used / moves)} of ${piece} pieces.`, h("br"), ...harm, h("br"), worth?.words];
 }

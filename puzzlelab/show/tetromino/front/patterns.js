@@ -1,10 +1,19 @@
 // The tabs of pieces, and the selected piece's patterns as a row of cards.
 
-import { button, clamp, count, h, percent, plural, sum } from "./dom.js";
+import { ARROWS, button, clamp, count, h, percent, plural } from "./dom.js";
 import { pieceColour, thumbnail } from "./cells.js";
 
+// Are the figures about the patterns those of an earlier version?
+export const isStale = (app) => app.play.stale || !app.caughtUp;
+
+// What is known so far of one of the selected piece's patterns, and of that piece's `moves`.
+export function factsOf({ play, document: { piece } }, rank) {
+  const usage = play.usage[piece];
+  return { ...usage, used: usage?.used[rank], holes: usage?.holes[rank], worth: play.worth[piece]?.[rank] };
+}
+
 export function pieceTabs(app) {
-  const { piece: selected, counts, rules } = app.document;
+  const { piece: selected, columns, rules } = app.document;
   const tab = ([piece, { picture }]) => {
     const dealt = rules.pieces.includes(piece);
     const harmful = app.play.worth[piece]?.some((worth) => worth?.kind === "harmful");
@@ -15,43 +24,42 @@ export function pieceTabs(app) {
         style: pieceColour(app, piece),
         "aria-label": `Piece ${piece}`,
         "aria-pressed": piece === selected,
-        title: `${piece}: ${plural(counts[piece], "pattern")}${dealt ? "" : ", not dealt"}`,
-        onclick: () => app.act("select", piece),
+        title: `${piece}: ${plural(columns[piece].length, "pattern")}${dealt ? "" : ", not dealt"}`,
+        onclick: app.acts("select", piece),
       },
-      thumbnail(picture, 28, 7, { anything: false }),
-      h("b", {}, piece),
-      h("small", {}, counts[piece]),
+      thumbnail(picture, 28, 7),
+      h("b", piece),
+      h("small", columns[piece].length),
       harmful && h("small.harm", { title: "It has a harmful pattern" }, "▼"),
     );
   };
-  return h("div.piece-tabs", {}, Object.entries(app.constants.pieces).map(tab));
+  return h("div.piece-tabs", Object.entries(app.constants.pieces).map(tab));
 }
 
 export function patternCards(app) {
-  const { piece, patterns } = app.document;
-  const usage = app.play.usage?.[piece];
-  const moves = usage ? sum(usage.used) + usage.unmatched : 0;
+  const { piece } = app.document;
+  const { moves, unmatched } = factsOf(app);
   return h(
     "div.shelf",
-    { is: { stale: app.play.stale } },
+    { is: { stale: isStale(app), unsure: !app.isSure } },
     h(
       "div.cards",
       { role: "listbox", "aria-label": `Patterns for ${piece}`, "aria-orientation": "horizontal", onkeydown: (event) => cardKeys(app, event) },
-      patterns.map((pattern, rank) => card(app, pattern, rank, usage, moves)),
+      app.patterns.map((pattern, rank) => card(app, pattern, rank)),
     ),
     moves > 0 &&
       h(
         "button.card.unmatched",
         {
-          is: { alarm: usage.unmatched > 0 },
-          disabled: !usage.unmatched,
+          is: { alarm: unmatched > 0 },
+          disabled: !unmatched,
           title: `With no match, ${piece} falls unturned by the left wall. Click to see such a move.`,
-          onclick: () => app.perform([["unmatched"]], "replay"),
+          onclick: () => app.show("replay", "unmatched"),
         },
-        h("span.art", {}, "nothing matches"),
-        meter(usage.unmatched / moves, 0),
-        h("small", {}, percent(usage.unmatched / moves)),
-        h("small.worth", {}),
+        h("span.art", "nothing matches"),
+        meter(unmatched / moves, 0),
+        h("small", percent(unmatched / moves)),
+        h("small.worth"),
       ),
   );
 }
@@ -60,18 +68,16 @@ export function addButtons(app) {
   const { piece } = app.document;
   return h(
     "div.row.end",
-    {},
-    button("Add", () => app.perform([["add"]], "paint"), { icon: "plus", title: "Add a pattern before the selected one (N)" }),
-    button("Suggest a pattern", () => app.perform([["suggest"]], "paint"), { icon: "spark", title: `Find the most useful new pattern for ${piece}` }),
+    button("Add", () => app.show("paint", "add"), { icon: "plus", title: "Add a pattern before the selected one (N)" }),
+    button("Suggest a pattern", () => app.show("paint", "suggest"), { icon: "spark", title: `Find the most useful new pattern for ${piece}` }),
   );
 }
 
-function card(app, pattern, rank, usage, moves) {
+function card(app, pattern, rank) {
   const { piece, rank: selected } = app.document;
-  const [used, holes] = [usage?.used[rank], usage?.holes[rank]];
+  const { used, holes, moves, worth } = factsOf(app, rank);
   const caption = pattern.off ? "off" : used === undefined ? "–" : used ? `used ${percent(used / moves)}` : "unused";
-  const worth = app.play.worth[piece]?.[rank];
-  const facts = used ? `Used for ${percent(used / moves)} of ${piece} pieces; ${count(holes)} of ${plural(used, "use")} made a hole.` : "";
+  const facts = used && `${count(holes)} of its ${plural(used, "use")} made a hole.`;
   return h(
     worth ? `div.card.${worth.kind}` : "div.card",
     {
@@ -84,18 +90,17 @@ function card(app, pattern, rank, usage, moves) {
       onpointerdown: (event) => {
         if (event.button) return;
         event.currentTarget.setPointerCapture(event.pointerId);
-        app.set({ dragged: rank });
         app.act("select", piece, rank);
       },
-      onpointermove: (event) => app.ui.dragged === rank && app.set({ dropAt: rankUnder(event, rank) }),
+      onpointermove: (event) => event.currentTarget.hasPointerCapture(event.pointerId) && app.set({ dropAt: rankUnder(event, rank) }),
       onpointerup: () => app.ui.dropAt != null && app.act("reorder", app.ui.dropAt - rank),
-      onlostpointercapture: () => app.set({ dragged: null, dropAt: null }),
+      onlostpointercapture: () => app.set({ dropAt: null }),
     },
-    h("small.rank", {}, rank + 1),
-    h("span.art", {}, thumbnail(pattern.picture, 50, 11)),
+    h("small.rank", rank + 1),
+    h("span.art", thumbnail(pattern.picture, 50, 11)),
     meter(used / moves || 0, holes / moves || 0),
-    h("small", {}, caption),
-    h("small.worth", {}, worth?.caption),
+    h("small", caption),
+    h("small.worth", worth?.caption),
   );
 }
 
@@ -109,11 +114,11 @@ function rankUnder({ currentTarget, clientX }, own) {
 }
 
 function meter(share, holes) {
-  return h("span.meter", {}, h("i.use", { style: `width:${100 * (share - holes)}%` }), h("i.holes", { style: `width:${100 * holes}%` }));
+  return h("span.meter", h("i.use", { style: `width:${100 * (share - holes)}%` }), h("i.holes", { style: `width:${100 * holes}%` }));
 }
 
 function cardKeys(app, event) {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const step = ARROWS[event.key]?.[0];
   if (!step) return;
   event.preventDefault();
   app.act(event.shiftKey ? "reorder" : "step", step);

@@ -1,41 +1,39 @@
 // One move at a time, and the reasons for it: the parts of the viewer and of the editor's Replay tab.
 
-import { button, clamp, count, h } from "./dom.js";
-import { bounds, mark, outline, pieceColour, thumbnail } from "./cells.js";
+import { aside, button, h, isPress, plural } from "./dom.js";
+import { bounds, cellsOf, mark, outline, pieceColour, thumbnail } from "./cells.js";
 
 export const USUAL_SPEED = 5; // moves a second
 const MOST_FRAMES = 20; // a second: faster play skips moves
 const LEAP = 100;
-const REGION_KINDS = [
-  ["chosen", "Where the pattern put the piece"],
-  ["matched", "As low as the chosen place: one is drawn at random"],
-  ["too high", "It fits, but a lower place does too, or it sticks out of the top"],
-  ["obscured", "It fits, but something lies above it"],
-];
+const REGION_KINDS = {
+  chosen: "Where the pattern put the piece",
+  matched: "As low as the chosen place: one is drawn at random",
+  "too high": "It fits, but a lower place does too, or it sticks out of the top",
+  obscured: "It fits, but something lies above it",
+};
 
-// Only one request is under way at a time, so that a dragged slider can't build a queue.
-function seek(app, number, game = app.frame.game) {
-  app.ui.sought = { game, number: game === app.frame.game ? clamp(number, 0, app.frame.moves - 1) : number };
-  app.whenCaughtUp(() => app.act("seek", game, number));
-}
-
-// Where the user has asked to be, so that quick key presses add up.
-const destination = (app) => ((app.waiting || (!app.caughtUp && app.lastAction === "seek")) && app.ui.sought) || app.frame;
-
-export function goTo(app, number, game = destination(app).game) {
+export function travel(app, ...action) {
   pause(app);
-  seek(app, number, clamp(game, 0, app.frame.games - 1));
+  app.act(...action);
 }
 
-const stepBy = (app, moves) => goTo(app, destination(app).number + moves);
+// To a move of this game or of another. The controls show it as `sought` until Python has answered.
+export function goTo(app, number, game = null) {
+  travel(app, "seek", game, number);
+  app.frame.sought = { game: game ?? whereabouts(app).game, number };
+}
+
+export const whereabouts = ({ frame }) => frame.sought ?? { game: frame.game, number: frame.goal ?? frame.number };
+export const goToEnd = (app) => travel(app, "seek", null, Number.MAX_SAFE_INTEGER);
 
 export function play(app) {
   const speed = app.ui.speed ?? USUAL_SPEED;
   const frames = Math.min(speed, MOST_FRAMES);
-  const isAtEnd = () => app.frame.number + 1 >= app.frame.moves;
-  const step = () => app.caughtUp && !app.waiting && (isAtEnd() ? pause(app) : seek(app, app.frame.number + speed / frames));
+  const isAtEnd = () => app.caughtUp && app.frame.number + 1 === app.frame.moves;
+  const step = () => (isAtEnd() ? pause(app) : app.caughtUp && app.send(["advance", speed / frames]));
   pause(app);
-  if (isAtEnd()) seek(app, 0);
+  if (isAtEnd()) goTo(app, 0);
   app.set({ player: setInterval(step, 1000 / frames) });
 }
 
@@ -46,22 +44,23 @@ export function pause(app) {
 
 const togglePlay = (app) => (app.ui.player ? pause(app) : play(app));
 
+// They are the same on the board, the buttons and the slider.
 export function replayKeys(app, event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const isOwn = event.target.matches(isPress(event) ? "select, [type=number], button" : "select, [type=number]");
+  if (isOwn || event.ctrlKey || event.metaKey || event.altKey) return;
   const moves = event.shiftKey ? LEAP : 1;
-  const action = {
-    ArrowLeft: () => stepBy(app, -moves),
-    ArrowRight: () => stepBy(app, moves),
-    ArrowUp: () => goTo(app, 0, destination(app).game - 1),
-    ArrowDown: () => goTo(app, 0, destination(app).game + 1),
+  const actions = {
+    ArrowLeft: () => travel(app, "advance", -moves),
+    ArrowRight: () => travel(app, "advance", moves),
+    ArrowUp: () => travel(app, "next_game", -1),
+    ArrowDown: () => travel(app, "next_game", 1),
     Home: () => goTo(app, 0),
-    End: () => goTo(app, Number.MAX_SAFE_INTEGER),
-    " ": () => togglePlay(app),
-    Enter: !event.shiftKey && (() => togglePlay(app)),
-  }[event.key];
+    End: () => goToEnd(app),
+  };
+  const action = isPress(event) ? () => togglePlay(app) : actions[event.key];
   if (!action) return;
   event.preventDefault();
-  action();
+  if (app.caughtUp || !event.repeat) action(); // a key that is held down builds no queue
 }
 
 function shownAttempt({ frame, ui }) {
@@ -81,9 +80,9 @@ export function board(app, props, cells) {
     "svg.board",
     { tabindex: 0, role: "application", "aria-label": "The board. Arrows step, Space plays.", ...frameProps, ...props },
     h("rect.field", { width, height, rx: 0.15 }),
-    h("g", {}, frame.field.flatMap((row, y) => [...row].flatMap((kind, x) => (kind === "#" ? [mark(kind, x, y)] : [])))),
-    h("g", {}, piece.map(([x, y]) => mark("o", x, y))),
-    h("g", {}, regions.toReversed().map(({ cells, status }) => regionMark(flipped(cells), status))),
+    cellsOf(frame.field.join("/")).filter((cell) => cell[2] === "#").map(mark),
+    piece.map((cell) => mark([...cell, "o"])),
+    regions.toReversed().map(({ cells, status }) => regionMark(flipped(cells), status)),
   );
 }
 
@@ -91,50 +90,42 @@ const regionMark = (cells, status) => h(`path.region.${status.replace(" ", "-")}
 
 // The buttons and the slider, with one more control `beside` them.
 export function transport(app, beside) {
-  const { number, moves, goal } = app.frame;
-  const go = (by, name, icon, disabled) => button("", () => stepBy(app, by), { name, icon, disabled });
+  const { number, moves, held } = app.frame;
+  const go = (by, name, icon, hasMore) => button("", () => travel(app, "advance", by), { name, icon, disabled: app.lacks(hasMore || held) });
+  const slide = ({ target }) => goTo(app, Number(target.value));
   return h(
     "div.row.transport",
-    {},
     h(
       "div.group",
-      {},
-      go(-1, "Previous move", "left", number === 0),
+      go(-1, "Previous move", "left", number > 0),
       button("", () => togglePlay(app), app.ui.player ? { name: "Pause", icon: "pause" } : { name: "Play", icon: "play" }),
-      go(1, "Next move", "right", number + 1 === moves),
+      go(1, "Next move", "right", number + 1 < moves),
     ),
-    h("input.slider", {
-      type: "range",
-      "aria-label": "Move",
-      max: moves - 1,
-      value: app.ui.scrubbing ?? goal ?? number,
-      oninput: ({ target }) => (app.set({ scrubbing: Number(target.value) }), goTo(app, Number(target.value))),
-      onchange: () => app.set({ scrubbing: null }),
-    }),
+    // A drag builds no queue: it is followed while Python keeps up, and its end is always sent.
+    h("input.slider", { type: "range", "aria-label": "Move", max: moves - 1, value: whereabouts(app).number, oninput: (event) => app.caughtUp && slide(event), onchange: slide }),
     beside,
   );
 }
 
 // What the move does, or how far off the one that was asked for still is.
 export function happening(app) {
-  const { piece, lines, hole, lost, goal, number, moves } = app.frame;
+  const { piece, lines, hole, lost, goal, number, cut } = app.frame;
   if (goal !== null && !app.ui.player) {
     const stop = h("button.link", { onclick: () => goTo(app, app.frame.number) }, "Stop here");
-    return h("span.winding", {}, h("i.spinner", {}), `Playing up to it: ${count(goal - number)} moves to go. `, stop);
+    return h("span.winding", h("i.spinner"), `Playing up to it: ${plural(goal - number, "move")} to go. `, stop);
   }
   const events = [lines && `clears ${lines}`, hole && "leaves a hole", lost && "loses the game"].filter(Boolean);
-  const isCut = !lost && number + 1 === moves;
-  return h("span.events", {}, events.length > 0 && h("b", {}, `${piece} ${events.join(" and ")}.`), isCut && " The run cut this game off here.");
+  return h("span.events", events.length > 0 && h("b", `${piece} ${events.join(" and ")}.`), cut && " The run cut this game off here.");
 }
 
 // The piece in preview, and what is left in the bag, under rules that have them.
 export function dealer(app, scale) {
   const { next, bag, by_patterns: isBlind } = app.frame;
   const picture = (piece, size) =>
-    h("span.dealt", { role: "img", "aria-label": piece, style: pieceColour(app, piece) }, thumbnail(app.constants.pieces[piece].picture, 4 * size, size, { anything: false }));
+    h("span.dealt", { role: "img", "aria-label": piece, style: pieceColour(app, piece) }, thumbnail(app.constants.pieces[piece].picture, 4 * size, size));
   return [
-    next && h("div.row.next", {}, h("span.aside", {}, "Next"), picture(next, scale), isBlind && h("span.aside", {}, "which a program never sees")),
-    bag && h("div.row.bag", {}, h("span.aside", {}, "Left in the bag"), bag.map((piece) => picture(piece, scale / 1.5)), !bag.length && h("span.aside", {}, "nothing")),
+    next && h("div.row.next", aside("Next"), picture(next, scale), isBlind && aside("which a program never sees")),
+    bag && h("div.row.bag", aside("Left in the bag"), bag.map((piece) => picture(piece, scale / 1.5)), !bag.length && aside("nothing")),
   ];
 }
 
@@ -155,16 +146,15 @@ export function explanation(app, select) {
         onblur: hide,
         onclick: () => select?.(attempt.rank),
       },
-      h("span.art", {}, thumbnail(attempt.picture, 26, 8)),
-      h("span", {}, h("b", {}, `${piece} ${attempt.rank + 1} `), attempt.outcome),
+      h("span.art", thumbnail(attempt.picture, 26, 8)),
+      h("span", h("b", `${piece} ${attempt.rank + 1} `), attempt.outcome),
     );
   };
   const key = ([status, title]) =>
     h("span", { title }, h("svg", { viewBox: "-.2 -.2 1.4 1.4", width: 15, height: 15 }, regionMark([[0, 0]], status)), status);
   return h(
     "div.explanation",
-    {},
-    h("div.attempts", {}, h("div", {}, attempts.map(row), h("p.remark", { is: { alarm: byPatterns && !matched } }, summary))),
-    byPatterns && h("div.legend", {}, REGION_KINDS.map(key)),
+    h("div.attempts", h("div", attempts.map(row), h("p.remark", { is: { alarm: byPatterns && !matched } }, summary))),
+    byPatterns && h("div.legend", Object.entries(REGION_KINDS).map(key)),
   );
 }

@@ -1,22 +1,22 @@
 // The editor's Replay tab: the viewer, jumps to telling moves, and making a pattern from a board.
 
-import { ARROWS, button, clamp, count, h, isPress, plural } from "./dom.js";
+import { ARROWS, aside, button, count, h, isPress, plural } from "./dom.js";
 import { bounds, cellAt, pieceColour } from "./cells.js";
-import { board, dealer, explanation, goTo, happening, pause, replayKeys, transport } from "./replay.js";
+import { board, dealer, explanation, happening, pause, replayKeys, transport, travel } from "./replay.js";
 
 export function replayTab(app) {
   const { frame, ui } = app;
-  if (!frame.field) return h("div.blank", {}, "The first games are being played…");
+  if (!frame.field) return h("div.blank", "The first games are being played…");
   if (ui.placing && !frame.options[ui.placing.option]) ui.placing = null;
   const props = {
     is: { placing: ui.placing },
     onpointermove: (event) => ui.placing && aim(app, placed(app).turn, cellAt(event)[0]),
     onclick: () => ui.placing && makePattern(app),
-    onkeydown: (event) => (ui.placing ? placingKeys : replayKeys)(app, event),
+    onkeydown: (event) => ui.placing && placingKeys(app, event),
   };
   return h(
     "div.pane",
-    { key: "replay", style: pieceColour(app, frame.piece) },
+    { key: "replay", style: pieceColour(app, frame.piece), onkeydown: (event) => ui.placing || event.defaultPrevented || replayKeys(app, event) },
     board(app, props, ui.placing && placed(app).cells),
     h("div.tools", { key: !ui.placing }, ui.placing ? placingTools(app) : viewingTools(app)),
   );
@@ -25,11 +25,11 @@ export function replayTab(app) {
 function viewingTools(app) {
   const { game, games, number, moves, score, piece, held } = app.frame;
   const where = held ? "The board from before the edit. " : `Game ${count(game + 1)}, move ${count(number + 1)} of ${count(moves)}, ${plural(score, "line")}. `;
-  const nextGame = button("Next game", () => goTo(app, 0, (game + 1) % games), { disabled: games === 1 });
+  const nextGame = button("Next game", () => travel(app, "next_game", 1), { disabled: app.lacks(game + 1 < games) });
   const dealt = dealer(app, 9);
   return [
-    h("div", {}, transport(app, nextGame), h("div.caption", {}, where, happening(app))),
-    dealt.some(Boolean) && h("div.row.dealer", {}, dealt),
+    h("div", transport(app, nextGame), h("div.caption", where, happening(app))),
+    dealt.some(Boolean) && h("div.row.dealer", dealt),
     jumps(app),
     explanation(app, (rank) => app.act("select", piece, rank)),
     patternButton(app),
@@ -37,15 +37,14 @@ function viewingTools(app) {
 }
 
 function jumps(app) {
-  const { piece, rank, patterns } = app.document;
-  const jump = (label, action, title, disabled) => button(label, () => app.perform([[action]], "replay"), { title, disabled });
+  const { piece, rank } = app.document;
+  const jump = (label, action, title, disabled) => button(label, () => travel(app, action), { title, disabled });
   return h(
     "div.row",
-    {},
-    h("span.aside", {}, "Go to"),
+    aside("Go to"),
     jump("Shortest game", "shortest", "How the game with the fewest lines ended"),
     jump("No match", "unmatched", "The next move at which no pattern matched"),
-    jump(`Hole by ${piece} ${rank + 1}`, "hole", "The next hole that the selected pattern made", !patterns.length),
+    jump(`Hole by ${piece} ${rank + 1}`, "hole", "The next hole that the selected pattern made", !app.pattern),
   );
 }
 
@@ -61,7 +60,7 @@ function patternButton(app) {
     app.set({ placing: { option: Math.max(0, options.findIndex((option) => String(option.cells) === String(cells))) } });
     app.focus(".pl-board");
   };
-  return h("div.row", {}, button("New pattern from this board", start, { icon: "plus", disabled: !options.length }));
+  return h("div.row", button("New pattern from this board", start, { icon: "plus", disabled: !options.length }));
 }
 
 function aim(app, turn, x) {
@@ -69,10 +68,7 @@ function aim(app, turn, x) {
   app.set({ placing: { option: distances.indexOf(Math.min(...distances)) } });
 }
 
-function slide(app, step) {
-  const option = clamp(app.ui.placing.option + step, 0, app.frame.options.length - 1);
-  if (app.frame.options[option].turn === placed(app).turn) app.set({ placing: { option } });
-}
+const slide = (app, step) => aim(app, placed(app).turn, middle(placed(app)) + step);
 
 export function turnPlaced(app) {
   const next = app.frame.options.find((option) => option.turn > placed(app).turn) ?? app.frame.options[0];
@@ -89,24 +85,22 @@ function placingKeys(app, event) {
 }
 
 function makePattern(app) {
-  app.perform([["place", app.ui.placing.option]], "replay");
+  app.show("replay", "place", app.ui.placing.option, app.frame.field, app.frame.piece);
   app.focus(".pl-board");
 }
 
 function placingTools(app) {
   return [
-    h("b.name", {}, `Where should this ${app.frame.piece} have gone?`),
-    h("p.aside", {}, "Point at the board and click. The new pattern shows just enough of the board to put the piece there, and you can then paint it looser."),
+    h("b.name", `Where should this ${app.frame.piece} have gone?`),
+    h("p.aside", "Point at the board and click. The new pattern shows just enough of the board to put the piece there, and you can then paint it looser."),
     h(
       "div.row",
-      {},
-      h("div.group", {}, button("", () => slide(app, -1), { icon: "left", name: "Move left" }), button("", () => slide(app, 1), { icon: "right", name: "Move right" })),
+      h("div.group", button("", () => slide(app, -1), { icon: "left", name: "Move left" }), button("", () => slide(app, 1), { icon: "right", name: "Move right" })),
       button("Rotate", () => turnPlaced(app), { icon: "rotate", title: "Turn the piece (R)" }),
     ),
     h(
       "div.row",
-      {},
-      button("Make the pattern", () => makePattern(app), { is: { primary: true } }),
+      button("Make the pattern", () => makePattern(app), { primary: true }),
       button("Cancel", () => app.set({ placing: null })),
     ),
   ];
