@@ -170,7 +170,7 @@ def room(
     make_layouts = strip_layouts if checks.flag("strips", strips) else ticket_layouts
     tickets = STRIP * players if strips else players
     if games * tickets > MAX_TICKETS:
-        time = seconds_text(games * tickets * SECONDS_PER_TICKET)
+        time = seconds_text(games * tickets * SECONDS_PER_TICKET, digits=1)
         raise InputError(
             f"{count_text(games, 'game')} of {count_text(tickets, 'ticket')} would take about "
             f"{time}. The limit is {MAX_TICKETS:.0e} tickets a run"

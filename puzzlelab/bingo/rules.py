@@ -195,7 +195,7 @@ def ticket_faults(tickets: Cards, numbering: str) -> Flags:
     return np.array(
         [
             (filled.sum(axis=2) != PER_ROW).any(axis=1),
-            ~filled.any(axis=1).all(axis=1),
+            ~np.all(filled.any(axis=1), axis=1),
             misplaced(tickets, numbering).any(axis=(1, 2)),
             ((above > below) & (below > 0)).any(axis=(1, 2)),
             distinct_balls(tickets, 1) < balls,

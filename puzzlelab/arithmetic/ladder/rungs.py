@@ -182,7 +182,7 @@ def admit(hand: list[int], rung: str, budget: float, memory: float) -> float:
     if size > memory:
         limits.append(f"`memory` (now {bytes_text(memory)})")
     if limits:
-        cost = seconds_text(seconds) + (f" and {bytes_text(size)}" if size else "")
+        cost = seconds_text(seconds, digits=1) + (f" and {bytes_text(size)}" if size else "")
         raise InputError(
             f"{rung!r} would take about {cost} for {operations:.3g} operations "
             f"on {count_text(len(hand), 'number')}: raise {' and '.join(limits)} to run it"

@@ -150,7 +150,7 @@ def _simulate(
     draws = max(n, 1) * draws_each
     if draws > MAX_DRAWS:
         pieces = columns[DRAWS]
-        time = seconds_text(draws * SECONDS_PER_DRAW)
+        time = seconds_text(draws * SECONDS_PER_DRAW, digits=1)
         raise InputError(
             f"hopeless: {what} need about {draws_each:.3g} {pieces} each, so {n:,} would take "
             f"about {time}. The limit is {MAX_DRAWS:.0e} {pieces} a run"

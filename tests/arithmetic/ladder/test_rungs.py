@@ -51,6 +51,11 @@ def test_a_hopeless_rung_is_refused_with_its_cost(rung):
         arithmetic.count_work(HAND, rung)
 
 
+def test_a_rough_prediction_has_one_digit():
+    with pytest.raises(InputError, match="would take about 5 hours for"):
+        arithmetic.count_work(HAND[:9], "naive")
+
+
 def test_raising_a_limit_lets_a_rung_run():
     with pytest.raises(InputError, match="`budget`"):
         arithmetic.count_work(HAND[:5], "naive", budget=1e-6)
