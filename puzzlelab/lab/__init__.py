@@ -1,7 +1,8 @@
 """What every study needs. Nothing here knows a puzzle."""
 
 from puzzlelab.lab.estimate import Estimate
-from puzzlelab.lab.growth.verdict import Growth, fit_growth
+from puzzlelab.lab.growth.fitting import fit_growth
+from puzzlelab.lab.growth.verdict import Growth
 from puzzlelab.lab.retrying import Retries, retries
 from puzzlelab.lab.running.progress import Interrupted, last_partial
 from puzzlelab.lab.saving.results import load_results, save_results

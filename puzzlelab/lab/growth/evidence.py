@@ -1,9 +1,14 @@
 """Fitting every curve under every guess at the noise, and weighing each fit by its evidence.
 
-A hypothesis is a curve, a choice of which lesser terms it has, and a level of noise. Its parameters
-have normal priors, so Gauss–Newton finds their likeliest values, and Laplace's approximation the
-chance of the data. That chance is spread thin by each free parameter, which is what makes a simple
-law win over one that only imitates it. All hypotheses are fitted at once, as rows of arrays.
+A hypothesis is a curve, a makeup of lesser terms, and a level of noise. For an order g,
+
+    cost = scale · drift(n) · (g(n) + a₁·g(n)/u + a₂·g(n)/u² + a₃)
+
+where u is log n if g has such a factor, and otherwise n. The parameters have normal priors, so
+Gauss–Newton finds their likeliest values, and Laplace's approximation the chance of the data. That
+chance is spread thin by each free parameter, which is what makes a simple law win over one that
+only imitates it. The noise follows Student's t, so that one wild reading counts for little. All
+hypotheses are fitted at once, as rows of an array.
 """
 
 import math
@@ -11,178 +16,151 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from puzzlelab.lab.growth.laws import Array, Curve, factors
+from puzzlelab.lab.growth.orders import CURVES, LOGS, POWER, Array, Order, factors
 
 # The columns of a hypothesis's parameters.
-SCALE, EXPONENTS, LESSER, DRIFT = 0, slice(1, 5), slice(5, 8), slice(8, 10)
-PARAMETERS = 10
+EXPONENTS, TERMS, SCALE, DRIFT = slice(4), slice(4, 8), 8, slice(9, 11)
+PARAMETERS = 11
+GROWS = np.array([[1], [1], [1], [0]])  # the last of the four terms is the start-up cost
 
-# As shares of the cost. The first is for exact counts, whose small terms are worth finding.
-NOISES = (0.0003, *(0.003 * 2**doublings for doublings in range(8)))
-DRIFTS = {0.0: 0.5, 0.06: 0.5}  # a slow change of pace with the size, as caches cause
-STEPS, STEPS_BEFORE_PRUNING = 30, 6
-HOPELESS = 40.0  # in log evidence, behind the best hypothesis
+NOISES = (*(0.3 / 2**halvings for halvings in range(8)), 0.0003)  # as shares of the cost
+FREEDOM = T_VARIANCE = 3  # of Student's t
+ANY_SCALE = 3  # the spread of the log of the scale
+MOST_STEPS = 8
+HOPELESS = 8  # in log evidence, behind the same hypothesis with more noise
 
-
-class Makeup(NamedTuple):
-    """Spreads of the `start_up` cost and the `lower` terms, as shares of the cost where largest.
-
-    `leading` is the spread of the log of the leading term's share at the largest size, and `quirks`
-    the extra noise at the smallest size, which fades as 1/n.
-    """
-
-    weight: float
-    leading: float
-    start_up: float = 0.0
-    lower: float = 0.0
-    quirks: float = 0.0
-
-
-MAKEUPS = (
-    Makeup(0.25, leading=0.15),
-    Makeup(0.35, leading=0.4, start_up=0.7),
-    Makeup(0.25, leading=0.4, start_up=0.7, lower=0.4),
-    Makeup(0.15, leading=0.4, start_up=0.7, lower=0.4, quirks=0.1),
+HYPOTHESIS = np.dtype(
+    [
+        ("curve", int),
+        ("mean", float, PARAMETERS),  # a parameter is mean + spread·z, and z is standard normal
+        ("spread", float, PARAMETERS),
+        ("z", float, PARAMETERS),
+        ("covariance", float, (PARAMETERS, PARAMETERS)),  # of z
+        ("lowering", float, (4, 4)),  # each term's exponents, less the leading term's
+        ("anchors", float, (4, 4)),  # the `factors` of the size at which each term is measured
+        ("units", float, 4),  # the log of the cost there
+        ("noise", float),
+        ("log_prior", float),
+        ("log_weight", float),
+    ]
 )
 
 
-class Hypotheses(NamedTuple):
-    """A row for each. A parameter is `mean + spread * z`, where z has a standard normal prior.
+class Makeup(NamedTuple):
+    """What a cost has beside its order, and the prior `weight` of having just that.
 
-    `lesser` holds the exponents of the three lesser terms, and `units` the log of the constant
-    that a parameter of 1 gives each.
+    `means` and `spreads` are for the four terms, as shares of the cost where each is measured.
+    `drift` is the spread of a slow change in the cost of a step, as caches cause.
     """
 
-    curve: Array
-    log_prior: Array
-    mean: Array
-    spread: Array
-    lesser: Array
-    units: Array
-    noise: Array
-    quirks: Array
-
-    def rows(self, chosen: Array) -> "Hypotheses":
-        return Hypotheses(*(column[chosen] for column in self))
+    weight: float
+    means: tuple[float, ...] = (1, 0, 0, 0.3)
+    spreads: tuple[float, ...] = (0, 0.5, 0.5, 0.5)
+    drift: float = 0
 
 
-class Data(NamedTuple):
-    """The sizes in order, and the log of the cost at each."""
-
-    n: Array
-    log_costs: Array
-
-
-class Posterior(NamedTuple):
-    """The likeliest `z` of each hypothesis, its `covariance`, and the `log_weight` of the fit."""
-
-    data: Data
-    hypotheses: Hypotheses
-    z: Array
-    covariance: Array
-    log_weight: Array
-
-    @property
-    def values(self) -> Array:
-        return np.asarray(self.hypotheses.mean + self.hypotheses.spread * self.z)
-
-    def rows(self, chosen: Array) -> "Posterior":
-        return Posterior(self.data, self.hypotheses.rows(chosen), *(a[chosen] for a in self[2:]))
+MAKEUPS = (
+    Makeup(0.2, (1, 0, 0, 0), (0, 0, 0, 0)),
+    Makeup(0.25, spreads=(0, 0, 0, 0.5)),
+    Makeup(0.3),
+    Makeup(0.17, drift=0.2),
+    Makeup(0.03, drift=0.65),
+    Makeup(0.03, (0.4, 0, 0, 1), (0.25, 0, 0, 0)),  # mostly start-up, even at the largest size
+)
 
 
-def log_costs_at(
-    n: Array, values: Array, hypotheses: Hypotheses, data: Data
-) -> tuple[Array, Array]:
-    """Each hypothesis's log cost at each size, and its derivatives by the parameters."""
-    growth = factors(n) - factors(data.n[-1:])
-    leading = data.log_costs[-1] + values[:, [SCALE]] + values[:, EXPONENTS] @ growth.T
-    lesser = factors(n)[:, :2] @ hypotheses.lesser + hypotheses.units[:, None, :]
-    largest = np.maximum(leading, lesser.max(axis=2))
-    leading, lesser = np.exp(leading - largest), np.exp(lesser - largest[..., None])
-    total = np.maximum(leading + (lesser @ values[:, LESSER, None])[..., 0], 1e-12)
-    across = 1 + 2 * np.log(n / data.n[-1]) / np.log(data.n[-1] / data.n[0])  # from -1 to 1
-    drift = np.column_stack([across, across**2 - 0.5])
-    slopes = np.empty((*total.shape, PARAMETERS))
-    slopes[..., SCALE] = leading / total
-    slopes[..., EXPONENTS] = slopes[..., [SCALE]] * growth
-    slopes[..., LESSER] = lesser / total[..., None]
-    slopes[..., DRIFT] = drift
-    return largest + np.log(total) + values[:, DRIFT] @ drift.T, slopes
+def values(fits: Array) -> Array:
+    return np.asarray(fits["mean"] + fits["spread"] * fits["z"])
 
 
-def noise_at(n: Array, hypotheses: Hypotheses, data: Data) -> Array:
-    quirks = hypotheses.quirks[:, None] * data.n[0] / n
-    return np.asarray(np.hypot(hypotheses.noise[:, None], quirks))
+def exponents(fits: Array) -> Array:
+    """The `Order` of each of the four terms of each hypothesis."""
+    return np.asarray((values(fits)[:, None, EXPONENTS] + fits["lowering"]) * GROWS)
 
 
-def fit(curves: list[Curve], data: Data) -> Posterior:
-    """Every curve's best hypothesis, and all others that have any weight."""
-    hypotheses = _hypotheses(curves, data)
-    z = np.zeros_like(hypotheses.mean)
-    # Starting with a start-up cost keeps the small sizes from pulling the exponents down.
-    start_up = hypotheses.spread[:, LESSER.start]
-    z[:, LESSER.start] = np.where(start_up > 0, 0.5, 0)
-    # With hardly any noise the steps are too timid, so the first ones allow for more.
-    lenient = hypotheses._replace(noise=np.maximum(hypotheses.noise, NOISES[1]))
-    rough = _descend(lenient, z, data, STEPS_BEFORE_PRUNING)
-    kept = _contenders(rough)
-    return _descend(hypotheses.rows(kept), rough.z[kept], data, STEPS)
+def log_costs_at(n: Array, fits: Array) -> tuple[Array, Array]:
+    """Each hypothesis's log cost at each size, and its derivatives by z."""
+    value = values(fits)
+    growth = factors(n)[:, None] - fits["anchors"][:, None]  # hypothesis, size, term, factor
+    logs = fits["units"][:, None] + np.einsum("hstf,htf->hst", growth, exponents(fits))
+    largest = logs.max(axis=2, keepdims=True)
+    terms = np.exp(logs - largest)
+    total = np.maximum(terms @ value[:, TERMS, None], 1e-12)
+    terms /= total
+    across = growth[..., 0, POWER] / np.ptp(growth[..., POWER], axis=2)  # from -1 to 0
+    trend = np.dstack([np.ones_like(across), across, across * (across + 1)])
+    by_exponents = np.einsum("hst,hstf->hsf", terms * value[:, None, TERMS], growth * GROWS)
+    return (
+        (largest + np.log(total) + trend @ value[:, SCALE:, None])[..., 0],
+        np.dstack([by_exponents, terms, trend]) * fits["spread"][:, None],
+    )
 
 
-def _contenders(posterior: Posterior) -> Array:
-    curve = posterior.hypotheses.curve
-    best = np.full(curve.max() + 1, -np.inf)
-    np.maximum.at(best, curve, posterior.log_weight)
-    is_near_own_best = posterior.log_weight >= best[curve] - 5
-    return np.flatnonzero(is_near_own_best | (posterior.log_weight > best.max() - HOPELESS))
+def fit(n: Array, log_costs: Array) -> Array:
+    """The hypotheses, fitted. Their `log_weight`s are the logs of chances that add up to 1."""
+    fits, levels = _hypotheses(n, log_costs), []
+    for noise in NOISES:  # each level starts from the last, so that no fit is stuck far away
+        before = fits["log_weight"].copy()
+        _descend(fits, n, log_costs, noise)
+        levels.append(fits)
+        fits = fits[fits["log_weight"] > before - HOPELESS]
+    fits = np.concatenate(levels)
+    fits["log_weight"] = special.log_softmax(fits["log_weight"])
+    return fits
 
 
-def _descend(hypotheses: Hypotheses, z: Array, data: Data, steps: int) -> Posterior:
-    """Gauss–Newton. A step that does not help is taken back, and tried shorter."""
-    noise = noise_at(data.n, hypotheses, data)
+def _descend(fits: Array, n: Array, log_costs: Array, noise: float) -> None:
+    """Reweighted Gauss–Newton. A step that does not help is taken back, and tried shorter."""
 
-    def linearised(z: Array) -> tuple[Array, Array, Array]:
-        values = hypotheses.mean + hypotheses.spread * z
-        fitted, slopes = log_costs_at(data.n, values, hypotheses, data)
-        errors = (fitted - data.log_costs) / noise
-        jacobian = np.clip(slopes * hypotheses.spread[:, None, :] / noise[..., None], -1e6, 1e6)
-        return (errors**2).sum(axis=1) + (z**2).sum(axis=1), errors, jacobian
+    def linearised(fits: Array) -> tuple[Array, Array, Array]:
+        fitted, slopes = log_costs_at(n, fits)
+        errors, z = (fitted - log_costs) / noise, fits["z"]
+        slopes = np.clip(slopes / noise, -1e6, 1e6)
+        weighted = slopes.mT * ((FREEDOM + 1) / (FREEDOM + errors**2))[:, None]
+        surprise = (FREEDOM + 1) * np.log1p(errors**2 / FREEDOM) + 2 * math.log(noise)
+        misfit = surprise.sum(axis=1) + (z**2).sum(axis=1)
+        gradient = weighted @ errors[..., None] + z[..., None]
+        return misfit, gradient, weighted @ slopes + np.eye(PARAMETERS)
 
-    misfit, errors, jacobian = linearised(z)
-    stride = np.ones(len(z))
-    for _ in range(steps):
-        gradient = jacobian.mT @ errors[..., None] + z[..., None]
-        step = np.linalg.solve(jacobian.mT @ jacobian + np.eye(PARAMETERS), gradient)[..., 0]
-        if (stride * (step * gradient[..., 0]).sum(axis=1)).max() < 0.01:
-            break
-        moved = z - stride[:, None] * step
+    misfit, gradient, precision = state = linearised(fits)
+    moving = np.arange(len(fits))
+    for _ in range(MOST_STEPS):
+        moved = fits[moving]
+        moved["z"] -= np.linalg.solve(precision[moving], gradient[moving])[..., 0]
+        gradient[moving] /= 4
         tried = linearised(moved)
-        helped = tried[0] < misfit
-        for kept, new in zip((z, misfit, errors, jacobian), (moved, *tried), strict=True):
-            kept[helped] = new[helped]
-        stride = np.where(helped, np.minimum(2 * stride, 1), stride / 4)
-    precision = jacobian.mT @ jacobian + np.eye(PARAMETERS)
-    log_evidence = -(misfit + np.linalg.slogdet(precision)[1]) / 2 - np.log(noise).sum(axis=1)
-    log_weight = hypotheses.log_prior + log_evidence
-    return Posterior(data, hypotheses, z, np.linalg.inv(precision), log_weight)
+        gain = misfit[moving] - tried[0]
+        for kept, new in zip((fits, *state), (moved, *tried), strict=True):
+            kept[moving[gain > 0]] = new[gain > 0]
+        moving = moving[np.abs(gain) > 0.1]
+    fits["noise"] = noise
+    fits["covariance"] = np.linalg.inv(precision)
+    fits["log_weight"] = fits["log_prior"] - (misfit + np.linalg.slogdet(precision)[1]) / 2
 
 
-def _hypotheses(curves: list[Curve], data: Data) -> Hypotheses:
-    rows = []
-    for number, curve in enumerate(curves):
-        lesser = np.zeros((2, 3))  # the first is the start-up cost, n⁰
-        for place, term in enumerate(curve.lower, 1):
-            lesser[:, place] = term
-        units = (data.log_costs[:, None] - factors(data.n)[:, :2] @ lesser).min(axis=0)
-        for makeup, (drift, chance) in product(MAKEUPS, DRIFTS.items()):
-            mean, spread = np.zeros((2, PARAMETERS))
-            mean[EXPONENTS], spread[EXPONENTS] = np.transpose(curve.exponents)
-            spread[SCALE] = makeup.leading
-            spread[LESSER][0] = 0 if curve.law == "constant" else makeup.start_up
-            spread[LESSER][1 : 1 + len(curve.lower)] = makeup.lower
-            spread[DRIFT] = drift, drift / 2
-            log_prior = math.log(curve.weight * makeup.weight * chance)
-            shared = number, log_prior, mean, spread, lesser, units
-            rows += [(*shared, noise, makeup.quirks) for noise in NOISES]
-    return Hypotheses(*map(np.array, zip(*rows, strict=True)))
+def _hypotheses(n: Array, log_costs: Array) -> Array:
+    fits = np.zeros(len(CURVES) * len(MAKEUPS), HYPOTHESIS)
+    for row, (curve, makeup) in zip(fits, product(CURVES, MAKEUPS), strict=True):
+        weight, mean, spread = curve
+        chance, means, spreads, drift = makeup
+        row["curve"] = CURVES.index(curve)
+        is_absurd = makeup is MAKEUPS[-1] and mean > Order(power=2)  # it would fit any last jump
+        row["log_prior"] = math.log(weight * chance) - 1000 * is_absurd
+        lowered = LOGS if mean.logs else POWER
+        steps = np.array([0.5, 1] if mean.law == "linear" else [1, 2])
+        row["lowering"][1:3, lowered] = -steps
+        # A lower term must itself grow, and a constant needs no start-up cost beside it.
+        has = np.r_[1, (steps <= mean[lowered]) & (steps < sum(mean)), any(mean)]
+        row["mean"] = *mean, *has * means, 0, drift / 2, 0  # steps more often slow down
+        row["spread"] = *spread, *has * spreads, ANY_SCALE, drift, drift
+    anchors = [-1, 0, 0, 0]  # each term is measured where its share of the cost is greatest
+    fits["anchors"], fits["units"] = factors(n[anchors]), log_costs[anchors]
+    # Free exponents start where they explain the whole rise.
+    run = np.ptp(factors(n), axis=0)
+    missing = log_costs[-1] - log_costs[0] - fits["mean"][:, EXPONENTS] @ run
+    reach = fits["spread"][:, EXPONENTS] * run
+    fits["z"][:, EXPONENTS] = np.linalg.pinv(reach[..., None])[:, 0] * missing[:, None]
+    fits["log_weight"] = -np.inf
+    return fits

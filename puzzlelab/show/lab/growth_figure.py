@@ -1,35 +1,24 @@
-"""Measured costs, the laws that fit them, and where those laws lead."""
-
-from typing import NamedTuple
+"""Measured costs, the orders that fit them, and where those lead."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from numpy.typing import NDArray
+from pandas.api.types import is_any_real_numeric_dtype
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.lab.growth.laws import LAWS
-from puzzlelab.lab.growth.verdict import LARGEST_SIZE, Growth, fit_growth
+from puzzlelab.lab.growth.fitting import fit_growth
+from puzzlelab.lab.growth.verdict import LARGEST_SIZE
+from puzzlelab.lab.timing.summary import parameters, require_columns
 from puzzlelab.show import style
 from puzzlelab.show.axes import colours
 from puzzlelab.show.lab.figures import is_logarithmic, label_axes, medians
 from puzzlelab.show.lab.line_labels import LineLabel, shortened
 
 STEPS = 60  # along a curve
-LABEL_POINTS = 9
-LABEL_INCHES = 0.36
 HIGHEST_COST = 1e100  # where a curve leaves the figure
-HEADROOM = 100  # how far rival laws and bands may stretch a logarithmic axis
-
-
-class _Fit(NamedTuple):
-    """One line's medians (`place` and `value`), and their law if they have two sizes or more."""
-
-    name: str
-    shade: str
-    points: pd.DataFrame
-    growth: Growth | None
+BAND = 10  # the most that a band may stray from its curve, as a factor
+BEYOND = 0.25  # how far a curve goes on by default, as a share of the measurements' span on an axis
 
 
 def plot_growth(
@@ -37,21 +26,23 @@ def plot_growth(
     y: str | None = None,
     *,
     to: float | None = None,
-    x: str | None = None,
+    x: str | list[str] | None = None,
     by: str | None = "variant",
     log_x: bool | None = None,
     log_y: bool | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw each variant's measurements, and the law that `lab.fit_growth` finds, with its formula.
+    """Draw each variant's measurements, and the order that `lab.fit_growth` finds likeliest.
 
-    Where the verdict is undecided, each law that is still open is drawn, with its chance.
+    Its label ends in "?" if other orders are still open.
 
     Args:
         table: Any tidy table, as for `plot_race`. Sizes and costs not above zero are left out.
         y: The column of costs. By default "seconds", or else the first column of results.
-        to: A size to extrapolate to, with a dashed line in its 95% band.
-        x: The column of sizes. By default "size", or else the likeliest parameter.
+        to: A size to extrapolate to, with a dashed line in its 95% band. By default, a quarter
+            further along the axes than the measurements.
+        x: The column of sizes, or a list of two. The first then goes across, and each value of the
+            second has a line. By default a race's sizes, or else the likeliest parameter.
         by: The column whose values each get a fit. With None there is one.
         log_x: Whether the axis across is logarithmic. By default it is if it spans a factor of 20.
         log_y: The same for the axis up.
@@ -64,77 +55,74 @@ def plot_growth(
         >>> import pandas as pd
         >>> from puzzlelab import show
         >>> table = pd.DataFrame({"n": range(2, 10), "calls": [5 * 3**n for n in range(2, 10)]})
-        >>> print(show.lab.plot_growth(table, to=20).texts[0].get_text())
-        calls: exponential
-        5·3ⁿ
+        >>> show.lab.plot_growth(table).texts[0].get_text()
+        'calls: O(3ⁿ)'
     """
-    found = medians(table, y, x, by)
-    if not found.is_numeric:
-        raise InputError(f"the column {found.x!r} must hold sizes, which are numbers")
-    points = found.points[(found.points["place"] > 0) & (found.points["value"] > 0)]
-    if points.empty:
+    table = checks.instance("the table", table, pd.DataFrame).reset_index(drop=True)
+    varied = [name for name in parameters(table) if name != by and table[name].nunique() > 1]
+    if x is None and by in table and len(varied) == 2:
+        x = varied
+    held: list[str] = []
+    if isinstance(x, list):
+        x, *held = x
+    require_columns(table, held)
+    found = medians(table.drop(columns=held), y, x, by if by in table or not held else None)
+    sizes = [found.x, *held]
+    rows: pd.DataFrame = found.table.join(table[held]).loc[:, [*sizes, found.y]]
+    if not all(map(is_any_real_numeric_dtype, rows.dtypes[:-1])):
+        raise InputError(f"{' and '.join(map(repr, sizes))} must hold sizes, which are numbers")
+    rows = rows.astype(float)
+    rows = rows[(rows > 0) & (rows < np.inf)].dropna()
+    if rows.empty:
         raise InputError(f"no row has both {found.x!r} and {found.y!r} above zero")
-    to = 0 if to is None else checks.number("to", to, points["place"].min(), LARGEST_SIZE)
-    fits = []
-    for name, shade in colours(found.names).items():
-        own = points[points["name"] == name]
-        rows = found.table if found.by is None else found.table[found.table[found.by] == name]
-        rows = rows[[found.x, found.y]].astype(float)
-        rows = rows[(np.isfinite(rows) & (rows > 0)).all(axis=1)]
-        growth = fit_growth(rows[found.x], rows[found.y]) if len(own) > 1 else None
-        if len(own):
-            fits.append(_Fit(str(name), shade, own, growth))
 
-    ends = [fit.growth.predict(to) for fit in fits if fit.growth and to > fit.points["place"].max()]
-    costs = pd.Series([*points["value"], *ends]).clip(upper=HIGHEST_COST)
-    log_x = is_logarithmic("log_x", log_x, pd.Series([*points["place"], *[to] * bool(to)]))
-    log_y = is_logarithmic("log_y", log_y, costs)
-    view = costs.min() / 3, costs.max() * (HEADROOM if log_y else 2)
-    labels = sum(len(_laws(fit.growth)) if fit.growth else 1 for fit in fits)
-    ax = style.axes(ax, (8.4, max(4, 1 + LABEL_INCHES * labels)))
+    (first, *_, least), (last, *_, most) = rows.min(), rows.max()
+    highest = 2 * most * (most / least) ** BEYOND
+    if to is not None:
+        to, highest = checks.number("to", to, first, LARGEST_SIZE), HIGHEST_COST
+    log_x = is_logarithmic("log_x", log_x, pd.Series([first, last, to or last]))
+    to = to or (last * (last / first) ** BEYOND if log_x else last + (last - first) * BEYOND)
+    ax = style.axes(ax, (8.4, 4))
+    names = found.table[found.by][rows.index] if found.by else pd.Series(found.y, rows.index)
+    for name, shade in colours(found.names).items():
+        _draw(ax, name, shade, rows[names == name], to, highest)
+    log_y = is_logarithmic("log_y", log_y, pd.Series([least, ax.dataLim.y1]))
     ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
-    for fit in fits:
-        _draw(ax, fit, to, view)
+    if not log_y:  # or a constant's noise would fill the figure
+        ax.update_datalim([(first, 0)])
+        ax.autoscale_view()
     label_axes(ax, found)
     return ax
 
 
-def _laws(growth: Growth) -> dict[str, str]:
-    """The laws to draw, likeliest first, each with what its label says of it."""
-    if growth.model != "undecided":
-        return {growth.model: growth.model}
-    if len(growth.candidates) == len(LAWS):
-        return {growth.candidates[0]: "no law is ruled out"}
-    chances = growth.ranking.set_index("model")["chance"]
-    return {law: f"{law}? ({chances[law]:.0%})" for law in growth.candidates}
-
-
-def _draw(ax: Axes, fit: _Fit, to: float, view: tuple[float, float]) -> None:
-    name, shade, points, growth = fit
-    (dots,) = ax.plot(points["place"], points["value"], "o", color=shade, ms=4, zorder=3)
-    dots.set_label(style.literal(name))
-    if growth is None:
-        LineLabel(ax, dots, f"{shortened(name)}: one size, so no fit", size=LABEL_POINTS)
-        return
-    first, last = points["place"].min(), points["place"].max()
-    spaced = np.geomspace if ax.get_xscale() == "log" else np.linspace
-    measured = spaced(first, last, STEPS)
-    beyond = spaced(last, to, STEPS) if to > last else measured[:0]
-
-    def curve(law: str, sizes: NDArray[np.float64]) -> NDArray[np.float64]:
-        costs = growth.predict(sizes, law=law)
-        return np.array([sizes, costs])[:, (view[0] <= costs) & (costs <= view[1])]
-
-    formulas = growth.ranking.set_index("model")["formula"]
-    for law, verdict in _laws(growth).items():
-        if law == growth.candidates[0]:
-            lines = ax.plot(*curve(law, measured), color=shade, lw=1.3)
-            if to > last:
-                lines += ax.plot(*curve(law, beyond), "--", color=shade, lw=1.3)
-        else:
-            lines = ax.plot(*curve(law, np.append(measured, beyond)), ":", color=shade, lw=1)
-        end = next((line for line in reversed(lines) if np.size(line.get_xdata())), dots)
-        LineLabel(ax, end, f"{shortened(name)}: {verdict}", formulas[law], size=LABEL_POINTS)
-    if to > last:
-        band = growth.predict(beyond, interval=True)[["low", "high"]].clip(*view)
-        ax.fill_between(beyond, band["low"], band["high"], color=shade, alpha=0.15, linewidth=0)
+def _draw(ax: Axes, name: object, shade: str, rows: pd.DataFrame, to: float, top: float) -> None:
+    """Draw one variant, from columns of its sizes and then its costs."""
+    x, *held, y = rows
+    try:
+        growth = fit_growth(rows[[x, *held]], rows[y])
+        orders, verdict = growth.orders, str(growth).removeprefix("undecided: ")
+    except InputError:
+        orders, verdict = (), "too few sizes"
+    if orders:
+        verdict = f"O({orders[0]}){'?' * (len(orders) > 1)}"
+    title = [f"{shortened(name)}: {verdict}"]
+    for key, line in reversed([*rows.groupby(held or np.zeros(len(rows)))]):
+        points = line.groupby(x)[y].median()
+        (end,) = ax.plot(points, "o", color=shade, ms=4, zorder=3, label=style.literal(name))
+        first, last = points.index[[0, -1]]
+        for start, stop, dashes in [(first, last, "-"), (last, to, "--")]:
+            if not orders or start >= stop:
+                break
+            sizes = np.geomspace(start, stop, STEPS)
+            costs = growth.predict([(size, *key) for size in sizes] if held else sizes)
+            costs[(costs < points.min() / 3) | (costs > top)] = np.nan
+            (end,) = ax.plot(sizes, costs, dashes, color=shade, lw=1.3)
+            if start == last and not held:
+                band = growth.predict(sizes, interval=True)
+                low, high = (
+                    np.maximum(band["low"], costs / BAND),
+                    np.minimum(band["high"], costs * BAND),
+                )
+                ax.fill_between(sizes, low, high, color=shade, alpha=0.15, linewidth=0)
+        LineLabel(ax, end, *title, *(f"{size} = {key[0]:,g}" for size in held), size=9)
+        title = []

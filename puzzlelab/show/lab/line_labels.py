@@ -50,22 +50,51 @@ class LineLabel(Annotation):
 
     def get_visible(self) -> bool:
         is_drawn = self._line.axes is not None and self._line.get_visible()
-        return super().get_visible() and is_drawn and len(self._points_in_view()) > 0
+        return super().get_visible() and is_drawn and len(self._end()) > 0
 
     def update_positions(self, renderer: Any) -> None:
-        labels = [text for text in self._ax.texts if isinstance(text, LineLabel)]
-        ends = {label: label._points_in_view()[-1] for label in labels if label.get_visible()}
-        if self in ends:
-            sizes = {label: label._size(renderer) for label in ends}
-            self.xy = tuple((self._ax.transAxes - self._ax.transData).transform(ends[self]))
-            x, y = _places(ends, sizes, _all_lines(self._ax))[self]
+        if self.get_visible():
+            self.xy = tuple((self._ax.transAxes - self._ax.transData).transform(self._end()))
+            x, y = self._places(renderer)[self]
             self.set_position((x, y))
             cast(Artist, self.arrow_patch).set_visible(x == MARGIN)
         super().update_positions(renderer)
 
-    def _points_in_view(self) -> NDArray[np.float64]:
+    def _places(self, renderer: Any) -> dict["LineLabel", tuple[float, float]]:
+        """The middle of the left edge of each label on the axes."""
+        ax = self._ax
+        labels = [text for text in ax.texts if isinstance(text, LineLabel) and text.get_visible()]
+        lines = [Path(_points(ax, line)) for line in ax.lines if line.get_visible()]
+        places, in_margin = {}, {}
+        taken: list[Bbox] = []
+        for label in sorted(labels, key=lambda label: label._end()[1])[::-1]:
+            x, y = label._end()
+            width, height = label._size(renderer)
+            for lift, left in product(LIFTS, (x + GAP, x - GAP - width)):
+                box = Bbox.from_bounds(left, y + (lift - 0.5) * height, width, height)
+                has_room = x < NEAR_MARGIN and min(box.min) >= 0 and max(box.max) <= 1
+                crossed = (line.intersects_bbox(box, filled=False) for line in lines)
+                if has_room and not box.count_overlaps(taken) and not any(crossed):
+                    places[label] = left, y + lift * height
+                    taken.append(box)
+                    break
+            else:
+                in_margin[label] = y, height
+        if in_margin:
+            # The nearest middles to the lines' ends at which these all fit, from the top down.
+            wishes, heights = np.array([*in_margin.values()]).T
+            heights /= max(heights.sum(), 1)
+            stacked = heights.cumsum() - heights / 2
+            drops = isotonic_regression(1 - wishes - stacked).x.clip(0, 1 - heights.sum())
+            places |= {
+                label: (MARGIN, y) for label, y in zip(in_margin, 1 - stacked - drops, strict=True)
+            }
+        return places
+
+    def _end(self) -> NDArray[np.float64]:
+        """The line's last point that is in view. It is empty if there is none."""
         points = _points(self._ax, self._line)
-        return np.asarray(points[(np.abs(points - 0.5) <= 0.5 + 1e-9).all(axis=1)])
+        return np.ravel(points[(np.abs(points - 0.5) <= 0.5 + 1e-9).all(axis=1)][-1:])
 
     def _size(self, renderer: Any) -> tuple[float, float]:
         rows, font = self.get_text().split("\n"), self.get_fontproperties()
@@ -83,50 +112,3 @@ def shortened(name: object) -> str:
 def _points(ax: Axes, line: Line2D) -> NDArray[np.float64]:
     ax.get_xlim()  # which applies any autoscaling that is due
     return (ax.transScale + ax.transLimits).transform(line.get_xydata())
-
-
-def _all_lines(ax: Axes) -> list[Path]:
-    return [Path(_points(ax, line)) for line in ax.lines if line.get_visible()]
-
-
-def _places(
-    ends: dict[LineLabel, NDArray[np.float64]],
-    sizes: dict[LineLabel, tuple[float, float]],
-    lines: list[Path],
-) -> dict[LineLabel, tuple[float, float]]:
-    """The middle of each label's left edge."""
-    order = sorted(ends, key=lambda label: ends[label][1])
-    beside: dict[LineLabel, Bbox] = {}
-    for label in reversed(order):
-        if box := _room_beside(ends[label], sizes[label], lines, list(beside.values())):
-            beside[label] = box
-    places = {label: (box.x0, box.y0 + box.height / 2) for label, box in beside.items()}
-    if rest := [label for label in order if label not in beside]:
-        wishes, heights = np.array([(ends[label][1], sizes[label][1]) for label in rest]).T
-        middles = _spread(wishes, heights)
-        places |= {label: (MARGIN, y) for label, y in zip(rest, middles, strict=True)}
-    return places
-
-
-def _room_beside(
-    end: NDArray[np.float64], size: tuple[float, float], lines: list[Path], taken: list[Bbox]
-) -> Bbox | None:
-    """The nearest box that is clear of lines and names, if the line ends far from the margin."""
-    (x, y), (width, height) = end, size
-    if x > NEAR_MARGIN:
-        return None
-    for lift, left in product(LIFTS, (x + GAP, x - GAP - width)):
-        box = Bbox.from_bounds(left, y + (lift - 0.5) * height, width, height)
-        is_inside = min(box.min) >= 0 and max(box.max) <= 1
-        crossed = (line.intersects_bbox(box, filled=False) for line in lines)
-        if is_inside and not box.count_overlaps(taken) and not any(crossed):
-            return box
-    return None
-
-
-def _spread(wishes: NDArray[np.float64], sizes: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The middles nearest to these rising ones at which labels of these sizes fit from 0 to 1."""
-    sizes = sizes / max(sizes.sum(), 1)
-    stacked = sizes.cumsum() - sizes / 2
-    lifts = isotonic_regression(wishes - stacked).x
-    return np.asarray(stacked + lifts.clip(0, 1 - sizes.sum()))

@@ -1,4 +1,5 @@
 import math
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from scipy import special
 
 from puzzlelab import InputError, lab
 from tests.effort import cases
+from tools import growth_trial
 
 CASES = Path(__file__).parents[1] / "cases"
 WIDE, STEPS = np.geomspace(10, 10_000, 8), np.arange(5.0, 25, 2)
@@ -177,6 +179,96 @@ def test_too_few_sizes_and_lawless_data_are_undecided():
     )
 
 
+EXACT = {
+    "1": (WIDE, np.ones_like),
+    "log n": (WIDE, lambda n: np.log2(n) + 30),
+    "log² n": (WIDE, lambda n: np.log2(n) ** 2),
+    "√n": (WIDE, np.sqrt),
+    "n": (WIDE, lambda n: n + 50_000),
+    "n log n": (WIDE, lambda n: n * np.log2(n) + 10 * n),
+    "n²": (WIDE, lambda n: n * (n - 1) / 2),
+    "n² log n": (WIDE, lambda n: n**2 * np.log2(n)),
+    "n^2.81": (WIDE, lambda n: 7 * n**2.81 - 6 * n**2),
+    "n³": (WIDE, lambda n: special.comb(n, 3)),
+    "n⁵": (WIDE, lambda n: n**5),
+    "1.01ⁿ": (WIDE, lambda n: 1.01**n),
+    "1.62ⁿ": (STEPS, lambda n: 1.618**n - 1),
+    "2ⁿ": (STEPS, lambda n: 2**n - 1),
+    "n·2ⁿ": (STEPS, lambda n: (n + 3) * 2**n),
+    "n!": (STEPS, special.factorial),
+}
+
+
+@pytest.mark.parametrize("order", EXACT)
+def test_exact_counts_are_decided(order):
+    sizes, cost = EXACT[order]
+    growth = lab.fit_growth(sizes, cost(sizes))
+    assert (growth.orders, repr(growth)) == ((order,), f"O({order})")
+
+
+@pytest.mark.slow
+def test_the_true_order_is_first_in_fresh_series_and_hardly_ever_ruled_out():
+    series = [one for seed in (1, 2) for one in growth_trial.series(seed)]
+    verdicts = [(one.order, lab.fit_growth(one.sizes, one.costs).orders) for one in series]
+    assert np.mean([orders[:1] == (true,) for true, orders in verdicts]) >= 0.93
+    assert np.mean([true not in orders for true, orders in verdicts]) <= 0.03
+
+
+def test_a_logarithm_does_not_inflate_the_exponent():
+    exponent = lab.fit_growth(WIDE, WIDE**2 * np.log(WIDE)).parameter
+    assert 1.99 < exponent.low < exponent.value == 2 < exponent.high < 2.01
+
+
+def test_one_slow_last_reading_does_not_decide():
+    table = pd.read_csv(CASES / "quadratic_slow_last.csv")
+    growth = lab.fit_growth(table["n"], table["seconds"])
+    far = growth.predict(2_621_440, interval=True)
+    assert growth.orders[0] == "n²"
+    assert 100_000 < far.low < 137_000 < far.high < 200_000
+
+
+def test_memory_that_steps_up_once_is_constant():
+    growth = lab.fit_growth(16 * 2 ** np.arange(6), [152] * 5 + [212])
+    assert (growth.orders[0], growth.formula) == ("1", "152")
+
+
+def test_an_order_that_only_the_largest_size_shows_comes_second():
+    sizes = 10 * 2 ** np.arange(7)
+    costs = 1000 + sizes**2 / 700 + np.array([40, -30, 30, -20, 30, -110, 0])
+    without = lab.fit_growth(sizes[:-1], costs[:-1])
+    growth = lab.fit_growth(sizes, costs)
+    assert growth.orders[0] == without.orders[0] == "1"
+    assert "n²" in growth.orders
+
+
+def test_steps_that_caches_slow_down_leave_linear_first():
+    sizes = 100 * 2 ** np.arange(9)
+    pace = [1.15, 1.05, 1, 1, 1.02, 1.08, 1.2, 1.38, 1.6]
+    assert lab.fit_growth(sizes, sizes * pace).orders[0] == "n"
+
+
+@pytest.mark.parametrize("costs", [2e9 / WIDE**3, 1 / np.log(WIDE), 0.999**WIDE])
+def test_costs_that_fall_say_so(costs):
+    growth = lab.fit_growth(WIDE, costs)
+    assert repr(growth) == "undecided: the costs fall, so no law fits"
+    assert (growth.orders, growth.model, len(growth.candidates)) == ((), "undecided", 7)
+
+
+def test_a_measured_throughput_falls():
+    table = pd.read_csv(CASES / "throughput.csv")[:7]
+    assert "the costs fall" in repr(lab.fit_growth(table["Param: n"], table["Score"]))
+
+
+def test_measuring_up_to_the_size_that_is_named_settles_it():
+    sizes = 100 * 2 ** np.arange(20)
+    costs = sizes * np.random.default_rng(1).lognormal(0, 0.04, 20)
+    text = repr(lab.fit_growth(sizes[:4], costs[:4]))
+    named = re.fullmatch(r"O\(n\) or O\(n log n\): sizes up to ([\d,]+) should tell", text)
+    enough = sizes <= 2 * int(named[1].replace(",", ""))
+    assert not enough.all()
+    assert repr(lab.fit_growth(sizes[enough], costs[enough])) == "O(n)"
+
+
 def test_one_wild_repeat_changes_nothing():
     sizes = np.repeat(WIDE, 3)
     costs = sizes.copy()
@@ -197,7 +289,7 @@ def test_any_positive_data_get_a_verdict_or_a_reason(points):
         growth = lab.fit_growth([n for n, _ in points], [cost for _, cost in points])
     except InputError:
         return
-    assert growth.model in repr(growth)
+    assert repr(growth).startswith(("O(", "undecided: "))
 
 
 @pytest.mark.parametrize(

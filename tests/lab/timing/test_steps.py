@@ -1,14 +1,11 @@
-import runpy
 import sys
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 from puzzlelab import lab
 from puzzlelab.lab.timing.steps import count_steps
-
-EXAMPLES = runpy.run_path(str(Path(__file__).parents[3] / "tools" / "textbook.py"))["EXAMPLES"]
+from tests.lab.timing.textbook import EXAMPLES
 
 
 def total(n):
