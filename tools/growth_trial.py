@@ -1,97 +1,157 @@
-"""How often `lab.race` and `lab.fit_growth` name the laws of ten textbook functions.
+"""How often `lab.fit_growth` names the true order, beside the big_O package on the same data.
 
-For example, `python -m tools.growth_trial cpu 3 6` runs three rounds beside six busy processes.
+For example, `python -m tools.growth_trial series counts`. It needs `pip install big_O`.
 """
 
 import argparse
+import importlib
 import math
-import statistics
-import subprocess
-import sys
-import timeit
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
 
 from puzzlelab import lab
-from puzzlelab.lab.timing.steps import count_steps
-from tools.textbook import EXAMPLES, Example
+from puzzlelab.lab.growth.orders import Array, Order, product
+from tools.textbook import CASES, Case
 
-REPEATS = 5
-OUTCOMES = ("right", "undecided", "wrong")
-# It ends with its parent, even one that is killed, as its input then closes.
-BUSY = """
-import os, sys, threading
-threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0))).start()
-while True: pass
-"""
+ORDERS: dict[str, Callable[[Array], Array]] = {
+    "1": np.ones_like,
+    "log n": np.log2,
+    "log² n": lambda n: np.log2(n) ** 2,
+    "√n": np.sqrt,
+    "n": lambda n: n,
+    "n log n": lambda n: n * np.log2(n),
+    "n²": lambda n: n**2,
+    "n² log n": lambda n: n**2 * np.log2(n),
+    "n³": lambda n: n**3,
+    "2ⁿ": np.exp2,
+    "n!": special.factorial,
+}
+NOISES = {"exact": 0, "2% noise": 0.02, "5% noise": 0.05, "10% noise": 0.1}
+NOISES |= {"slow last reading": 0.02, "slow other reading": 0.02}
+PEER_CLASSES = {"Constant": "1", "Logarithmic": "log n", "Linear": "n", "Linearithmic": "n log n"}
+PEER_CLASSES |= {"Quadratic": "n²", "Cubic": "n³"}
+CLOCK_ROUNDS = 3
 
 
-def verdict(example: Example, measure: str) -> lab.Growth:
-    """The fit to one race, measured in "steps" or by the "wall" or "cpu" clock."""
+class Series(NamedTuple):
+    kind: str
+    name: str
+    order: str
+    sizes: pd.DataFrame
+    costs: Array
+
+
+def series(seed: int) -> Iterator[Series]:
+    """Each order under each kind of noise, with random sizes, constants and start-up costs."""
+    rng = np.random.default_rng(seed)
+    for order, cost in ORDERS.items():
+        for kind, noise in NOISES.items():
+            steps = np.arange(rng.integers(7, 13), dtype=float)
+            stride = {"2ⁿ": 2, "n!": 1}.get(order)
+            n = rng.integers(3, 7) + stride * steps if stride else rng.integers(5, 100) * 2**steps
+            start_up = rng.integers(2) * rng.uniform(0, 3) * cost(n[0])
+            costs = 10 ** rng.uniform(-8, 2) * (cost(n) + start_up)
+            costs *= rng.lognormal(0, noise, len(n))
+            if "slow" in kind:
+                costs[-1 if "last" in kind else rng.integers(len(n) - 1)] *= rng.uniform(1.4, 3)
+            yield Series(kind, f"seed {seed}", order, pd.DataFrame({"n": n}), costs)
+
+
+def raced(case: Case, column: str, clock: str = "wall") -> Series:
+    """The medians of one race."""
+    is_timed = column == "seconds"
     table = lab.race(
-        {example.function.__name__: example.function},
-        example.sizes,
-        example.make,
-        repeats=REPEATS,
+        {"it": case.function},
+        case.sizes,
+        case.setup,
+        repeats=5 if is_timed else 1,
         budget=math.inf,
-        steps=measure == "steps",
-        clock="cpu" if measure == "cpu" else "wall",
+        clock=clock,
+        steps=column == "steps",
+        memory=column in ("peak_bytes", "depth"),
         progress=False,
     )
-    return lab.fit_growth(table["size"], table["steps" if measure == "steps" else "seconds"])
+    names = list(case.sizes) if isinstance(case.sizes, dict) else ["size"]
+    medians = table.groupby(names)[column].median()
+    kind = f"{column}, two sizes" if len(names) == 2 else column
+    sizes = medians.index.to_frame()
+    return Series(kind, case.function.__name__, case.order, sizes, medians.to_numpy(float))
 
 
-def outcome(growth: lab.Growth, law: str) -> str:
-    """A verdict that rules out the true law is wrong, even if it is undecided among the others."""
-    if law not in growth.candidates:
-        return "wrong"
-    return "right" if growth.model == law else "undecided"
+def peer_order(sizes: Array, costs: Array) -> str:
+    """big_O's verdict, in our names. Its costs start from 1, as it takes tiny errors for none."""
+    peer = importlib.import_module("big_o")
+    data = sizes.astype(float), costs / costs.min()
+    usable = []
+    with np.errstate(all="ignore"):
+        for candidate in peer.complexities.ALL_CLASSES:
+            with suppress(IndexError):  # its own, for a high power of very large sizes
+                candidate().fit(*data)
+                usable.append(candidate)
+        best, _ = peer.infer_big_o_class(*data, classes=usable)
+    kind = type(best).__name__
+    if kind in PEER_CLASSES:
+        return PEER_CLASSES[kind]
+    order = Order(power=best.coeff[1]) if kind == "Polynomial" else Order(rate=best.coeff[1])
+    return product(order.rounded().parts())
 
 
-def slowing(example: Example) -> float:
-    """A call's time while its steps are counted, over its plain time, at the largest size."""
-    given = example.make(example.sizes[-1])
-    calls = partial(count_steps, example.function, given), partial(example.function, given)
-    counted, plain = (min(timeit.repeat(call, number=1, repeat=3)) for call in calls)
-    return counted / plain
+def is_same(found: str, true: str) -> bool:
+    """A fractional power or base may be out by 0.05."""
+    fraction = re.compile(r"\d+\.\d+")
+    pairs = zip(fraction.findall(found), fraction.findall(true), strict=False)
+    is_near = all(abs(float(a) - float(b)) <= 0.05 for a, b in pairs)
+    return is_near and fraction.sub("#", found) == fraction.sub("#", true)
 
 
-@contextmanager
-def busy_processes(count: int) -> Iterator[None]:
-    with ExitStack() as stack:
-        for _ in range(count):
-            command = [sys.executable, "-c", BUSY]
-            stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE))
-        yield
+def judged(one: Series) -> dict[str, Any]:
+    """A right verdict has the true order alone. A wrong one rules it out, or finds no law."""
+    started = time.process_time()
+    growth = lab.fit_growth(one.sizes, one.costs)
+    seconds = time.process_time() - started
+    hits = [is_same(order, one.order) for order in growth.orders]
+    outcome = "wrong" if not any(hits) else "right" if all(hits) else "open"
+    if outcome != "right":
+        print(f"{one.kind}, {one.name}: O({one.order}) is {outcome}: {growth}", flush=True)
+    is_single = one.sizes.shape[1] == 1
+    peer = peer_order(one.sizes.to_numpy()[:, 0], one.costs) if is_single else ""
+    return {
+        "kind": one.kind,
+        **{name: outcome == name for name in ("right", "open", "wrong")},
+        "first": hits[:1] == [True],
+        "big_O right": is_same(peer, one.order),
+        "seconds": seconds,
+    }
+
+
+def trial(part: str, seeds: range) -> Iterator[Series]:
+    if part == "series":
+        return (one for seed in seeds for one in series(seed))
+    if part == "counts":
+        return (raced(case, case.measure.replace("time", "steps")) for case in CASES)
+    timed = [case for case in CASES if case.measure == "time"]
+    return (raced(case, "seconds", part) for case in timed * CLOCK_ROUNDS)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["steps", "wall", "cpu"])
-    parser.add_argument("rounds", type=int, nargs="?", default=1)
-    parser.add_argument("busy", type=int, nargs="?", default=0, help="processes to run beside it")
+    parser.add_argument("parts", nargs="+", choices=["series", "counts", "wall", "cpu"])
+    parser.add_argument("--seed", type=int, default=1000, help="the first of ten, for the series")
     options = parser.parse_args()
-    total = Counter[str]()
-    with busy_processes(options.busy):
-        for number in range(1, options.rounds + 1):
-            tally = Counter[str]()
-            for example in EXAMPLES:
-                growth = verdict(example, options.measure)
-                found = outcome(growth, example.law)
-                tally[found] += 1
-                print(f"  {example.function.__name__:18} {found:10} {growth}", flush=True)
-            print(f"Round {number}: {_counts(tally)}")
-            total += tally
-    print(f"In all: {_counts(total)}")
-    factors = sorted(map(slowing, EXAMPLES))
-    spread = f"from {factors[0]:.1f} to {factors[-1]:.1f}"
-    print(f"Counting steps slows a call {statistics.median(factors):.1f} times ({spread})")
-
-
-def _counts(tally: Counter[str]) -> str:
-    return ", ".join(f"{tally[name]} {name}" for name in OUTCOMES)
+    for part in options.parts:
+        table = pd.DataFrame(map(judged, trial(part, range(options.seed, options.seed + 10))))
+        totals = table.drop(columns="seconds").groupby("kind", sort=False).sum()
+        totals.loc["all"] = totals.sum()
+        print(totals.to_string())
+        median, most = table["seconds"].agg(["median", "max"])
+        print(f"A fit took {median:.2f} s of processor time, and at most {most:.2f} s")
 
 
 if __name__ == "__main__":
