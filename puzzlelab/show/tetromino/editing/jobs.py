@@ -134,7 +134,7 @@ class Jobs:
                     max_patterns=limit,
                     start=start.program,
                     rules=start.rules,
-                    progress=lambda found: found == best.program or keep(found),
+                    progress=lambda found: None if found == best.program else keep(found),
                     stop=stop,
                 )
             except Interrupted as stopped:
