@@ -31,7 +31,7 @@ def fit_growth(sizes: Iterable[float] | pd.DataFrame, costs: Iterable[float]) ->
     columns = list(sizes.items()) if isinstance(sizes, pd.DataFrame) else [("n", sizes)]
     if len(columns) not in (1, 2):
         raise InputError(f"a table of sizes must have one column or two, not {len(columns)}")
-    keys = [pd.Series(logs("sizes", column), name=name) for name, column in columns]
+    keys = [pd.Series(logs("sizes", column), name=str(name)) for name, column in columns]
     log_costs = pd.Series(logs("costs", costs))
     if len(keys[0]) != len(log_costs):
         raise InputError(

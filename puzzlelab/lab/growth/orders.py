@@ -1,6 +1,7 @@
 """Orders of growth, their names, and how likely each is before any measurement."""
 
 import math
+import re
 from decimal import Context, Decimal
 from typing import Any, NamedTuple
 
@@ -96,8 +97,8 @@ def factors(n: Array) -> Array:
 
 def product(parts: list[str]) -> str:
     """Factors as a student writes them inside O( ): "n·m", or "m log n"."""
-    ordered = sorted(parts, key=lambda part: part.startswith("log"))
-    return "·".join(ordered).replace("·log", " log") or "1"
+    logs = [part for part in parts if re.match("log²? ", part)]
+    return " ".join(["·".join(part for part in parts if part not in logs), *logs]).strip() or "1"
 
 
 def number(log_value: float, digits: int = 3) -> str:

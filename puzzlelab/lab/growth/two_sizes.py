@@ -31,7 +31,7 @@ class JointGrowth(ShownAsText):
     """
 
     def __init__(self, log_costs: "pd.Series[float]") -> None:
-        n, m = map(str, log_costs.index.names)
+        n, m = log_costs.index.names
         grid = log_costs.unstack().dropna().map(np.exp)
         if min(grid.shape) < FEWEST_SIZES:
             raise InputError(
@@ -68,6 +68,8 @@ class JointGrowth(ShownAsText):
 
     def predict(self, sizes: ArrayLike) -> Array:
         """The cost at each pair of sizes, given as rows."""
+        if np.shape(sizes)[-1:] != (2,):
+            raise InputError("sizes must be pairs, such as [(100, 5), (100, 50)]")
         n, m = np.asarray(sizes).T
         by_n, by_m, *factors = (fit.predict for fit in self._alone + self._factors)
         costs = by_n(n) + by_m(m) - by_m(self._m[0])

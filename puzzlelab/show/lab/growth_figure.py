@@ -64,6 +64,7 @@ def plot_growth(
         x = varied
     held: list[str] = []
     if isinstance(x, list):
+        checks.integer("the number of columns in x", len(x), 1, 2)
         x, *held = x
     require_columns(table, held)
     found = medians(table.drop(columns=held), y, x, by if by in table or not held else None)

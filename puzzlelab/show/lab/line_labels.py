@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
-from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
+from puzzlelab.lab.arrays import Floats
 from puzzlelab.show.axes import size_in_points, write
 
 LINE_SPACING = 1.25  # in font sizes
@@ -50,7 +50,7 @@ class LineLabel(Annotation):
 
     def get_visible(self) -> bool:
         is_drawn = self._line.axes is not None and self._line.get_visible()
-        return super().get_visible() and is_drawn and len(self._end()) > 0
+        return super().get_visible() and is_drawn and self._end().size > 0
 
     def update_positions(self, renderer: Any) -> None:
         if self.get_visible():
@@ -69,7 +69,10 @@ class LineLabel(Annotation):
         taken: list[Bbox] = []
         for label in sorted(labels, key=lambda label: label._end()[1])[::-1]:
             x, y = label._end()
-            width, height = label._size(renderer)
+            rows, font = label.get_text().split("\n"), label.get_fontproperties()
+            widths = (renderer.get_text_width_height_descent(row, font, False)[0] for row in rows)
+            width = max(widths) / ax.bbox.width
+            height = LINE_SPACING * font.get_size() * len(rows) / size_in_points(ax)[1]
             for lift, left in product(LIFTS, (x + GAP, x - GAP - width)):
                 box = Bbox.from_bounds(left, y + (lift - 0.5) * height, width, height)
                 has_room = x < NEAR_MARGIN and min(box.min) >= 0 and max(box.max) <= 1
@@ -91,16 +94,10 @@ class LineLabel(Annotation):
             }
         return places
 
-    def _end(self) -> NDArray[np.float64]:
+    def _end(self) -> Floats:
         """The line's last point that is in view. It is empty if there is none."""
         points = _points(self._ax, self._line)
         return np.ravel(points[(np.abs(points - 0.5) <= 0.5 + 1e-9).all(axis=1)][-1:])
-
-    def _size(self, renderer: Any) -> tuple[float, float]:
-        rows, font = self.get_text().split("\n"), self.get_fontproperties()
-        width = max(renderer.get_text_width_height_descent(row, font, False)[0] for row in rows)
-        height = LINE_SPACING * float(self.get_fontsize()) * len(rows)
-        return width / self._ax.bbox.width, height / size_in_points(self._ax)[1]
 
 
 def shortened(name: object) -> str:
@@ -109,6 +106,6 @@ def shortened(name: object) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 1]}…"
 
 
-def _points(ax: Axes, line: Line2D) -> NDArray[np.float64]:
+def _points(ax: Axes, line: Line2D) -> Floats:
     ax.get_xlim()  # which applies any autoscaling that is due
     return (ax.transScale + ax.transLimits).transform(line.get_xydata())

@@ -38,6 +38,10 @@ def test_noise_and_a_slow_last_reading_leave_the_true_order_first(order):
 def test_orders_use_the_names_of_the_columns():
     sizes = pd.DataFrame([(v, k) for v in (9, 20, 40, 90) for k in range(3, 9)], columns=["V", "k"])
     assert lab.fit_growth(sizes, sizes["V"] * 2 ** sizes["k"]).orders == ("V·2ᵏ",)
+    growth = lab.fit_growth(sizes.set_axis(["logins", 1], axis=1), sizes.prod(axis=1))
+    assert growth.orders == ("logins·1",)
+    with pytest.raises(InputError, match="pairs"):
+        growth.predict(10)
 
 
 @pytest.mark.parametrize("costs", [GRID["n"] / GRID["m"], GRID.min(axis=1)])

@@ -92,6 +92,7 @@ def test_a_law_that_overflows_leaves_the_figure():
         (PAIRS, {"to": -1}, "to must be"),
         (PAIRS, {"x": "variant", "by": None}, "must hold sizes"),
         (PAIRS, {"x": ["size", "m"]}, "no column 'm'"),
+        (PAIRS, {"x": []}, "columns in x"),
         (PAIRS, {"y": "steps"}, "no column 'steps'"),
         (PAIRS.assign(seconds=0), {}, "above zero"),
         (PAIRS[:0], {}, "no rows"),
