@@ -31,7 +31,7 @@ class JointGrowth(ShownAsText):
     """
 
     def __init__(self, log_costs: "pd.Series[float]") -> None:
-        n, m = log_costs.index.names
+        n, m = map(str, log_costs.index.names)
         grid = log_costs.unstack().dropna().map(np.exp)
         if min(grid.shape) < FEWEST_SIZES:
             raise InputError(

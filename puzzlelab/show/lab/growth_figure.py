@@ -17,7 +17,7 @@ from puzzlelab.show.lab.line_labels import LineLabel, shortened
 
 STEPS = 60  # along a curve
 HIGHEST_COST = 1e100  # where a curve leaves the figure
-BAND = 10  # the most that a band may stray from its curve, as a factor
+HEADROOM = 100  # how far above its curve a band may stretch the axis, as a factor
 BEYOND = 0.25  # how far a curve goes on by default, as a share of the measurements' span on an axis
 
 
@@ -106,6 +106,7 @@ def _draw(ax: Axes, name: object, shade: str, rows: pd.DataFrame, to: float, top
         orders, verdict = (), "too few sizes"
     if orders:
         verdict = f"O({orders[0]}){'?' * (len(orders) > 1)}"
+    bottom = rows[y].min() / 3
     title = [f"{shortened(name)}: {verdict}"]
     for key, line in reversed([*rows.groupby(held or np.zeros(len(rows)))]):
         points = line.groupby(x)[y].median()
@@ -116,14 +117,11 @@ def _draw(ax: Axes, name: object, shade: str, rows: pd.DataFrame, to: float, top
                 break
             sizes = np.geomspace(start, stop, STEPS)
             costs = growth.predict([(size, *key) for size in sizes] if held else sizes)
-            costs[(costs < points.min() / 3) | (costs > top)] = np.nan
+            costs[(costs < bottom) | (costs > top)] = np.nan
             (end,) = ax.plot(sizes, costs, dashes, color=shade, lw=1.3)
             if start == last and not held:
                 band = growth.predict(sizes, interval=True)
-                low, high = (
-                    np.maximum(band["low"], costs / BAND),
-                    np.minimum(band["high"], costs * BAND),
-                )
-                ax.fill_between(sizes, low, high, color=shade, alpha=0.15, linewidth=0)
+                band = band.clip(bottom, min(top, HEADROOM * band["value"].max()))
+                ax.fill_between(sizes, "low", "high", data=band, color=shade, alpha=0.15, lw=0)
         LineLabel(ax, end, *title, *(f"{size} = {key[0]:,g}" for size in held), size=9)
         title = []
