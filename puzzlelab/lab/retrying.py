@@ -149,8 +149,11 @@ def retries(
                     stacklevel=2,
                 )
                 break
-    if not failed_by and samples and all(np.isscalar(x) and x in (0, 1) for x in samples):
-        warnings.warn("0 and 1 count as samples: to fail, return None or False", stacklevel=2)
+    if not failed_by and all(np.isscalar(x) and x in (0, 1) for x in samples) and 0 in samples:
+        raise InputError(
+            "attempt returned only 0 and 1, and never None: return bool(...) if 0 is a failure, "
+            "or [sample] if it is a sample"
+        )
     return result()
 
 

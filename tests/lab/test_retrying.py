@@ -95,9 +95,11 @@ def test_a_wrong_envelope_looks_better_and_fails_a_test_of_its_samples():
     assert stats.kstest(wrong.samples, law.cdf).pvalue < 1e-6
 
 
-def test_ones_and_zeros_that_never_fail_draw_a_warning():
-    with pytest.warns(UserWarning, match="0 and 1 count as samples"):
-        assert lab.retries(scripted([0, 1, 0]), 3).samples == [0, 1, 0]
+def test_ones_and_zeros_that_never_fail_are_refused_as_ambiguous():
+    with pytest.raises(InputError, match="only 0 and 1"):
+        lab.retries(scripted([0, 1, 0]), 3)
+    assert lab.retries(scripted([[0], [1]]), 2).samples == [[0], [1]]
+    assert lab.retries(scripted([0, None, 1]), 2).samples == [0, 1]
 
 
 @pytest.mark.parametrize(
