@@ -134,7 +134,12 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         self.children = [*boxes, Keys()]
 
     def follow(self, controls: Iterable[ipywidgets.Widget], draw: Callable[[], object]) -> None:
-        """Draw now, and in the background at each change, which skips values already passed."""
+        """Draw now, and in the background at each change, which skips values already passed.
+
+        Args:
+            controls: Those whose values the drawing depends on.
+            draw: Reads them, and updates the panel.
+        """
         on_change(controls, lambda _: self.background.start(lambda _stop: draw()))
         with self.status.catching():
             draw()

@@ -47,8 +47,9 @@ def test_an_uploaded_list_gets_a_recommendation(lab):
     frontier.get_by_label("Size").select_option("as it is")
     table = {"name": "<b>mine.csv", "mimeType": "text/plain", "buffer": TABLE.encode("cp1251")}
     upload(frontier, "Upload words", table)
-    expect(frontier.locator(".pl-error")).to_contain_text("type 0 or 1 in the Column box")
+    expect(frontier.locator(".pl-error")).to_contain_text("'лака' with cp1251")
     lab.type(frontier.get_by_label("Encoding"), "cp1251")
+    expect(frontier.locator(".pl-error")).to_contain_text("type 0 or 1 in the Column box")
     lab.type(frontier.get_by_label("Column"), "ru")
     expect(frontier).to_contain_text("<b>mine.csv has 8 words, 'лака' to 'рока', read as cp1251")
     log = lab.folder / "log.txt"
