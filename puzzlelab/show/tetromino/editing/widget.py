@@ -98,7 +98,7 @@ class Editor(FrontEnd):
         """Make way for a newer editor, which now owns the draft."""
         with self._lock:
             self._jobs.retire()
-            self._status.say("A newer editor has taken over this one's draft.", failed=True)
+            self._status.say("A newer editor has taken over this one's draft.")
             self._publish()
 
     def _actions(self) -> dict[str, Callable[..., None]]:
