@@ -87,7 +87,7 @@ def trials(seed: int, *, long: bool) -> Iterator[Trial]:
     rules, player, rival = random_rules(rng, 12 if long else 8), *map(random_player, [rng] * 2)
     options = {"rules": rules, "seed": seed, **QUIET}
     if long:
-        glance = tetromino.simulate(player, pieces=100_000, **options | {"seed": seed + 10**6})
+        glance = tetromino.simulate(player, rules=rules, pieces=100_000, seed=seed + 10**6, **QUIET)
         if not 1 <= glance.mean.n < 100_000 / BREAK_EVEN_PIECES:
             return
     truth, source = true_mean(player, rules, seed + 10**9, 200_000)
