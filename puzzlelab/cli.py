@@ -3,8 +3,6 @@
 import argparse
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from puzzlelab import __version__
 from puzzlelab.errors import InputError
@@ -20,11 +18,7 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"unrecognised arguments: {' '.join(others)}")
     try:
         if options.command == "lab":
-            with _compiling_kernels():
-                from puzzlelab import launch
-
-                folder, for_jupyter = launch.split_arguments(others)
-                launch.open_lab(DEFAULT_FOLDER if folder is None else folder, for_jupyter)
+            _lab(others)
         elif options.command == "bench":
             from puzzlelab.bench import command
 
@@ -39,17 +33,18 @@ def main(argv: list[str] | None = None) -> int:
     return 0
 
 
-@contextmanager
-def _compiling_kernels() -> Iterator[None]:
-    """Fill the kernel cache in another process, for as long as the block runs."""
+def _lab(arguments: list[str]) -> None:
+    """Run JupyterLab, while another process fills the kernel cache."""
     silent = subprocess.DEVNULL  # a failure would only cost time: a notebook compiles what it lacks
     command = [sys.executable, "-m", "puzzlelab.warmup"]
-    process = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
-    try:
-        yield
-    finally:
-        process.kill()
-        process.wait()
+    with subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent) as compiler:
+        try:
+            from puzzlelab import launch
+
+            folder, for_jupyter = launch.split_arguments(arguments)
+            launch.open_lab(DEFAULT_FOLDER if folder is None else folder, for_jupyter)
+        finally:
+            compiler.kill()
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,7 +1,9 @@
 """`puzzlelab lab`: your own copy of the notebooks, in JupyterLab."""
 
+import filecmp
 import os
 import secrets
+import shutil
 import sqlite3
 import tempfile
 from contextlib import suppress
@@ -64,13 +66,10 @@ def copy_notebooks(folder: Path) -> list[str]:
     kept = []
     for source in shipped_notebooks():
         target = folder / source.name
-        content = source.read_bytes()
         if not os.path.lexists(target):
             with files.replacing(target) as temporary:
-                temporary.write_bytes(content)
-            continue
-        is_readable = os.access(target, os.R_OK) and target.is_file()
-        if not is_readable or target.read_bytes() != content:
+                shutil.copyfile(source, temporary)
+        elif not (os.access(target, os.R_OK) and filecmp.cmp(source, target, shallow=False)):
             kept.append(source.name)
     return kept
 

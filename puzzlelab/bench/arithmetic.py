@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, starmap
 from random import Random
 from typing import Any
 
@@ -16,19 +16,21 @@ CENSUS_SAMPLE = 6
 
 
 def contests(seed: int) -> Iterator[Contest]:
-    yield _solving(seed)
-    yield _large_hands(seed)
-    yield _worst_hands(seed)
+    variants = {"reference": sampling(200, partial(_each, reference.best_score)), "solve": _scores}
+    sevens = partial(_usual_hands, seed, numbers=7)
+    yield Contest("Calculords", "hands of 7", (100, 1000), variants, sevens)
+    for task, hands in [
+        ("100 usual hands", partial(_usual_hands, seed, 100)),
+        ("one hard hand", partial(_hard_hand, seed)),
+    ]:
+        yield Contest(task, "numbers", (10, 12), {"solve": _scores}, hands)
     yield _reaching(seed)
     yield _census(seed)
 
 
-def _each(solve: Callable[..., Any]) -> Callable[[list[Any]], list[Any]]:
-    def solve_all(problems: list[Any]) -> list[Any]:
-        reference.values.cache_clear()  # or later repeats would only look their answers up
-        return [solve(*problem) for problem in problems]
-
-    return solve_all
+def _each(solve: Callable[..., Any], problems: list[Any]) -> list[Any]:
+    reference.values.cache_clear()  # or later repeats would only look their answers up
+    return list(starmap(solve, problems))
 
 
 def _usual_hands(seed: int, count: int, numbers: int) -> list[Any]:
@@ -42,27 +44,11 @@ def _scores(hands: list[Any]) -> list[Any]:
     return [arithmetic.solve(*hand).score for hand in hands]
 
 
-def _solving(seed: int) -> Contest:
-    variants = {"reference": sampling(200, _each(reference.best_score)), "solve": _scores}
-    hands = partial(_usual_hands, seed, numbers=7)
-    return Contest("Calculords", "hands of 7", (100, 1000), variants, hands)
-
-
-def _large_hands(seed: int) -> Contest:
-    hands = partial(_usual_hands, seed, 100)
-    return Contest("100 usual hands", "numbers", (10, 12), {"solve": _scores}, hands)
-
-
-def _worst_hands(seed: int) -> Contest:
+def _hard_hand(seed: int, numbers: int) -> list[Any]:
     """Unlike digits, and costs so large that nearly every group must be ruled out."""
-
-    def hand(numbers: int) -> Any:
-        digits = [9 - at % 8 for at in range(numbers)]
-        most = math.prod(digits)
-        return digits, Random(seed).sample(range(most // 100, most // 10), 12)
-
-    variants = {"solve": lambda hand: arithmetic.solve(*hand).score}
-    return Contest("one hard hand", "numbers", (10, 12), variants, hand)
+    digits = [9 - at % 8 for at in range(numbers)]
+    most = math.prod(digits)
+    return [(digits, Random(seed).sample(range(most // 100, most // 10), 12))]
 
 
 def _reaching(seed: int) -> Contest:
@@ -77,7 +63,7 @@ def _reaching(seed: int) -> Contest:
         return reference.closest(tiles, target, COUNTDOWN)[0]
 
     variants = {
-        "reference": sampling(50, _each(closest)),
+        "reference": sampling(50, partial(_each, closest)),
         "reach": lambda draws: [arithmetic.reach(*draw).value for draw in draws],
     }
     return Contest("Countdown", "draws", (50, 500), variants, draws)
@@ -100,7 +86,7 @@ def _census(seed: int) -> Contest:
 
     def hand_by_hand(size: int) -> Sample:
         chosen = Random(seed).sample(hands_of[size], CENSUS_SAMPLE)
-        return Sample(_each(targets)(chosen), CENSUS_SAMPLE / size)
+        return Sample(_each(targets, chosen), CENSUS_SAMPLE / size)
 
     def agree(sample: list[Any], census: Any) -> bool:
         return all(census.loc[hand].tolist() == made for hand, made in sample)

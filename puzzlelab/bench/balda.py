@@ -17,8 +17,22 @@ def contests(seed: int) -> Iterator[Contest]:
     nouns = words.load("ru")
     solver = balda.Solver(nouns)
     yield _moves(solver, nouns, seed)
-    yield _tournament(solver, nouns, seed)
-    yield _look_ahead(solver)
+
+    def solver_of(size: int) -> balda.Solver:
+        return solver if size == len(nouns) else balda.Solver(words.resized(nouns, size, seed=seed))
+
+    # The article's tournament, and one with a tenth of its words.
+    sizes = (len(nouns) // 10, len(nouns))
+    playing = {
+        method: partial(balda.Solver.tournament, method=method, **ONE_CORE) for method in METHODS
+    }
+    yield Contest("tournament", "words", sizes, playing, solver_of, same, _games)
+
+    game = solver.replay("балда").undo(16)
+    looking = {"look-ahead": lambda nodes: balda.LookAhead(nodes).analyse(game, progress=False)}
+    yield Contest(
+        "one move", "nodes", (10_000, 100_000), looking, note="{.depth} turns deep".format
+    )
 
 
 def _moves(solver: balda.Solver, nouns: words.WordList, seed: int) -> Contest:
@@ -39,28 +53,5 @@ def _moves(solver: balda.Solver, nouns: words.WordList, seed: int) -> Contest:
     return Contest("all moves", "positions", (30, 300), variants, positions)
 
 
-def _tournament(solver: balda.Solver, nouns: words.WordList, seed: int) -> Contest:
-    """The article's tournament, and one with a tenth of its words."""
-
-    def solver_of(size: int) -> balda.Solver:
-        return solver if size == len(nouns) else balda.Solver(words.resized(nouns, size, seed=seed))
-
-    variants = {
-        method: partial(balda.Solver.tournament, method=method, **ONE_CORE) for method in METHODS
-    }
-    sizes = (len(nouns) // 10, len(nouns))
-    return Contest("tournament", "words", sizes, variants, solver_of, same, _games)
-
-
 def _games(table: Sized) -> str:
     return f"{len(table):,} games"
-
-
-def _look_ahead(solver: balda.Solver) -> Contest:
-    game = solver.replay("балда").undo(16)
-    variants = {"look-ahead": lambda nodes: balda.LookAhead(nodes).analyse(game, progress=False)}
-    return Contest("one move", "nodes", (10_000, 100_000), variants, note=_depth)
-
-
-def _depth(advice: Any) -> str:
-    return f"{advice.depth} turns deep"

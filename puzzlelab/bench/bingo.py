@@ -6,8 +6,6 @@ from importlib.util import find_spec
 from random import Random
 from typing import Any
 
-import numpy as np
-
 from puzzlelab import bingo
 from puzzlelab.bench.contest import ONE_CORE, Contest, sampling
 from puzzlelab.bingo import reference
@@ -18,8 +16,8 @@ CHECKED = 100  # cards of each answer that are held to the rules
 
 
 def contests(seed: int) -> Iterator[Contest]:
-    yield _dealing("tickets", 1, 200_000, partial(bingo.tickets, seed=seed, **ONE_CORE), seed)
-    yield _dealing("strips", STRIP, 20_000, partial(bingo.strips, seed=seed, **ONE_CORE), seed)
+    yield _dealing("tickets", 1, 200_000, bingo.tickets, seed)
+    yield _dealing("strips", STRIP, 20_000, bingo.strips, seed)
     yield _retries(seed)
 
 
@@ -38,19 +36,18 @@ def _dealing(task: str, tickets_each: int, size: int, ours: Any, seed: int) -> C
     variants = {
         "reference": sampling(20_000, by_rejection),
         "housie": sampling(1000, by_housie) if find_spec("housie") else None,
-        "uniform": ours,
+        "uniform": partial(ours, seed=seed, **ONE_CORE),
     }
     return Contest(task, task, (size, 10 * size), variants, agree=_both_valid)
 
 
-def _both_valid(first: Any, other: Any) -> bool:
+def _both_valid(*answers: Any) -> bool:
     """Different generators deal different cards, so all that they can agree on is the rules."""
-    return _valid(first) and _valid(other)
-
-
-def _valid(cards: Any) -> bool:
-    grids = [_grid(card.rows) if hasattr(card, "rows") else card for card in cards[:CHECKED]]
-    return bingo.audit(np.array(grids), numbering="uk").invalid == 0
+    for cards in answers:
+        grids = [_grid(card.rows) if hasattr(card, "rows") else card for card in cards[:CHECKED]]
+        if bingo.audit(grids, numbering="uk").invalid:
+            return False
+    return True
 
 
 def _grid(rows: list[list[int]]) -> list[list[int]]:

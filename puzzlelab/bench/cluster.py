@@ -19,19 +19,16 @@ from puzzlelab.lab.timing.stopwatch import stopwatch
 WORKERS = 2
 SIMULATION_SECONDS = 20
 PILOT_GAMES = 20_000
-LOOPBACK = {
-    "host": "127.0.0.1",
-    "dashboard_address": "127.0.0.1:0",
-    "worker_dashboard_address": "127.0.0.1:0",
-}
+LOOPBACK = "127.0.0.1"
 
 
 def contests(seed: int) -> Iterator[Contest]:
     program = tetromino.load("medium")
-    options: dict[str, Any] = {"seed": seed, "workers": WORKERS, "progress": False}
 
     def play(executor: Executor | None, games: int) -> Any:
-        return tetromino.simulate(program, games=games, executor=executor, **options).mean
+        return tetromino.simulate(
+            program, games=games, executor=executor, seed=seed, workers=WORKERS, progress=False
+        ).mean
 
     play(None, 1)  # compiles
     with stopwatch() as pilot:
@@ -64,12 +61,16 @@ def _local_dask(stack: ExitStack) -> Executor:
     from distributed import Client, LocalCluster
 
     scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-    options: dict[str, Any] = {
-        "local_directory": scratch,
-        "silence_logs": logging.CRITICAL,
-        **LOOPBACK,
-    }
-    cluster = stack.enter_context(LocalCluster(n_workers=WORKERS, threads_per_worker=1, **options))
+    cluster = LocalCluster(
+        n_workers=WORKERS,
+        threads_per_worker=1,
+        local_directory=scratch,
+        silence_logs=logging.CRITICAL,
+        host=LOOPBACK,
+        dashboard_address=f"{LOOPBACK}:0",
+        worker_dashboard_address=f"{LOOPBACK}:0",
+    )
+    stack.enter_context(cluster)
     client = stack.enter_context(Client(cluster, set_as_default=False))
     executor: Executor = client.get_executor(pure=False)
     return executor

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from operator import attrgetter
 from typing import Any
 
 from puzzlelab import words
@@ -19,7 +20,7 @@ MIXED = ("random", "words", "near-misses")
 SITES = 1000
 
 Keys = Callable[[int], list[str]]  # sorted, of a given size
-Ask = Callable[[peers.Rival, Any, list[str]], Any]  # a rival, what it built, and the queries
+Ask = Callable[[peers.Rival], Any]  # picks the function that takes what was built, and the queries
 
 
 def contests(seed: int) -> Iterator[Contest]:
@@ -46,18 +47,19 @@ def contests(seed: int) -> Iterator[Contest]:
 
         def answer(name: str, given: tuple[dict[str, Any], list[str]]) -> Any:
             built, queries = given
-            return ask(known[name], built[name], queries)
+            return ask(known[name])(built[name], queries)
 
         variants = {name: partial(answer, name) if name in known else None for name in names}
         return {"variants": variants, "setup": new_queries, "agree": same, "fresh": True}
 
-    batches = querying(FOR_WORDS, _together, nouns, MIXED, 30_000)
+    together, listed = attrgetter("contains"), attrgetter("count_listed")
+    batches = querying(FOR_WORDS, together, nouns, MIXED, 30_000)
     yield Contest("90,000 look-ups", "words", (50_000, 500_000), **batches)
-    singles = querying((*PEERS, "double-array"), _one_by_one, nouns, MIXED, 10_000)
+    singles = querying((*PEERS, "double-array"), lambda _: peers.each_in, nouns, MIXED, 10_000)
     yield Contest("30,000 single look-ups", "words", (10_000, 100_000), **singles)
-    listings = querying(FOR_LISTING, peers.Rival.count_listed, nouns, ["prefixes"], 2000)
+    listings = querying(FOR_LISTING, listed, nouns, ["prefixes"], 2000)
     yield Contest("listing 2,000 prefixes", "words", (10_000, 100_000), **listings)
-    long_keys = querying(FOR_ADDRESSES, _together, addresses, ["words", "near-misses"], 25_000)
+    long_keys = querying(FOR_ADDRESSES, together, addresses, ["words", "near-misses"], 25_000)
     yield Contest("50,000 long look-ups", "addresses", (20_000, 200_000), **long_keys)
     makers = {name: known[name].make if name in known else None for name in FOR_WORDS}
     yield Contest("building", "words", (10_000, 100_000), makers, nouns, _hold_the_same, _size)
@@ -76,14 +78,6 @@ def _addresses(english: Sequence[str], seed: int, size: int) -> list[str]:
         path = "/".join(skewed(parts) for _ in range(rng.randint(1, 8)))
         made.add(f"https://www.{skewed(sites)}.example/{path}")
     return sorted(made)
-
-
-def _together(rival: Any, held: Any, queries: list[str]) -> Any:
-    return rival.contains(held, queries)
-
-
-def _one_by_one(_rival: Any, held: Any, queries: list[str]) -> list[bool]:
-    return peers.each_in(held, queries)
 
 
 def _hold_the_same(first: set[str], other: Any) -> bool:

@@ -70,7 +70,7 @@ class Report(ShownAsText):
             f"{self.kind.capitalize()}: {self.n:,}, with {self.numbering} numbering. "
             f"Invalid: {self.invalid:,}. Duplicate tickets: {self.duplicates:,}."
         ]
-        for rule, (cards, first) in zip(self.broken.index, self.broken.to_numpy(), strict=True):
+        for rule, cards, first in self.broken.itertuples():
             lines.append(f"  {rule}: {cards:,} of them, first in {self.kind[:-1]} {first:,}")
         lines.append(f"Verdict: {self.verdict}. {self._explanation()}")
         alarms = self.tests[self.tests["p"] < FALSE_ALARMS].sort_values("p")

@@ -1,6 +1,7 @@
 """The naive search as a tree, and a census as a heat map."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,7 @@ def search_tree(numbers: Iterable[int], cost: int | None = None, *, ax: Axes | N
         )
     wanted = None if cost is None else (checks.integer("cost", cost),)
     ax = style.axes(ax, (8.4, 3.6))
+    write = partial(ax.text, ha="center", va="center", size=8)
     seen: set[tuple[int, ...]] = set()
 
     def box(hand: tuple[int, ...], x: float, y: float) -> None:
@@ -57,7 +59,7 @@ def search_tree(numbers: Iterable[int], cost: int | None = None, *, ax: Axes | N
         text = ", ".join(map(str, hand)).replace("-", "−")
         frame = {"boxstyle": "round", "fc": shade, "ec": "none"}
         ink = "#666" if shade == _SEEN else style.INK
-        ax.text(x, y, text, ha="center", va="center", size=9, bbox=frame, color=ink)
+        write(x, y, text, size=9, bbox=frame, color=ink)
 
     box(root, 5.5, 0)
     pairs = (root[:2], root[::2], root[1:])
@@ -65,13 +67,13 @@ def search_tree(numbers: Iterable[int], cost: int | None = None, *, ax: Axes | N
     backing = {"fc": "white", "ec": "none", "pad": 1}
     for x, hand in enumerate(following_hands(root)):
         ax.plot([5.5, x, x], [0.2, 1.3, 6.2], color="#c4c4c4", linewidth=0.8)
-        ax.text(x, 1.7, steps[x], ha="center", va="center", size=8, bbox=backing)
+        write(x, 1.7, steps[x], bbox=backing)
         box(hand, x, 2.5)
         for row, leaf in enumerate(following_hands(hand)):
             box(leaf, x, 3.8 + 0.8 * row)
     for row, operation in enumerate(_OPERATIONS):
-        ax.text(-0.7, 3.8 + 0.8 * row, operation.format("a", "b"), ha="right", va="center", size=8)
-    ax.text(-0.7, 2.5, "a, b", ha="right", va="center", size=8)
+        write(-0.7, 3.8 + 0.8 * row, operation.format("a", "b"), ha="right")
+    write(-0.7, 2.5, "a, b", ha="right")
     key = {"a new hand": _NEW, "seen before": _SEEN}
     if wanted:
         key[f"makes {cost}"] = _WANTED

@@ -46,18 +46,6 @@ def _between_commas(name: str, run: str) -> list[str]:
     return parts
 
 
-def _answer(game: str, goal: str, numbers: Field, wanted: Field, stop: threading.Event) -> str:
-    """The best play for what was typed, as HTML."""
-    hand, costs = (typed_numbers(field.description, field.value) for field in (numbers, wanted))
-    if not hand or not costs:
-        return "Type the numbers and what they should make, with commas or spaces between."
-    if game == "Calculords":
-        return arithmetic.solve(hand, costs, goal=_GOALS[goal], stop=stop)._repr_html_()
-    if len(costs) > 1:
-        raise InputError(f"{game} has one target, not {len(costs)}")
-    return arithmetic.reach(hand, costs[0], rules=game.lower(), stop=stop)._repr_html_()
-
-
 class _Solver(Panel):
     def __init__(self, numbers: str, cards: str) -> None:
         super().__init__("pl-arithmetic")
@@ -87,13 +75,24 @@ class _Solver(Panel):
         waiting.start()
         answer = ""
         try:
-            game = self.game.value
-            numbers, wanted = self.fields[game]
-            answer = _answer(game, self.goal.value, numbers, wanted, stop)
+            answer = self._best_play(stop)
         finally:
             waiting.cancel()
             waiting.join()
             self._show(answer, "")
+
+    def _best_play(self, stop: threading.Event) -> str:
+        """The best play for what was typed, as HTML."""
+        game = self.game.value
+        hand, costs = (typed_numbers(field.description, field.value) for field in self.fields[game])
+        if not hand or not costs:
+            return "Type the numbers and what they should make, with commas or spaces between."
+        if game == "Calculords":
+            goal = _GOALS[self.goal.value]
+            return arithmetic.solve(hand, costs, goal=goal, stop=stop)._repr_html_()
+        if len(costs) > 1:
+            raise InputError(f"{game} has one target, not {len(costs)}")
+        return arithmetic.reach(hand, costs[0], rules=game.lower(), stop=stop)._repr_html_()
 
     def _show(self, answer: str, note: str) -> None:
         self.answer.value = answer

@@ -3,7 +3,6 @@
 import html
 import inspect
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,8 +66,14 @@ def rollbacks(trace: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.add_collection(PolyCollection(squares, fc=shades, ec=style.GREY, lw=0.4))
     key = {"newly drawn row": NEW, "row kept from before": KEPT, "empty column": EMPTY}
     handles = [Patch(color=shade, label=label) for label, shade in key.items()]
-    below: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0, 0), "borderaxespad": 0}
-    ax.legend(handles=handles, ncols=3, frameon=False, **below)
+    ax.legend(
+        handles=handles,
+        ncols=3,
+        frameon=False,
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        borderaxespad=0,
+    )
     ax.set(xlim=(-0.2, width), ylim=(height, 0), aspect="equal")
     ax.set_axis_off()
     return ax

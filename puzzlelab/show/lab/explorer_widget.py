@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import ipywidgets
@@ -77,7 +77,7 @@ class _Explorer(Panel):
         self._updating = False
         self._update = guard(self._refresh)
         self._menus = menus = {name: self._menu(caption) for name, caption in _CAPTIONS.items()}
-        self._held: dict[str, Any] = {}  # menus for the parameters that are not across or lines
+        self._held_menu = cache(self._menu)  # for a parameter that is not across or lines
         self._held_row = row()
         self._intervals = self._checkbox("Intervals")
         self._line_names: list[Any] = []
@@ -164,11 +164,9 @@ class _Explorer(Panel):
         menus = []
         while pooled := pooled_parameters(table, keys):
             name = pooled[0]
-            if name not in self._held:
-                self._held[name] = self._menu(name)
-            menus.append(self._held[name])
+            menus.append(self._held_menu(name))
             values = table[name].map(repr)
-            chosen = _choose(self._held[name], values.unique().tolist())
+            chosen = _choose(menus[-1], values.unique().tolist())
             table = table[values == chosen]
         self._held_row.children = menus
         return table
@@ -187,8 +185,7 @@ class _Explorer(Panel):
 
     def _draw(self, table: pd.DataFrame, options: dict[str, Any]) -> None:
         context = ": ".join(filter(None, (self._menus[name].value for name in CONTEXT)))
-        in_use = self._held_row.children
-        held = [f"{name} = {menu.value}" for name, menu in self._held.items() if menu in in_use]
+        held = [f"{menu.description} = {menu.value}" for menu in self._held_row.children]
         with self.picture.drawing() as ax:
             plot_race(table, intervals=self._intervals.value, ax=ax, **options)
             entitle(ax, ", ".join(filter(None, [context, *held])))
@@ -212,9 +209,10 @@ class _Explorer(Panel):
     def _save(self, kind: str | None = None) -> None:
         """Without a `kind`, the name's suffix gives it."""
         self._refresh()  # which raises if the controls give no figure
-        if not self._name.value.strip():
+        typed = self._name.value.strip()
+        if not typed:
             raise InputError("type a name for the figure")
-        stem, suffix = re.findall(r"(?i)(.+?)(\.png|\.svg|)$", self._name.value.strip())[0]
+        stem, suffix = re.findall(r"(?i)(.+?)(\.png|\.svg|)$", typed)[0]
         kind = kind or suffix[1:].lower() or FIGURE_FORMATS[0]
         suffix = suffix if suffix.lower() == f".{kind}" else f".{kind}"
         stem = files.as_path(stem)

@@ -161,7 +161,9 @@ def label_axes(ax: Axes, found: Medians, baseline: str | None = None) -> None:
     if found.is_numeric:
         _tick_numbers(ax, x, found.across)
     else:
-        _tick_names(ax, list(found.across.unique()))
+        names = list(map(str, found.across.unique()))
+        _, families = lettering("".join(names))
+        ax.set_xticks(range(len(names)), [lettering(name)[0] for name in names], family=families)
     _label_heights(ax, found.y, baseline)
 
 
@@ -197,12 +199,6 @@ def _tick_numbers(ax: Axes, column: str, values: "pd.Series[Any]") -> None:
     elif ax.get_xscale() == "linear" and pd.api.types.is_integer_dtype(values):
         bins = 10 if max(map(abs, drawn)) < 10_000 else 5  # long labels need room
         ax.xaxis.set_major_locator(ticker.MaxNLocator(bins, integer=True, steps=[1, 2, 5, 10]))
-
-
-def _tick_names(ax: Axes, names: list[Any]) -> None:
-    texts = [lettering(str(name))[0] for name in names]
-    _, families = lettering("".join(map(str, names)))
-    ax.set_xticks(range(len(names)), texts, family=families)
 
 
 def _label_heights(ax: Axes, column: str, baseline: str | None) -> None:

@@ -117,12 +117,9 @@ def shape_of(pattern: Pattern) -> int:
 def picture_of(cells: Mapping[Cell, str]) -> str:
     """The smallest picture that shows these cells."""
     xs, ys = zip(*cells, strict=True)
-    width, height = max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
-    _check_size(width, height)
-    return "/".join(
-        "".join(cells.get((min(xs) + x, max(ys) - y), ANYTHING) for x in range(width))
-        for y in range(height)
-    )
+    across, down = range(min(xs), max(xs) + 1), range(max(ys), min(ys) - 1, -1)
+    _check_size(len(across), len(down))
+    return "/".join("".join(cells.get((x, y), ANYTHING) for x in across) for y in down)
 
 
 def parse_line(line: str, heading: str = "") -> Pattern:

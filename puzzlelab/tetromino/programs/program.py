@@ -197,7 +197,7 @@ class Program(Sequence[Pattern]):
         return f"<div>A program of {count_text(len(self), 'pattern')}{''.join(rows)}</div>"
 
     def _by_piece(self) -> tuple[tuple[Pattern, ...], ...]:
-        return tuple(self.for_piece(piece) for piece in PIECES)
+        return tuple(map(self.for_piece, PIECES))
 
 
 def read_program(source: files.PathLike, *, encoding: str | None = None) -> Program:

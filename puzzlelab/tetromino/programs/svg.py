@@ -30,13 +30,11 @@ BOXED_DOT = (
 def picture_svg(rows: Sequence[str], piece: str, *, title: str = "", faded: bool = False) -> str:
     """A pattern's picture: "#" is a grey block, and ".", "?" and "o" look as they are typed."""
     width, height = len(rows[0]), len(rows)
-    marks = [
-        *_at(cells_of(rows, "?"), height, QUESTION_MARK),
-        *_at(cells_of(rows, "."), height, BOXED_DOT),
-        *_blocks(cells_of(rows, "#"), cells_of(rows, "o"), piece, height),
-    ]
+    marks = _at(cells_of(rows, "?"), height, QUESTION_MARK)
+    marks += _at(cells_of(rows, "."), height, BOXED_DOT)
+    marks += _blocks(cells_of(rows, "#"), cells_of(rows, "o"), piece, height)
     if faded:
-        marks = ['<g opacity=".3">', *marks, "</g>"]
+        marks = f'<g opacity=".3">{marks}</g>'
     return _svg(width, height, marks, title)
 
 
@@ -49,27 +47,27 @@ def field_svg(field: Sequence[str], piece: str, placed: Cells, *, title: str = "
         f'fill="#888" fill-opacity=".08" stroke="{FILLED_COLOUR}"/>'
     )
     blocks = _blocks(cells_of(field, "#"), placed, piece, height)
-    return _svg(width, height, [frame, *blocks], title)
+    return _svg(width, height, frame + blocks, title)
 
 
-def _blocks(filled: Iterable[Cell], placed: Iterable[Cell], piece: str, height: int) -> list[str]:
+def _blocks(filled: Iterable[Cell], placed: Iterable[Cell], piece: str, height: int) -> str:
     square = '<rect x=".04" y=".04" width=".92" height=".92" rx=".1" fill="{}"/>'
     stud = '<circle cx=".5" cy=".5" r=".18" fill="none" stroke="#fff"/>'
-    return [
-        *_at(filled, height, square.format(FILLED_COLOUR)),
-        *_at(placed, height, square.format(PIECE_COLOURS[piece]) + stud),
-    ]
+    stack = _at(filled, height, square.format(FILLED_COLOUR))
+    return stack + _at(placed, height, square.format(PIECE_COLOURS[piece]) + stud)
 
 
-def _at(cells: Iterable[Cell], height: int, mark: str) -> list[str]:
-    return [f'<g transform="translate({x} {height - 1 - y})">{mark}</g>' for x, y in sorted(cells)]
+def _at(cells: Iterable[Cell], height: int, mark: str) -> str:
+    return "".join(
+        f'<g transform="translate({x} {height - 1 - y})">{mark}</g>' for x, y in sorted(cells)
+    )
 
 
-def _svg(width: int, height: int, marks: list[str], title: str) -> str:
+def _svg(width: int, height: int, marks: str, title: str) -> str:
     """Without `mathjax_ignore`, "$x$" in the title would be typeset."""
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" class="mathjax_ignore" '
         f'role="img" width="{width * SCALE}" height="{height * SCALE}" '
         f'viewBox="0 0 {width} {height}" stroke-width=".1">'
-        f"<title>{html.escape(title)}</title>{''.join(marks)}</svg>"
+        f"<title>{html.escape(title)}</title>{marks}</svg>"
     )

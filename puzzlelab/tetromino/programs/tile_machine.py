@@ -179,9 +179,10 @@ def _constrained_cells(sheet: dict[str, Any]) -> dict[Cell, str]:
 
 
 def _landing_cell(pair: object) -> Cell:
-    if not isinstance(pair, list) or len(pair) != 2:
-        raise InputError(f"'landing' must hold [x, y] pairs, not {checks.brief(pair)}")
-    return _coordinate(pair[0]), -_coordinate(pair[1])
+    match pair:
+        case [x, y]:
+            return _coordinate(x), -_coordinate(y)
+    raise InputError(f"'landing' must hold [x, y] pairs, not {checks.brief(pair)}")
 
 
 def _coordinate(value: object) -> int:
