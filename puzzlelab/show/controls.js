@@ -1,8 +1,10 @@
 // The browser's half of controls.py. The classes are ipywidgets', so it looks like its neighbours.
 
+import { isEnter } from "./keys.js";
+
 const TYPING = "typing"; // a ticket that the kernel never answers
 
-function render({ model, el }) {
+export function render({ model, el }) {
   const kind = model.get("kind");
   const label = document.createElement("label");
   const input = document.createElement(kind === "menu" ? "select" : "input");
@@ -41,11 +43,8 @@ function render({ model, el }) {
     if (awaited === TYPING) send(false);
   };
   input.onkeydown = (event) => {
-    const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
-    if (event.key === "Enter" && !modified && !event.isComposing) send(true);
+    if (isEnter(event)) send(true);
   };
   model.on("change", show);
   show();
 }
-
-export default { render };

@@ -12,13 +12,15 @@ from typing import Any
 import anywidget
 import traitlets
 
+from puzzlelab.show.keys import bundle
+
 WIDE = {"width": "604px", "max_width": "calc(100% - 4px)"}  # the layout of two fields in one
 
 
 class Field(anywidget.AnyWidget):
     """A labelled line of text. A `live` one sends every key, and any other when it is left."""
 
-    _esm = Path(__file__).with_name("controls.js")
+    _esm = bundle("render", Path(__file__).with_name("controls.js"))
     _css = Path(__file__).with_name("controls.css")
     kind: Any = traitlets.Unicode("text").tag(sync=True)  # "menu", or an HTML input's type
     value: Any = traitlets.Any().tag(sync=True)

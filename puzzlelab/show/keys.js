@@ -3,10 +3,15 @@
 const MARK = "data-lm-suppress-shortcuts";
 const EDITING = ["KeyA", "KeyC", "KeyV", "KeyX", "KeyY", "KeyZ"]; // codes, which no layout changes
 
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const isChord = (event) => event.ctrlKey || event.metaKey || event.altKey;
+
+// Enter alone: with Shift or Ctrl it means "run this cell", and an input method ends its word with it.
+export const isEnter = (event) => event.key === "Enter" && !(event.shiftKey || isChord(event) || event.isComposing);
+
 function belongsToJupyter(event) {
-  const chord = event.ctrlKey || event.metaKey || event.altKey;
-  if (event.key === "Enter") return chord || event.shiftKey;
-  return event.key === "Escape" || (chord && !EDITING.includes(event.code));
+  if (event.key === "Enter") return isChord(event) || event.shiftKey;
+  return event.key === "Escape" || (isChord(event) && !EDITING.includes(event.code));
 }
 
 // Keeps JupyterLab off the keys pressed in `panel()`, and off those that it `claims` besides.

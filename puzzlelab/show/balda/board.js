@@ -1,62 +1,63 @@
 // Draws the state that board_widget.py sends, and reports what the user does.
 // A move is [word, row, column, letter, path]. Users' text only ever becomes text nodes.
 
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+import { ARROWS, isEnter } from "../keys.js";
+
 const TREMOR = 8; // pixels that a hand may move without meaning to
 
-function element(tag, name, children = [], properties = {}) {
+// element("button.a", {title}, ...children), or with no properties. The class gets the prefix "pl-".
+function element(selector, ...children) {
+  const [tag, name] = selector.split(".");
+  const properties = children[0]?.constructor === Object && children.shift();
   const node = Object.assign(document.createElement(tag), properties);
-  node.className = name && `pl-${name}`;
-  node.append(...children);
+  if (name) node.className = `pl-${name}`;
+  node.append(...children.flat());
   return node;
 }
 
-const button = (label, onclick) => element("button", "button", [label], { onclick });
+const button = (label, onclick) => element("button.button", { onclick }, label);
 
-function field(name, ariaLabel, onEnter) {
+function field(selector, ariaLabel, onEnter) {
   const onkeydown = (event) => {
-    const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
-    if (event.key === "Enter" && !modified && !event.isComposing) onEnter();
+    if (isEnter(event)) onEnter();
   };
   const placeholder = ariaLabel.toLowerCase();
-  return element("input", name, [], { ariaLabel, placeholder, spellcheck: false, onkeydown });
+  return element(selector, { ariaLabel, placeholder, spellcheck: false, onkeydown });
 }
 
-function render({ model, el }) {
+export function render({ model, el }) {
   // Until the kernel has answered the latest ticket, the page keeps what the user did to it.
   let awaited;
   let state;
-  const send = (kind, ...values) => {
+  const send = (...action) => {
     awaited = Math.random();
-    model.send([awaited, kind, ...values]);
+    model.send([awaited, ...action]);
     el.classList.add("pl-waiting");
   };
 
   // A click changes the lists under the pointer, so they sleep until it has moved on.
   let clickedAt;
-  const choice = (name, children, action, title = "") => {
+  const choice = (selector, children, action, title = "") => {
     const onclick = (event) => {
       const isKey = !event.detail;
       if (clickedAt && !isKey) return;
       clickedAt = isKey ? null : event;
       send(...action);
     };
-    return element("button", name, children, { onclick, title });
+    return element(selector, { onclick, title }, children);
   };
   const wake = ({ x, y }) => {
     if (clickedAt && Math.hypot(x - clickedAt.x, y - clickedAt.y) > TREMOR) clickedAt = null;
   };
   el.addEventListener("mousemove", wake, { capture: true });
 
-  const parts = ["trail", "grid", "headline", "sides", "moves", "banned"];
-  const [trail, grid, headline, sides, moves, banned] = parts.map((name) => element("div", name));
+  const parts = ["div.trail", "div.grid", "div.headline", "div.sides", "div.moves", "div.banned"];
+  const [trail, grid, headline, sides, moves, banned] = parts.map((selector) => element(selector));
   let cells = [];
 
   let chosen; // the next game's opponent
-  const opponent = element("select", "", [], { ariaLabel: "Opponent" });
-  for (const [name, habit] of Object.entries(model.get("opponents"))) {
-    opponent.add(new Option(`${name}: ${habit}`, name));
-  }
+  const options = Object.entries(model.get("opponents")).map(([name, habit]) => new Option(`${name}: ${habit}`, name));
+  const opponent = element("select", { ariaLabel: "Opponent" }, options);
   opponent.onchange = () => send("opponent", (chosen = opponent.value));
   const newGame = () => {
     opponent.value = chosen;
@@ -69,22 +70,18 @@ function render({ model, el }) {
     trail.replaceChildren();
     send("clear");
   };
-  const start = field("start", "Start word (optional)", newGame);
-  const hints = element("input", "hints", [], { type: "checkbox", checked: true });
-  const controls = element("div", "balda-controls", [
-    element("div", "line", [
-      start,
-      button("New game", newGame),
-      button("Clear", clear),
-      element("span", "", ["Opponent ", opponent]),
-    ]),
-    element("div", "line", [
+  const start = field("input.start", "Start word (optional)", newGame);
+  const controls = element(
+    "div.balda-controls",
+    element("div.line", start, button("New game", newGame), button("Clear", clear), element("span", "Opponent ", opponent)),
+    element(
+      "div.line",
       button("Undo", () => send("undo")),
       button("Pass", () => send("pass")),
       button("Move for me", () => send("advise")),
-      element("label", "", [hints, " Show the moves"]),
-    ]),
-  ]);
+      element("label", element("input.hints", { type: "checkbox", checked: true }), " Show the moves"),
+    ),
+  );
 
   // A word stays until it is accepted, but selected, so that the next one replaces it.
   let sentWord;
@@ -93,7 +90,7 @@ function render({ model, el }) {
     word.select();
     if (sentWord.trim()) send(kind, sentWord);
   };
-  const word = field("word", "A word", submit("word"));
+  const word = field("input.word", "A word", submit("word"));
   word.onfocus = () => word.select();
 
   let typingUsed;
@@ -101,26 +98,27 @@ function render({ model, el }) {
     if (typingUsed) send("used", used.value);
     typingUsed = false;
   };
-  const used = field("", "Used words", sendUsed);
+  const used = field("input", "Used words", sendUsed);
   used.oninput = () => (typingUsed = true);
   used.onblur = sendUsed;
 
-  const view = element("div", "balda-view", [
-    element("div", "left", [
-      element("div", "frame", [trail, grid]),
-      element("div", "entry", [word, button("Play", submit("word")), button("Ban", submit("ban"))]),
-      element("label", "used", ["Used words", used]),
+  const view = element(
+    "div.balda-view",
+    element(
+      "div.left",
+      element("div.frame", trail, grid),
+      element("div.entry", word, button("Play", submit("word")), button("Ban", submit("ban"))),
+      element("label.used", "Used words", used),
       banned,
-    ]),
-    element("div", "right", [headline, sides, moves]),
-  ]);
+    ),
+    element("div.right", headline, sides, moves),
+  );
   view.tabIndex = controls.tabIndex = -1; // a click between the controls keeps the keys here too
   el.classList.add("pl-balda-parts");
   el.append(controls, view);
 
   function makeCell(row, column) {
-    const ariaLabel = `row ${row}, column ${column}`;
-    const cell = element("input", "cell", [], { ariaLabel, spellcheck: false });
+    const cell = element("input.cell", { ariaLabel: `row ${row}, column ${column}`, spellcheck: false });
     let before = "";
     const typed = (text) => {
       const isTaken = model.get("typable").includes(text);
@@ -136,7 +134,7 @@ function render({ model, el }) {
       const step = ARROWS[event.key];
       if (step) {
         event.preventDefault();
-        cells[row + step[0]]?.[column + step[1]]?.focus();
+        cells[row + step[1]]?.[column + step[0]]?.focus();
       }
       const goesBack = event.key === "Backspace" && !before && opponent.value === "nobody";
       if (goesBack) cell.previousSibling?.focus(); // where the key then acts
@@ -166,12 +164,12 @@ function render({ model, el }) {
   }
 
   function chip(move, playable) {
-    if (!move) return element("span", "chip", ["(pass)"]);
+    if (!move) return element("span.chip", "(pass)");
     const [text, row, column, , path] = move;
     const isNew = (at) => path[at][0] === row && path[at][1] === column;
-    const letters = [...text].map((letter, at) => (isNew(at) ? element("b", "", [letter]) : letter));
-    const label = playable ? choice("move", letters, ["move", ...move]) : element("button", "played", letters);
-    const node = element("span", "chip", [label, choice("ban", ["×"], ["ban", text], `Ban ${text}`)]);
+    const letters = [...text].map((letter, at) => (isNew(at) ? element("b", letter) : letter));
+    const label = playable ? choice("button.move", letters, ["move", ...move]) : element("button.played", letters);
+    const node = element("span.chip", label, choice("button.ban", "×", ["ban", text], `Ban ${text}`));
     node.onmousemove = () => clickedAt || drawBoard(move);
     label.onfocus = () => label.matches(":focus-visible") && drawBoard(move);
     node.onmouseleave = label.onblur = () => drawBoard();
@@ -179,12 +177,12 @@ function render({ model, el }) {
   }
 
   const sideRow = ({ name, score, moves }) => [
-    element("span", "label", [`${name} `, element("b", "score", [score])]),
-    element("div", "", moves.map((move) => chip(move, false))),
+    element("span.label", `${name} `, element("b.score", score)),
+    element("div", moves.map((move) => chip(move, false))),
   ];
   const groupRow = ({ name, moves, more }) => [
-    element("span", "label", [name]),
-    element("div", "", [...moves.map((move) => chip(move, true)), more]),
+    element("span.label", name),
+    element("div", moves.map((move) => chip(move, true)), more),
   ];
 
   // Only if it has changed, so that a button is not replaced under the pointer or the focus.
@@ -211,7 +209,7 @@ function render({ model, el }) {
     headline.textContent = state.headline;
     refill(sides, state.sides, sideRow);
     refill(moves, state.groups, groupRow);
-    refill(banned, state.banned, (text) => choice("allow", [text], ["allow", text], "Allow again"));
+    refill(banned, state.banned, (text) => choice("button.allow", text, ["allow", text], "Allow again"));
     opponent.value = state.opponent;
     chosen = state.chosen;
     if (!typingUsed) used.value = state.used.join(" ");
@@ -221,5 +219,3 @@ function render({ model, el }) {
   model.on("change:state", draw);
   draw();
 }
-
-export default { render };

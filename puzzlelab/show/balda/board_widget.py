@@ -17,6 +17,7 @@ from puzzlelab.balda.rules import BLANK, Move, Spelling, cell_name, read_cell, r
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.show.balda.board_state import NOBODY, BoardState
+from puzzlelab.show.keys import bundle
 from puzzlelab.show.panel import Panel
 
 OPPONENTS = {
@@ -33,7 +34,7 @@ CASED_SCRIPTS_END = 0x590  # the code point after Latin, Greek, Cyrillic and Arm
 
 
 class _View(anywidget.AnyWidget):
-    _esm = Path(__file__).with_name("board.js")
+    _esm = bundle("render", Path(__file__).with_name("board.js"))
     _css = Path(__file__).with_name("board.css")
     opponents: Any = traitlets.Dict(OPPONENTS).tag(sync=True)
     typable: Any = traitlets.Unicode().tag(sync=True)

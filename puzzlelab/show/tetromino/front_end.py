@@ -1,6 +1,5 @@
 """What the editor and the viewer share: the JavaScript in `front/`, and the way to talk to it."""
 
-import re
 import threading
 from pathlib import Path
 from typing import Any
@@ -8,22 +7,15 @@ from typing import Any
 import anywidget
 import traitlets
 
-from puzzlelab.show.keys import KEYS_SCRIPT
 from puzzlelab.show.panel import Status
 from puzzlelab.tetromino.programs.svg import PIECE_COLOURS
 from puzzlelab.tetromino.rules import PIECES, ROTATIONS
 
 FRONT = Path(__file__).with_name("front")
+SCRIPTS = sorted(FRONT.glob("*.js"))
 PIECE_LOOKS = {
     piece: {"colour": PIECE_COLOURS[piece], "picture": ROTATIONS[piece][0]} for piece in PIECES
 }
-
-
-def bundle(entry: str) -> str:
-    """All scripts as one, to run `entry`: anywidget loads from memory, and can import no files."""
-    scripts = [path.read_text("utf-8") for path in sorted(FRONT.glob("*.js"))]
-    joined = re.sub(r"(?m)^import .*", "", "\n".join([KEYS_SCRIPT, *scripts]))
-    return f"{joined}export default {{ render: {entry} }};"
 
 
 class FrontEnd(anywidget.AnyWidget):

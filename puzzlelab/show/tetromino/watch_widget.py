@@ -4,7 +4,8 @@ from typing import Any
 
 from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
-from puzzlelab.show.tetromino.front_end import FrontEnd, bundle
+from puzzlelab.show.keys import bundle
+from puzzlelab.show.tetromino.front_end import SCRIPTS, FrontEnd
 from puzzlelab.show.tetromino.replay_viewer import Viewer
 from puzzlelab.tetromino.replay import Move
 from puzzlelab.tetromino.run import Run
@@ -13,7 +14,7 @@ from puzzlelab.tetromino.run import Run
 class Watcher(FrontEnd):
     """The widget that `watch` returns."""
 
-    _esm = bundle("renderWatch")
+    _esm = bundle("renderWatch", *SCRIPTS)
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__({})

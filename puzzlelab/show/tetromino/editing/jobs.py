@@ -9,7 +9,7 @@ from puzzlelab.errors import InputError
 from puzzlelab.lab import checks
 from puzzlelab.lab.running.progress import Interrupted
 from puzzlelab.lab.seeds import resolve_seed
-from puzzlelab.show.panel import Background, Status
+from puzzlelab.show.panel import Background, Job, Status
 from puzzlelab.show.tetromino.editing import differences
 from puzzlelab.show.tetromino.editing.program_files import patterns_text
 from puzzlelab.show.tetromino.editing.scoring import Measurement
@@ -20,8 +20,6 @@ from puzzlelab.tetromino.rules import PIECES
 from puzzlelab.tetromino.searching.search import search
 from puzzlelab.tetromino.searching.selection import Found
 from puzzlelab.tetromino.searching.suggest import suggest
-
-Work = Callable[[threading.Event], None]
 
 SEARCHING = "The search takes about a minute. Stop keeps the best program so far."
 SET_ASIDE = "You went on with your own program, so the search's best is in the history."
@@ -53,8 +51,8 @@ class Jobs:
         self._seed = resolve_seed(None)
         self._background = Background(status)
         self._idle_time = Background(status)
-        self._work: Work | None = None
-        self._search: Work | None = None
+        self._work: Job | None = None
+        self._search: Job | None = None
         self.busy = ""
         self.finds = 0  # how often a job has changed the program on show
         self.is_retired = False
@@ -186,7 +184,7 @@ class Jobs:
             )
         return self._space.now
 
-    def _start(self, busy: str, work: Work) -> None:
+    def _start(self, busy: str, work: Job) -> None:
         measurement = self.measurement
 
         def job(stop: threading.Event) -> None:
@@ -210,10 +208,7 @@ class Jobs:
         self._background.start(job)
 
     def _appraise(self) -> None:
-        worths = self.worths
-
-        def piece() -> str:
-            return self._space.place.piece
+        worths, piece = self.worths, self._space.place.piece
 
         def job(stop: threading.Event) -> None:
             try:
@@ -222,7 +217,7 @@ class Jobs:
                 with self._status.catching():  # only now: it clears the user's own error
                     raise
 
-        if not self._work and worths.next_for(piece()) is not None:
+        if not self._work and worths.next_for(piece) is not None:
             self._idle_time.stop()
             self._idle_time.enqueue(job)
 

@@ -60,9 +60,9 @@ class PatternViewer(Viewer):
         super().seek(game, number)
         self._is_held = False
 
-    def unmatched(self, piece: str) -> None:
-        """The next move at which nothing matched: one of `piece`, if it has any nearby."""
-        find = self.sample.find_unmatched
+    def unmatched(self, place: Place) -> None:
+        """The next move at which nothing matched: one of that piece, if it has any nearby."""
+        piece, find = place.piece, self.sample.find_unmatched
         first = found = find(after=self._resume) or find()
         for _ in range(MAX_SKIPPED if self.sample.unmatched.get(piece) else 0):
             if found and found.piece != piece:
@@ -97,9 +97,8 @@ class PatternViewer(Viewer):
         return super().frame() | held | {"options": options}
 
     def _options(self) -> list[Cells]:
-        rules = self.rules
-        options = reference.options(self.move.piece, cells_of(self.move.field, FILLED), rules)
-        return [cells for cells in options if not reference.sticks_out(cells, rules)]
+        options = reference.options(self.move.piece, cells_of(self.move.field, FILLED), self.rules)
+        return [cells for cells in options if not reference.sticks_out(cells, self.rules)]
 
     @property
     def _resume(self) -> Move | None:

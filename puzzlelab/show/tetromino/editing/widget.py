@@ -1,9 +1,7 @@
 """The editor's widget: it takes the front end's actions, and publishes the state."""
 
 import os
-from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ from puzzlelab.lab import checks
 from puzzlelab.lab.estimate import Estimate
 from puzzlelab.lab.io import files
 from puzzlelab.lab.io.text import decode
+from puzzlelab.show.keys import bundle
 from puzzlelab.show.tetromino.editing import differences, drafts, front_state, hints, program_files
 from puzzlelab.show.tetromino.editing.drafts import Draft, Origin
 from puzzlelab.show.tetromino.editing.jobs import Jobs
@@ -25,7 +24,7 @@ from puzzlelab.show.tetromino.editing.program_files import (
     patterns_text,
 )
 from puzzlelab.show.tetromino.editing.workspace import State, Version, Workspace
-from puzzlelab.show.tetromino.front_end import FrontEnd, bundle
+from puzzlelab.show.tetromino.front_end import SCRIPTS, FrontEnd
 from puzzlelab.tetromino.programs.program import (
     MAX_FILE_BYTES,
     SHIPPED,
@@ -34,28 +33,22 @@ from puzzlelab.tetromino.programs.program import (
 )
 from puzzlelab.tetromino.rules import STANDARD, Rules
 
-# The front end's actions that are methods of the workspace, the jobs and the replay's viewer.
-# `Editor._actions` has the rest.
-EDITS = (
-    *("select", "step", "paint", "toggle", "describe", "add", "duplicate", "mirror", "delete"),
-    *("clear", "reorder", "deal", "undo", "redo", "pin", "restore", "set_text", "discard_text"),
-)
-JOBS = ("refine", "stop", "suggest", "improve")
 JOURNEYS = ("seek", "advance", "next_game", "shortest")
 
 
 class Editor(FrontEnd):
     """The widget that `editor` returns."""
 
-    _esm = bundle("renderEditor")
+    _esm = bundle("renderEditor", *SCRIPTS)
     _document = traitlets.Dict().tag(sync=True)
     _play = traitlets.Dict().tag(sync=True)
     _score = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, loaded: State, draft_stem: Path, cell_program: str) -> None:
+    def __init__(self, loaded: State, origin: Origin, stem: Path, cell_program: str) -> None:
         super().__init__(front_state.CONSTANTS)
+        self._origin, self._stem = origin, stem
         self._space = Workspace(loaded)
-        self._draft = Draft(draft_stem, cell_program, self._space)
+        self._draft = Draft(stem, cell_program, self._space)
         self._jobs = Jobs(self._space, self._status, self._lock, self._publish, self._publish_score)
         self._viewer: PatternViewer | None = None
         self._question: Question | None = None
@@ -65,6 +58,7 @@ class Editor(FrontEnd):
         with self._lock:
             self._jobs.measure()
             self._publish()
+        _OPEN.add(self)
 
     @property
     def program(self) -> Program:
@@ -89,37 +83,16 @@ class Editor(FrontEnd):
         """Stop the background work, and remove the widget."""
         if hasattr(self, "_jobs"):  # not if __init__ failed
             self._jobs.retire()
-        for stem, (_, other) in list(_OPEN.items()):
-            if other is self:
-                del _OPEN[stem]
+        _OPEN.discard(self)
         super().close()
 
     def _retire(self) -> None:
         """Make way for a newer editor, which now owns the draft."""
+        _OPEN.discard(self)
         with self._lock:
             self._jobs.retire()
             self._status.say("A newer editor has taken over this one's draft.")
             self._publish()
-
-    def _actions(self) -> dict[str, Callable[..., None]]:
-        space = self._space
-        return {
-            **{name: getattr(space, name) for name in EDITS},
-            **{name: getattr(self._jobs, name) for name in JOBS},
-            **{name: partial(self._travel, name) for name in JOURNEYS},
-            "unmatched": partial(self._travel, "unmatched", space.place.piece),
-            "hole": partial(self._travel, "hole", space.place),
-            "place": self._add_from_board,
-            "rules": self._change_rules,
-            "challenge": self._take_challenge,
-            "reset": self._reset,
-            "inspect": self._inspect,
-            "take_draft": self._take_draft,
-            "open": self._open,
-            "upload": self._upload,
-            "save": self._save,
-            "download": self._download,
-        }
 
     def _act(self, action: list[Any]) -> None:
         """An action starts with the number of the jobs' finds that the user had been shown."""
@@ -132,15 +105,25 @@ class Editor(FrontEnd):
         with caveats() as notes, self._status.catching():
             if seen < self._jobs.finds and name not in (*JOURNEYS, "stop"):
                 self._jobs.set_aside()
-            self._actions()[name](*arguments)
+            self._carry_out(name, arguments)
         if notes and not self._status.failed:
             self._status.say("\n".join([self._status.text, *notes]).strip())
         self._jobs.follow()
         self._publish(edited=name != "reset" and not self._space.state.reads_like(before))
 
+    def _carry_out(self, name: str, arguments: list[Any]) -> None:
+        """Call the viewer's method of that name, or else ours, the jobs' or the workspace's."""
+        if name in JOURNEYS:
+            self._travel(name, *arguments)
+        elif name in ("unmatched", "hole"):
+            self._travel(name, self._space.place)
+        else:
+            method = getattr(self, f"_on_{name}", None) or getattr(self._jobs, name, None)
+            (method or getattr(self._space, name))(*arguments)
+
     # Rules and history
 
-    def _change_rules(self, changes: dict[str, Any]) -> None:
+    def _on_rules(self, changes: dict[str, Any]) -> None:
         self._space.set_rules(changes)
         if changes.get("preview"):
             self._status.say(
@@ -148,29 +131,29 @@ class Editor(FrontEnd):
                 "stays the same: the preview helps only other kinds of player."
             )
 
-    def _take_challenge(self, name: str) -> None:
+    def _on_challenge(self, name: str) -> None:
         rules = asdict(hints.CHALLENGES[name].rules) if name else {}
         self._space.set_rules(rules, challenge=name)
 
-    def _inspect(self, number: int | None) -> None:
+    def _on_inspect(self, number: int | None) -> None:
         self._inspected = differences.of_row(self._space, number) if number else None
 
-    def _reset(self) -> None:
+    def _on_reset(self) -> None:
         self._space.reset()
         self._draft.discard()
         self._status.say("Back to the loaded program. Undo brings your version back.")
 
-    def _take_draft(self, name: str) -> None:
+    def _on_take_draft(self, name: str) -> None:
         self._draft.take(name)
         self._status.say("This is the earlier draft. Undo goes back.")
 
     # Files
 
-    def _open(self, source: str) -> None:
+    def _on_open(self, source: str) -> None:
         source = source.strip()
         self._receive(source, *_opened(source, self._space.state.file))
 
-    def _upload(self, name: str, content: memoryview) -> None:
+    def _on_upload(self, name: str, content: memoryview) -> None:
         program = Program.parse(decode(bytes(content), name, limit=MAX_FILE_BYTES), name=name)
         self._receive(name, program, self._space.state.file.unrelated())
 
@@ -180,7 +163,7 @@ class Editor(FrontEnd):
         self._space.set_program(program, f"opened {Path(name).name}", file)
         self._status.say(f"Opened {name}: {patterns_text(program)}.")
 
-    def _save(self, path: str, confirmed: bool = False) -> None:
+    def _on_save(self, path: str, confirmed: bool = False) -> None:
         path = path.strip()
         self._question = None if confirmed else program_files.question(path, self._space.state.file)
         if not self._question:
@@ -188,7 +171,7 @@ class Editor(FrontEnd):
             self._space.saved(ProgramFile.at(path))
             self._say_written("Saved", path)
 
-    def _download(self, path: str) -> None:
+    def _on_download(self, path: str) -> None:
         name = Path(path.strip()).name or ProgramFile().path
         format = "tile-machine" if name.lower().endswith(".json") else "text"
         self.send({"name": name, "text": self.program.text(format=format)})
@@ -207,7 +190,7 @@ class Editor(FrontEnd):
         getattr(viewer, journey)(*arguments)
         self._frame = viewer.frame()
 
-    def _add_from_board(self, *place: Any) -> None:
+    def _on_place(self, *place: Any) -> None:
         self._space.insert(*self._current_viewer().pattern_for(*place), "made {} from a board")
 
     def _current_viewer(self) -> PatternViewer:
@@ -236,7 +219,7 @@ class Editor(FrontEnd):
                 "retired": jobs.is_retired,
                 "finds": jobs.finds,
                 "draft": {"note": draft.note, "failed": draft.failed},
-                "offer": draft.offer([other._draft.path for _, other in list(_OPEN.values())]),
+                "offer": draft.offer([other._draft.path for other in list(_OPEN)]),
                 "question": self._question and self._question._asdict(),
             }
             hint = hints.hint(space, sample, jobs.measurement.mean, jobs.worths)
@@ -264,7 +247,7 @@ def _opened(source: files.PathLike, last: ProgramFile) -> tuple[Program, Program
     return program, last.unrelated() if source in SHIPPED else ProgramFile.at(source)
 
 
-_OPEN: dict[Path, tuple[Origin, Editor]] = {}
+_OPEN: set[Editor] = set()
 
 
 def editor(
@@ -303,12 +286,12 @@ def editor(
         program, file = _opened(program, file)
     loaded = State(Version(program, rules, "as loaded"), baseline=program, file=file)
     if name is None:
-        siblings = sum(bool(origin.execution) and other == origin for other, _ in _OPEN.values())
+        siblings = sum(bool(origin.execution) and other._origin == origin for other in _OPEN)
         stem = origin.draft_stem(title, origin.cell, siblings, source)
     else:
         stem = origin.draft_stem(checks.instance("name", name, str), name)
-    for path, (other, _) in list(_OPEN.items()):
-        if path == stem or (other.cell == origin.cell and other.execution != origin.execution):
-            _OPEN.pop(path)[1]._retire()
-    _OPEN[stem] = origin, Editor(loaded, stem, drafts.digest(source))
-    return _OPEN[stem][1]
+    for other in list(_OPEN):
+        _, cell, execution = other._origin
+        if other._stem == stem or (cell == origin.cell and execution != origin.execution):
+            other._retire()
+    return Editor(loaded, origin, stem, drafts.digest(source))

@@ -19,7 +19,6 @@ PRECISIONS = (0.1, 0.03, 0.015)
 SECONDS = 15.0  # for each version; after that only blank cards on show are filled in
 SLIGHT = 0.01  # among dozens of cards, chance alone would mark some if any change counted
 NEGLIGIBLE = SLIGHT + 2 * PRECISIONS[-1]  # so that the finest interval always decides
-HARMFUL, USEFUL, USELESS, UNCLEAR = "harmful", "useful", "useless", "unclear"
 
 
 class Worth(NamedTuple):
@@ -52,11 +51,9 @@ class Worths:
         done, is_hidden, number = min(due)
         return number if self._seconds < SECONDS or not (done or is_hidden) else None
 
-    def measure(
-        self, stop: threading.Event, piece: Callable[[], str], report: Callable[[], None]
-    ) -> None:
+    def measure(self, stop: threading.Event, piece: str, report: Callable[[], None]) -> None:
         """Work on one thread until nothing is due, and `report` each pattern."""
-        while not stop.is_set() and (number := self.next_for(piece())) is not None:
+        while not stop.is_set() and (number := self.next_for(piece)) is not None:
             done, started = self._rounds[number], time.monotonic()
             deadline = Deadline(stop, SECONDS - self._seconds if done else math.inf)
             with suppress(Interrupted):
@@ -82,21 +79,23 @@ class Worths:
 
 def _described(ratio: Estimate, method: str) -> Worth:
     if method == NEVER_FIRES:
-        return Worth(USELESS, "∅ useless", "It can never fire.")
+        return Worth("useless", "∅ useless", "It can never fire.")
     if math.isnan(ratio.value):
         words = "Its worth can't be told: with it or without, no game scores, or none ends."
-        return Worth(UNCLEAR, "unclear", words)
+        return Worth("unclear", "unclear", words)
     span = f"{ratio.low - 1:+,.0%} to {ratio.high - 1:+,.0%}".replace("-", "−")
     if ratio.low > 1 + SLIGHT:
         is_open = math.isinf(ratio.high)
         words = f"Switching it off gains {_gain(ratio)}" + ("." if is_open else f" ({span}).")
-        return Worth(HARMFUL, "▼ harmful" if is_open else f"▼ costs {_gain(ratio)}", words)
+        return Worth("harmful", "▼ harmful" if is_open else f"▼ costs {_gain(ratio)}", words)
     if ratio.high < 1 - SLIGHT:
         loss = f"{1 - ratio.value:.0%}"
-        return Worth(USEFUL, f"worth {loss}", f"Switching it off loses {loss} ({span}).")
+        return Worth("useful", f"worth {loss}", f"Switching it off loses {loss} ({span}).")
     if ratio.low > 1 - NEGLIGIBLE and ratio.high < 1 + NEGLIGIBLE:
-        return Worth(USELESS, "∅ useless", f"Switching it off changes little or nothing ({span}).")
-    return Worth(UNCLEAR, "unclear", "It is not clear whether switching it off would help.")
+        return Worth(
+            "useless", "∅ useless", f"Switching it off changes little or nothing ({span})."
+        )
+    return Worth("unclear", "unclear", "It is not clear whether switching it off would help.")
 
 
 def _gain(ratio: Estimate) -> str:

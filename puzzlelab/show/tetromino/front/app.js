@@ -25,7 +25,7 @@ export class App {
   mount(el, claims) {
     const unguard = guardKeys(() => this.root, claims);
     for (const name of ["acted", "message"]) this.model.on(`change:_${name}`, () => this.hear());
-    for (const name of ["acted", "message", "frame", "document", "play", "score"]) this.model.on(`change:_${name}`, () => this.goOn());
+    this.model.on("change", () => this.goOn());
     el.append(this.root);
     this.hear();
     this.goOn();

@@ -1,6 +1,8 @@
 // Views are functions from state to descriptions, and `patch` makes the page match them in place,
 // so that focus, typing and half-finished clicks survive the many updates of a running measurement.
 
+import { isChord } from "../../keys.js";
+
 const SVG_TAGS = ["svg", "g", "rect", "circle", "path", "text"];
 
 // h("button.a.b", {title}, ...children), or with no properties. Each class gets the prefix "pl-"; `is` holds conditional ones.
@@ -64,12 +66,14 @@ const ICONS = {
 
 export const icon = (name) => h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": true }, h("path", { d: ICONS[name] }));
 
-// A button with a label, an icon, or both. Without a label, `name` is what a screen reader says.
-export function button(label, onclick, { icon: picture, name, title = name, primary, ...props } = {}) {
-  return h("button.button", { is: { primary }, onclick, title, "aria-label": name, ...props }, picture && icon(picture), label);
+// A button with a label, and perhaps an icon.
+export function button(label, onclick, { icon: picture, primary, ...props } = {}) {
+  return h("button.button", { is: { primary }, onclick, ...props }, picture && icon(picture), label);
 }
 
-export const closeButton = (name, onclick) => button("", onclick, { icon: "close", name, is: { end: true } });
+// A button with an icon alone. `name` is what a screen reader says.
+export const iconButton = (icon, name, onclick, props) => button("", onclick, { icon, title: name, "aria-label": name, ...props });
+export const closeButton = (name, onclick) => iconButton("close", name, onclick, { is: { end: true } });
 export const aside = (...words) => h("span.aside", ...words);
 export const checkbox = (label, title, checked, change) =>
   h("label.check", { title }, h("input", { type: "checkbox", checked, onchange: ({ target }) => change(target.checked) }), label);
@@ -93,10 +97,8 @@ export function latinKey({ key, code, shiftKey }) {
   return brackets[code]?.[Number(shiftKey)] ?? code.replace(/^(Key|Digit)/, "").toLowerCase();
 }
 
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
 // Space or Enter alone: with Shift or Ctrl, Enter means "run this cell".
-export const isPress = (event) => [" ", "Enter"].includes(event.key) && !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+export const isPress = (event) => [" ", "Enter"].includes(event.key) && !(event.shiftKey || isChord(event));
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export const count = (number) => number.toLocaleString("en");

@@ -6,7 +6,7 @@ import { pieceColour } from "./cells.js";
 import { changesView } from "./changes.js";
 import { foresee } from "./foresight.js";
 import { addButtons, patternCards, pieceTabs } from "./patterns.js";
-import { brushKeys, painter, rotate } from "./painter.js";
+import { BRUSHES, painter, rotate } from "./painter.js";
 import { pause } from "./replay.js";
 import { replayTab, turnPlaced } from "./replay_tab.js";
 import { bothView, helpView, textView } from "./text.js";
@@ -21,6 +21,23 @@ const TABS = {
   text: ["Text", textView],
   changes: ["Changes", changesView],
   help: ["Help", helpView],
+};
+const KEY_ACTIONS = {
+  "[": ["step", -1],
+  "]": ["step", 1],
+  "{": ["reorder", -1],
+  "}": ["reorder", 1],
+  n: ["add"],
+  d: ["duplicate"],
+  m: ["mirror"],
+  e: ["toggle", "off"],
+  w: ["toggle", "nowalls"],
+  f: ["toggle", "nofloor"],
+  delete: ["delete"],
+  backspace: ["delete"],
+  "ctrl+z": ["undo"],
+  "ctrl+shift+z": ["redo"],
+  "ctrl+y": ["redo"],
 };
 
 // `document` is Python's, with what the unanswered actions will do to it, as far as that `isSure`.
@@ -145,38 +162,18 @@ function editorView(app) {
   return h("div.frame", { inert: retired }, draftOffer(app), toolbar(app), strip(app), h("div.body", work, scorePanel(app)), footer(app));
 }
 
-function shortcuts(app) {
-  return {
-    ...Object.fromEntries(Object.keys(app.constants.pieces).map((name) => [name.toLowerCase(), app.acts("select", name)])),
-    ...brushKeys(app),
-    "[": app.acts("step", -1),
-    "]": app.acts("step", 1),
-    "{": app.acts("reorder", -1),
-    "}": app.acts("reorder", 1),
-    r: () => (app.ui.placing ? turnPlaced(app) : rotate(app)),
-    n: app.acts("add"),
-    d: app.acts("duplicate"),
-    m: app.acts("mirror"),
-    e: app.acts("toggle", "off"),
-    w: app.acts("toggle", "nowalls"),
-    f: app.acts("toggle", "nofloor"),
-    delete: app.acts("delete"),
-    backspace: app.acts("delete"),
-    escape: () => (app.set({ placing: null }), closePanel(app)),
-    "ctrl+z": app.acts("undo"),
-    "ctrl+shift+z": app.acts("redo"),
-    "ctrl+y": app.acts("redo"),
-    "ctrl+s": () => openPanel(app, "save"),
-  };
-}
-
 // What the editor does for this key press, if anything.
 function shortcutFor(app, event) {
   const control = (event.ctrlKey || event.metaKey) && !event.altKey; // both together are AltGr
   const key = (control ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "") + latinKey(event);
-  if (key === "escape") return app.ui.placing || app.ui.panel ? shortcuts(app).escape : null;
-  if ((event.target.matches(TYPING) && key !== "ctrl+s") || (event.altKey && /^[a-z]$/.test(key))) return null;
-  return shortcuts(app)[key];
+  const piece = key.toUpperCase();
+  if (key === "escape" && (app.ui.placing || app.ui.panel)) return () => (app.set({ placing: null }), closePanel(app));
+  if (key === "ctrl+s") return () => openPanel(app, "save");
+  if (event.target.matches(TYPING) || (event.altKey && /^[a-z]$/.test(key))) return;
+  if (key === "r") return () => (app.ui.placing ? turnPlaced(app) : rotate(app));
+  if (key in BRUSHES) return () => app.set({ brush: BRUSHES[key][0] });
+  if (key in KEY_ACTIONS) return app.acts(...KEY_ACTIONS[key]);
+  if (piece in app.constants.pieces) return app.acts("select", piece);
 }
 
 export function renderEditor({ model, el }) {

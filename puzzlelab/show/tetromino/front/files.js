@@ -1,6 +1,7 @@
 // Opening and saving. The panel, its path and any question stay until the user or a success ends them.
 
-import { aside, button, closeButton, h, isPress } from "./dom.js";
+import { isEnter } from "../../keys.js";
+import { aside, button, closeButton, h } from "./dom.js";
 
 export function openPanel(app, panel) {
   app.release();
@@ -28,7 +29,7 @@ export function filePanel(app) {
     value: ui.path,
     placeholder: saving ? "A path; .json saves for Tile Machine" : "The path of a program",
     oninput: ({ target }) => app.set({ path: target.value, isSubmitted: false }),
-    onkeydown: (event) => event.key === "Enter" && isPress(event) && submitPath(),
+    onkeydown: (event) => isEnter(event) && submitPath(),
   });
   const others = saving
     ? button("Download", () => (ui.downloads++, submit(app, ["download", ui.path])))

@@ -1,15 +1,17 @@
 // The Paint tab. Strokes are drawn here at once, and sent to Python when they end.
 
-import { ARROWS, aside, button, checkbox, clamp, h, isPress, percent, plural } from "./dom.js";
+import { ARROWS } from "../../keys.js";
+import { aside, button, checkbox, clamp, h, iconButton, isPress, percent, plural } from "./dom.js";
 import { cellAt, mark, thumbnail } from "./cells.js";
 import { Canvas } from "./canvas.js";
 import { factsOf, isStale } from "./patterns.js";
 
-const BRUSHES = [
-  ["#", "Filled", "1", "must be filled: a block, the floor or a wall"],
-  [".", "Empty", "2", "must be empty"],
-  ["?", "Any", "3", "does not matter. The right mouse button paints this too"],
-];
+// By the key that picks each.
+export const BRUSHES = {
+  1: ["#", "Filled", "must be filled: a block, the floor or a wall"],
+  2: [".", "Empty", "must be empty"],
+  3: ["?", "Any", "does not matter. The right mouse button paints this too"],
+};
 
 export function painter(app) {
   const { piece } = app.document;
@@ -74,15 +76,13 @@ function canvasView(app) {
   );
 }
 
-export const brushKeys = (app) => Object.fromEntries(BRUSHES.map(([brush, , key]) => [key, () => app.set({ brush })]));
-
 function patternTools(app) {
   const { pattern, patterns } = app;
   const { piece, rank } = app.document;
-  const brush = ([kind, name, key, meaning]) =>
+  const brush = ([key, [kind, name, meaning]]) =>
     button([thumbnail(kind, 15), name], () => app.set({ brush: kind }), { "aria-pressed": app.ui.brush === kind, title: `Paint a cell that ${meaning} (${key})` });
   const flag = (label, name, title) => checkbox(label, title, !pattern[name], app.acts("toggle", name));
-  const shift = (step, name, icon) => button("", app.acts("reorder", step), { icon, name, disabled: app.lacks(patterns[rank + step]) });
+  const shift = (step, name, icon) => iconButton(icon, name, app.acts("reorder", step), { disabled: app.lacks(patterns[rank + step]) });
   const tool = (label, control, remark) => h("div.row", h("span.label", label), control, aside(remark));
   const comment = app.typedField(pattern.comment, (typed) => ["describe", typed]);
   return [
@@ -91,7 +91,7 @@ function patternTools(app) {
       h("b.name", `${piece} ${rank + 1}`),
       h("input.comment", { ...comment, title: pattern.comment, placeholder: "What is this pattern for?", "aria-label": "Comment" }),
     ),
-    tool("Brush", h("div.group", BRUSHES.map(brush))),
+    tool("Brush", h("div.group", Object.entries(BRUSHES).map(brush))),
     tool("Piece", button("Rotate", () => rotate(app), { icon: "rotate", title: "Turn the piece clockwise (R)" }), "Drag it to move it"),
     tool("Order", h("div.group", shift(-1, "Try it earlier", "left"), shift(1, "Try it later", "right")), "The first match is used"),
     h(
@@ -104,7 +104,7 @@ function patternTools(app) {
       "div.row",
       button("Duplicate", app.acts("duplicate"), { icon: "copy", title: "Put a copy before this pattern (D)" }),
       button("Mirror", app.acts("mirror"), { icon: "mirror", title: "Add the mirror image: S to Z, J to L, and the others to themselves (M)" }),
-      button("", app.acts("delete"), { icon: "bin", name: "Delete" }),
+      iconButton("bin", "Delete", app.acts("delete")),
     ),
     h("p.remark", { is: { alarm: pattern.doubt, stale: isStale(app) && !pattern.doubt } }, pattern.doubt || patternNote(app)),
   ];

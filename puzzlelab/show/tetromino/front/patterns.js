@@ -1,6 +1,7 @@
 // The tabs of pieces, and the selected piece's patterns as a row of cards.
 
-import { ARROWS, button, clamp, count, h, percent, plural } from "./dom.js";
+import { ARROWS } from "../../keys.js";
+import { button, clamp, count, h, percent, plural } from "./dom.js";
 import { pieceColour, thumbnail } from "./cells.js";
 
 // Are the figures about the patterns those of an earlier version?

@@ -1,6 +1,7 @@
 // One move at a time, and the reasons for it: the parts of the viewer and of the editor's Replay tab.
 
-import { aside, button, h, isPress, plural } from "./dom.js";
+import { isChord } from "../../keys.js";
+import { aside, h, iconButton, isPress, plural } from "./dom.js";
 import { bounds, cellsOf, mark, outline, pieceColour, thumbnail } from "./cells.js";
 
 export const USUAL_SPEED = 5; // moves a second
@@ -13,19 +14,21 @@ const REGION_KINDS = {
   obscured: "It fits, but something lies above it",
 };
 
-export function travel(app, ...action) {
+// A handler that pauses, and then acts.
+export const travels = (app, ...action) => () => {
   pause(app);
   app.act(...action);
-}
+};
 
 // To a move of this game or of another. The controls show it as `sought` until Python has answered.
 export function goTo(app, number, game = null) {
-  travel(app, "seek", game, number);
+  pause(app);
+  app.act("seek", game, number);
   app.frame.sought = { game: game ?? whereabouts(app).game, number };
 }
 
 export const whereabouts = ({ frame }) => frame.sought ?? { game: frame.game, number: frame.goal ?? frame.number };
-export const goToEnd = (app) => travel(app, "seek", null, Number.MAX_SAFE_INTEGER);
+export const goesToEnd = (app) => travels(app, "seek", null, Number.MAX_SAFE_INTEGER);
 
 export function play(app) {
   const speed = app.ui.speed ?? USUAL_SPEED;
@@ -47,15 +50,15 @@ const togglePlay = (app) => (app.ui.player ? pause(app) : play(app));
 // They are the same on the board, the buttons and the slider.
 export function replayKeys(app, event) {
   const isOwn = event.target.matches(isPress(event) ? "select, [type=number], button" : "select, [type=number]");
-  if (isOwn || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (isOwn || isChord(event)) return;
   const moves = event.shiftKey ? LEAP : 1;
   const actions = {
-    ArrowLeft: () => travel(app, "advance", -moves),
-    ArrowRight: () => travel(app, "advance", moves),
-    ArrowUp: () => travel(app, "next_game", -1),
-    ArrowDown: () => travel(app, "next_game", 1),
+    ArrowLeft: travels(app, "advance", -moves),
+    ArrowRight: travels(app, "advance", moves),
+    ArrowUp: travels(app, "next_game", -1),
+    ArrowDown: travels(app, "next_game", 1),
     Home: () => goTo(app, 0),
-    End: () => goToEnd(app),
+    End: goesToEnd(app),
   };
   const action = isPress(event) ? () => togglePlay(app) : actions[event.key];
   if (!action) return;
@@ -75,10 +78,16 @@ export function board(app, props, cells) {
   const piece = flipped(cells ?? frame.cells);
   const top = Math.min(0, bounds(piece).top);
   const regions = cells || ui.player ? [] : (shownAttempt(app)?.regions ?? []);
-  const frameProps = { viewBox: `-.1 ${top - 0.1} ${width + 0.2} ${height - top + 0.2}`, style: `aspect-ratio:${width + 0.2}/${height + 0.2}` };
   return h(
     "svg.board",
-    { tabindex: 0, role: "application", "aria-label": "The board. Arrows step, Space plays.", ...frameProps, ...props },
+    {
+      tabindex: 0,
+      role: "application",
+      "aria-label": "The board. Arrows step, Space plays.",
+      viewBox: `-.1 ${top - 0.1} ${width + 0.2} ${height - top + 0.2}`,
+      style: `aspect-ratio:${width + 0.2}/${height + 0.2}`,
+      ...props,
+    },
     h("rect.field", { width, height, rx: 0.15 }),
     cellsOf(frame.field.join("/")).filter((cell) => cell[2] === "#").map(mark),
     piece.map((cell) => mark([...cell, "o"])),
@@ -91,14 +100,14 @@ const regionMark = (cells, status) => h(`path.region.${status.replace(" ", "-")}
 // The buttons and the slider, with one more control `beside` them.
 export function transport(app, beside) {
   const { number, moves, held } = app.frame;
-  const go = (by, name, icon, hasMore) => button("", () => travel(app, "advance", by), { name, icon, disabled: app.lacks(hasMore || held) });
+  const go = (by, name, icon, hasMore) => iconButton(icon, name, travels(app, "advance", by), { disabled: app.lacks(hasMore || held) });
   const slide = ({ target }) => goTo(app, Number(target.value));
   return h(
     "div.row.transport",
     h(
       "div.group",
       go(-1, "Previous move", "left", number > 0),
-      button("", () => togglePlay(app), app.ui.player ? { name: "Pause", icon: "pause" } : { name: "Play", icon: "play" }),
+      iconButton(...(app.ui.player ? ["pause", "Pause"] : ["play", "Play"]), () => togglePlay(app)),
       go(1, "Next move", "right", number + 1 < moves),
     ),
     // A drag builds no queue: it is followed while Python keeps up, and its end is always sent.

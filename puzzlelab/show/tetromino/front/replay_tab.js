@@ -1,8 +1,9 @@
 // The editor's Replay tab: the viewer, jumps to telling moves, and making a pattern from a board.
 
-import { ARROWS, aside, button, count, h, isPress, plural } from "./dom.js";
+import { ARROWS } from "../../keys.js";
+import { aside, button, count, h, iconButton, isPress, plural } from "./dom.js";
 import { bounds, cellAt, pieceColour } from "./cells.js";
-import { board, dealer, explanation, happening, pause, replayKeys, transport, travel } from "./replay.js";
+import { board, dealer, explanation, happening, pause, replayKeys, transport, travels } from "./replay.js";
 
 export function replayTab(app) {
   const { frame, ui } = app;
@@ -25,7 +26,7 @@ export function replayTab(app) {
 function viewingTools(app) {
   const { game, games, number, moves, score, piece, held } = app.frame;
   const where = held ? "The board from before the edit. " : `Game ${count(game + 1)}, move ${count(number + 1)} of ${count(moves)}, ${plural(score, "line")}. `;
-  const nextGame = button("Next game", () => travel(app, "next_game", 1), { disabled: app.lacks(game + 1 < games) });
+  const nextGame = button("Next game", travels(app, "next_game", 1), { disabled: app.lacks(game + 1 < games) });
   const dealt = dealer(app, 9);
   return [
     h("div", transport(app, nextGame), h("div.caption", where, happening(app))),
@@ -38,7 +39,7 @@ function viewingTools(app) {
 
 function jumps(app) {
   const { piece, rank } = app.document;
-  const jump = (label, action, title, disabled) => button(label, () => travel(app, action), { title, disabled });
+  const jump = (label, action, title, disabled) => button(label, travels(app, action), { title, disabled });
   return h(
     "div.row",
     aside("Go to"),
@@ -95,7 +96,7 @@ function placingTools(app) {
     h("p.aside", "Point at the board and click. The new pattern shows just enough of the board to put the piece there, and you can then paint it looser."),
     h(
       "div.row",
-      h("div.group", button("", () => slide(app, -1), { icon: "left", name: "Move left" }), button("", () => slide(app, 1), { icon: "right", name: "Move right" })),
+      h("div.group", iconButton("left", "Move left", () => slide(app, -1)), iconButton("right", "Move right", () => slide(app, 1))),
       button("Rotate", () => turnPlaced(app), { icon: "rotate", title: "Turn the piece (R)" }),
     ),
     h(

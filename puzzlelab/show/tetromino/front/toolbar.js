@@ -1,6 +1,6 @@
 // The strips above and below the work: rules, undo, the hint and messages.
 
-import { aside, button, checkbox, closeButton, count, h, icon, menu, plural, stepper } from "./dom.js";
+import { aside, button, checkbox, closeButton, count, h, icon, iconButton, menu, plural, stepper } from "./dom.js";
 import { noteRows } from "./app.js";
 import { pieceColour } from "./cells.js";
 import { filePanel, openPanel, questionRow } from "./files.js";
@@ -19,7 +19,7 @@ export function toolbar(app) {
   const option = (label, name, [off, on], title) => checkbox(label, title, rules[name] === on, (isOn) => setRule(name, isOn ? on : off));
   const travel = (action, name, key) => {
     const edit = app.document[action];
-    return button("", () => app.act(action), { icon: action, name, title: `${name}: ${edit ?? "nothing"} (Ctrl+${key})`, disabled: app.lacks(edit) });
+    return iconButton(action, name, app.acts(action), { title: `${name}: ${edit ?? "nothing"} (Ctrl+${key})`, disabled: app.lacks(edit) });
   };
   const opener = (label, panel) => button(label, () => openPanel(app, panel), { "aria-expanded": app.ui.panel === panel });
   const goals = Object.entries(challenges).map(([name, { lines }]) => [name, `${name.split(":")[0]}: ${count(lines)} lines`]);

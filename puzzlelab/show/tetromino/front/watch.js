@@ -3,7 +3,7 @@
 import { App, noteRows, waitingNotice } from "./app.js";
 import { aside, button, count, h, menu, plural, stepper } from "./dom.js";
 import { pieceColour } from "./cells.js";
-import { USUAL_SPEED, board, dealer, explanation, goTo, goToEnd, happening, pause, play, replayKeys, transport, travel, whereabouts } from "./replay.js";
+import { USUAL_SPEED, board, dealer, explanation, goTo, goesToEnd, happening, pause, play, replayKeys, transport, travels, whereabouts } from "./replay.js";
 
 const SPEEDS = [1, USUAL_SPEED, 20, 200, 2000, 20000];
 const KEY_LINE = "Space plays. ← → step, by 100 with Shift. ↑ ↓ change the game. Home and End go to its ends.";
@@ -48,8 +48,8 @@ function position(app) {
 }
 
 function endings(app) {
-  const jump = (label, action) => button(label, () => travel(app, action), { disabled: app.frame.games === 1 });
-  return h("div.row", aside("See the end of"), button("This game", () => goToEnd(app)), jump("The shortest", "shortest"), jump("The longest", "longest"));
+  const jump = (label, action) => button(label, travels(app, action), { disabled: app.frame.games === 1 });
+  return h("div.row", aside("See the end of"), button("This game", goesToEnd(app)), jump("The shortest", "shortest"), jump("The longest", "longest"));
 }
 
 export function renderWatch({ model, el }) {
