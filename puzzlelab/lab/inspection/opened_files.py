@@ -11,7 +11,7 @@ from typing import Any
 
 from puzzlelab.lab.inspection import fingerprint, user_code
 
-_COMPILED = {".pyc", ".nbi", ".nbc"}  # Python's and numba's caches
+_CACHES = ("*.pyc", "*.nb[ic]", "kernels/puzzlelab.*/*/*/checksum")  # Python's, numba's and ours
 _logs: dict[int, dict[Path, str]] = {}
 
 
@@ -57,5 +57,9 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         is_new = path not in log
         if is_new or is_written:
             log[path] = ""  # first, as what follows opens files too
-        if is_new and not (is_written or path.suffix in _COMPILED or user_code.is_library(path)):
+        if is_new and not (is_written or _is_code(path)):
             log[path] = digest(path)
+
+
+def _is_code(path: Path) -> bool:
+    return user_code.is_library(path) or any(map(path.match, _CACHES))
