@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,9 +29,13 @@ Outcome = Finished | str  # an error comes back as text, since it may not surviv
 
 
 class PointCall:
-    """Calls `function` with a point's values for `names`, and with its seed if it takes one."""
+    """Calls `function` with a point's values for `names`, and with its seed if it takes one.
 
-    def __init__(self, function: Callable[..., object], names: list[str]) -> None:
+    Only a sweep that `is_saved` has a use for the files that it reads.
+    """
+
+    def __init__(self, function: Callable[..., object], names: list[str], is_saved: bool) -> None:
+        self._is_saved = is_saved
         self._function = function
         self._names = names
         self._arguments = _arguments(function, names)
@@ -39,7 +43,7 @@ class PointCall:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process has generators of its own, and finds them there."""
-        return PointCall, (self._function, self._names)
+        return PointCall, (self._function, self._names, self._is_saved)
 
     def __call__(self, point: Row) -> Outcome:
         self.generators.seed(point["seed"])
@@ -51,11 +55,14 @@ class PointCall:
         outcome = self._outcome(point) if self.generators.states() == states else None
         return outcome if self.generators.states() == states else None
 
+    def _reads(self) -> AbstractContextManager[dict[Path, str]]:
+        return opened_files.reads() if self._is_saved else nullcontext({})
+
     def _outcome(self, point: Row) -> Outcome:
         try:
             # `plain` copies, so that a function that changes a list does not change the grid.
             given = {name: csv_cells.plain(point[name]) for name in self._arguments}
-            with opened_files.reads() as read:
+            with self._reads() as read:
                 found = _columns(self._function(**given))
             for name, value in found.items():
                 if not isinstance(name, str) or name == ABOUT or point.get(name, value) != value:

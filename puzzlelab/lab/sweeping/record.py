@@ -39,9 +39,11 @@ class Record:
                 now[name] = opened_files.digest(file)
         changed = []
         for name in filter(earlier.__contains__, now):
-            is_same = earlier[name] is None or now[name] in earlier[name]
-            self.digests[name] = earlier[name] if is_same else [now[name]]
-            changed += [] if is_same else [name]
+            if earlier[name] is None or now[name] in earlier[name]:
+                self.digests[name] = earlier[name]
+            else:
+                self.digests[name] = [now[name]]
+                changed.append(name)
         return f"was made with another version of {', '.join(changed)}" if changed else ""
 
     def add_files(self, read: Mapping[Path, str]) -> bool:

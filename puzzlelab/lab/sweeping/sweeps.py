@@ -81,7 +81,7 @@ def sweep(
         workers = 1  # the function may keep state, or seed a global generator
     runner = Runner(workers, executor, progress, stop)
     axes = _axes(grid, checks.integer("repeats", repeats, 1, MAX_POINTS))
-    call = PointCall(function, list(grid))
+    call = PointCall(function, list(grid), is_saved=path is not None)
     parameters = {name: _abridged(axes[name]) for name in grid}
     accept_edits = checks.flag("accept_edits", accept_edits)
     seed = None if seed is None else checks.integer("seed", seed)

@@ -69,16 +69,15 @@ class Race:
                 is_costly = self._ask(Track.load, size) * (self.repeats - 1) > MOST_SETUP_SECONDS
                 self._judge(running, size)
                 yield from ((size, lap) for lap in range(self.repeats if is_costly else 1))
-                waiting += [size] * (not is_costly)
+                if not is_costly:
+                    waiting.append(size)
         yield from ((size, lap) for lap in range(1, self.repeats) for size in in_turn(waiting, lap))
 
     def _judge(self, running: list[Standing], size: Size) -> None:
         """Call each variant once, and hold its answer to the reference's or to the others'."""
-        camps: dict[
-            str | None, list[Standing]
-        ] = {}  # who gave each answer, by the first to give it
+        # Who gave each answer, by the name of the first to give it.
+        camps: dict[str | None, list[Standing]] = {}
         self._was_killed = False
-        self._ask(Track.load, size)
         if has_reference := REFERENCE in self.track.functions:
             with _noting(f"in the reference, at {self._text(size)}"):
                 self._ask(Track.try_out, REFERENCE, Measures(self.track.fresh), False)
@@ -86,9 +85,11 @@ class Race:
         for each in running:
             with self._answering(each, size):
                 differences = self._try_out(each, size, list(camps))
-            if self._was_killed:  # the answers so far went with the worker
+            if self._was_killed:  # the input and the answers so far went with the worker
+                self._ask(Track.load, size)
                 rest = running[running.index(each) :] if has_reference else running
-                return self._judge([other for other in rest if not other.failure], size)
+                self._judge([other for other in rest if not other.failure], size)
+                return
             if size not in each.measures or self.track.equal is None:
                 continue
             if len(differences) < len(camps):
@@ -99,7 +100,8 @@ class Race:
                 each.fail(size, f"disagrees with the reference: {differences[0]}")
             else:
                 camps[each.name] = [each]
-        return self._outvote(list(camps.values()), size) if len(camps) > 1 else None
+        if len(camps) > 1:
+            self._outvote(list(camps.values()), size)
 
     def _try_out(self, each: Standing, size: Size, leaders: list[str | None]) -> list[str]:
         """How it differs from the leaders. Once it has run a size, it may refuse a larger one."""
